@@ -1,0 +1,153 @@
+import type { Action, Attempt } from "../core/answers.js";
+import type { ActionRequest, CaptchaStrategy } from "../core/captcha.js";
+import type { Driver, DriverHealth } from "../core/driver.js";
+import type { QueryFilters, SearchEngine } from "../core/engine.js";
+import type { NetworkOptions } from "../core/guard.js";
+import type { Store } from "../core/store.js";
+
+/** How fast each engine is asked. */
+export interface PacingOptions {
+  /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
+  minGapMs?: number;
+  /** Searches that may go at that gap before the refill rate applies. Default: 5. */
+  burst?: number;
+  /** After the burst, one more search every so often. Default: 20000. */
+  refillMs?: number;
+  /** The first rest after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
+  cooldownMs?: number;
+}
+
+/** Takes the library's log lines. `console` fits. */
+export type Logger = Partial<
+  Record<"debug" | "info" | "warn", (message: string, fields: Record<string, unknown>) => void>
+>;
+
+/** The options of a `SearchClient`. */
+export interface SearchClientOptions {
+  /** In order of preference. Default: Google, DuckDuckGo, Bing. */
+  engines?: SearchEngine[];
+  /** `spread` (the default) asks the first engine that is ready; `ordered` waits for its turn. */
+  routing?: "spread" | "ordered";
+  /** Each starts on first use, and the first is the default. Default: stealth, relay, http. */
+  drivers?: Driver[];
+  /** Default: `handOff()`. */
+  captcha?: CaptchaStrategy;
+  /** `false` turns off cooldowns too. */
+  pacing?: PacingOptions | false;
+  /** Keeps search answers for `ttlMs` (default: 600000). */
+  cache?: { ttlMs?: number } | false;
+  network?: NetworkOptions;
+  /** Where profiles and state are kept. Default: the platform's per-user folder. */
+  stateDir?: string;
+  /** Holds pacing, cooldowns and the cache. Default: files in `stateDir`. */
+  store?: Store;
+  /** Pages fetched at once. Default: 5. */
+  maxFetchTabs?: number;
+  /** Pages fetched at once from one host. Default: 3. */
+  maxFetchTabsPerHost?: number;
+  /** Tabs held for a person at once. Default: 5. */
+  maxHeldTabs?: number;
+  /** How long a resume token lives from each round. Default: 300000. It never outlives three times this. */
+  tokenTtlMs?: number;
+  /** How long one page of an engine may take. Default: 15000. */
+  pageTimeoutMs?: number;
+  logger?: Logger;
+}
+
+/** What every call takes. */
+export interface CallOptions {
+  /** A driver's name. Default: the first. */
+  driver?: string;
+  /** The deadline. Time spent waiting for a person does not count. */
+  timeoutMs?: number;
+  /** The longest that this call waits for a person. Default: what the strategy says. */
+  waitMs?: number;
+  /** A strategy for this call alone. */
+  captcha?: CaptchaStrategy;
+  /** Hears the events of this call alone. */
+  onEvent?: (event: ClientEvent) => void;
+  signal?: AbortSignal;
+}
+
+/** The options of `search`. Its deadline is 240 s by default, queueing included. */
+export interface SearchOptions extends QueryFilters, CallOptions {
+  /** Up to 100; further pages are loaded to reach it. Default: the first page's results, at most 10. */
+  limit?: number;
+  /** Ask this engine alone. */
+  engine?: string;
+  /** Ask several engines at once and fuse their ranks: all of them, or those named. */
+  merge?: boolean | string[];
+  /** `false` neither reads nor fills the cache. */
+  cache?: boolean;
+}
+
+/** The options of `fetch`. Its deadline is 30 s by default, from when it has a tab. */
+export interface FetchOptions extends CallOptions {
+  /** Default: `markdown`. */
+  format?: "markdown" | "text";
+  /** Gives the passages most relevant to this, in page order. */
+  query?: string;
+  /** Default: 8000. */
+  maxTokens?: number;
+  /** The `nextCursor` of an earlier answer for this URL. */
+  cursor?: string;
+  includeHtml?: boolean;
+  /** Gives the whole page, not just its main content. */
+  fullPage?: boolean;
+}
+
+/** The options of `searchAndFetch`. `timeoutMs` covers the search and the pages together. */
+export interface SearchAndFetchOptions extends SearchOptions {
+  /** Results to read. Default: 5. */
+  limit?: number;
+  /** Shared among all the pages. Default: 6000. */
+  maxTokens?: number;
+  /** Default: `markdown`. */
+  format?: "markdown" | "text";
+}
+
+/** The options of `resume`. */
+export type ResumeOptions = Pick<CallOptions, "waitMs" | "timeoutMs" | "onEvent" | "signal">;
+
+/** The options of `login`. */
+export interface LoginOptions extends Pick<CallOptions, "driver" | "signal"> {
+  /** How long the person has. Default: 600000. */
+  waitMs?: number;
+  /** Whether to use a window, not just `solveUrl`. Default: if there is a display. */
+  window?: boolean;
+  /** Told where to send the person. Default: as the client's strategy does it. */
+  onAction?: (request: ActionRequest) => unknown;
+  /** Resolve it to say that the person has finished. */
+  done?: Promise<unknown>;
+}
+
+/** What happens during calls, by `type`. */
+export type ClientEvent =
+  | ({ type: "attempt" } & Attempt)
+  | { type: "wait"; engine: string; waitMs: number }
+  | { type: "cooldown"; engine: string; driver: string; durationMs: number; reason: "blocked" | "challenge" }
+  | ({ type: "challenge" } & ActionRequest)
+  | { type: "solved"; action: Action; url: string; engine?: string; driver: string };
+
+/** One engine, as the default driver would find it. */
+export interface EngineHealth {
+  name: string;
+  /** `unknown` when the store cannot be reached. */
+  state: "ready" | "busy" | "cooldown" | "challenged" | "unknown";
+  /** How long a new search would wait for its slot. */
+  waitMs: number;
+  /** What is left of its cooldown. */
+  cooldownMs: number;
+}
+
+/** What `health` resolves to. */
+export interface Health {
+  version: string;
+  engines: EngineHealth[];
+  drivers: (DriverHealth & { name: string })[];
+  queues: { searchQueued: number; fetchQueued: number; inFlight: number; maxFetchTabs: number };
+  /** Challenges that wait for a person. */
+  pendingActions: ActionRequest[];
+  /** Why the store cannot be used, if so. */
+  storeProblem?: string;
+}

@@ -1,0 +1,108 @@
+import type { EngineResult } from "./engine.js";
+import type { ErrorCode } from "./errors.js";
+
+/** What a person is asked to do. */
+export type Action = "solve_captcha" | "login";
+
+/** Something that the caller should know about an answer. Later releases may add codes. */
+export interface Warning {
+  code:
+    | "partial"
+    | "off_topic"
+    | "unresolved_links"
+    | "unsupported_option"
+    | "engine_challenged"
+    | "secondary_profile"
+    | "state_reset"
+    | (string & {});
+  message: string;
+}
+
+/** One try of one engine. */
+export interface Attempt {
+  engine: string;
+  /** `"api"` for an engine that needs no driver. */
+  driver: string;
+  outcome: "ok" | "empty" | "off_topic" | ErrorCode;
+  durationMs: number;
+  /** The reason, when `outcome` is an error code. */
+  message?: string;
+  /** Set when the engine showed a challenge, whether or not a person was there to solve it. */
+  action?: Action;
+}
+
+/** One organic result. */
+export interface SearchResult extends EngineResult {
+  /** The position in the answer, from 1. */
+  rank: number;
+  engine: string;
+  /** With `merge`, every engine that found it. */
+  engines?: string[];
+}
+
+/** What `search` resolves to. */
+export interface SearchAnswer<Result extends SearchResult = SearchResult> {
+  kind: "search";
+  query: string;
+  /** Empty only when the engine said that it found nothing. */
+  results: Result[];
+  /** The engine that answered; with `merge`, the first of them. */
+  engine: string;
+  driver: string;
+  attempts: Attempt[];
+  warnings: Warning[];
+  /** The spelling that the engine searched for, when it says that it changed the query. */
+  correctedQuery?: string;
+  /** Set when no request was sent. `attempts` and `fetchedAt` then describe the search that was kept. */
+  cached?: true;
+  /** ISO 8601. */
+  fetchedAt: string;
+}
+
+/** What `fetch` resolves to. */
+export interface FetchAnswer {
+  kind: "fetch";
+  /** Where the page was found, after redirects. */
+  url: string;
+  status: number;
+  /** The media type, without parameters. */
+  contentType: string;
+  title: string;
+  content: string;
+  format: "markdown" | "text";
+  excerpt: string;
+  author?: string;
+  /** ISO 8601, only as precise as is known. */
+  date?: string;
+  language?: string;
+  /** With `includeHtml`. */
+  html?: string;
+  /** Estimated tokens in `content`. */
+  tokens: number;
+  /** Estimated tokens in the whole page's content. */
+  totalTokens: number;
+  /** Give it to `fetch` as `cursor` to read on in the same copy of the page. */
+  nextCursor?: string;
+  driver: string;
+  warnings: Warning[];
+  /** ISO 8601. */
+  fetchedAt: string;
+}
+
+/** Why one page of a `searchAndFetch` could not be read. */
+export interface PageError {
+  code: ErrorCode;
+  message: string;
+  status?: number;
+  /** With `action_required`: what the page asks for. Fetch it alone to let a person act. */
+  action?: Action;
+}
+
+/** A result of `searchAndFetch`, with either `page` or `error`. */
+export interface ReadResult extends SearchResult {
+  page?: FetchAnswer;
+  error?: PageError;
+}
+
+/** What `resume` resolves to: the answer of the call that was paused. Tell them apart by `kind`. */
+export type Answer = SearchAnswer<ReadResult> | FetchAnswer;

@@ -1,0 +1,125 @@
+import type { Warning } from "./answers.js";
+import type { AddressGuard } from "./guard.js";
+import type { Control, LinkReply, PageSnapshot } from "./page.js";
+
+/**
+ * Ends an operation: it rejects promptly with the signal's reason, even on a hung page. The client's
+ * signals carry its deadlines, so a driver needs none of its own.
+ */
+export interface Abortable {
+  signal: AbortSignal;
+}
+
+/** What a client tells its drivers. */
+export interface DriverContext {
+  /** The folder for whatever the driver keeps. */
+  stateDir: string;
+}
+
+/** What a tab is opened for. */
+export interface OpenOptions extends DriverContext, Abortable {
+  /** A `login` tab must be on the main profile, or else fail with `profile_in_use`. */
+  purpose: "search" | "fetch" | "login";
+  /** All of the tab's traffic has to pass it. */
+  guard: AddressGuard;
+}
+
+/** Where a navigation ended. An HTTP error status is a result like any other. */
+export interface Navigation {
+  url: string;
+  status: number;
+  /** The `Content-Type` header, with its parameters. */
+  contentType?: string;
+  /** The `Retry-After` header. */
+  retryAfter?: string;
+  /** The HTML as it was served, where the driver has it sooner than `read` could give the drawn page. */
+  html?: string;
+  /** The exact body when it is not HTML, such as a PDF, text or JSON. There is then no page to `read`. */
+  bytes?: Uint8Array;
+}
+
+/** One picture of a tab. `width` and `height` are the CSS pixels in which pointer input is given. */
+export interface ViewFrame {
+  jpeg: Uint8Array;
+  width: number;
+  height: number;
+}
+
+/** One thing that a person did. `key` is a `KeyboardEvent.key`. */
+export type ViewInput =
+  | { type: "move"; x: number; y: number }
+  | { type: "down" | "up"; x: number; y: number; button: "left" | "middle" | "right"; clicks: number }
+  | { type: "wheel"; x: number; y: number; deltaX: number; deltaY: number }
+  | { type: "keydown" | "keyup"; key: string }
+  | { type: "text"; text: string };
+
+/** Lets a person see and work a tab from elsewhere. */
+export interface RemoteView {
+  /** Sends the present picture, then each change, until `signal` aborts. Resolves once it has begun. */
+  watch(onFrame: (frame: ViewFrame) => void, options: Abortable): Promise<void>;
+  send(input: ViewInput, options: Abortable): Promise<void>;
+}
+
+/**
+ * One tab, used by one call at a time. Failures are `SearchwrightError`s. Once the tab is lost to a
+ * crash or was closed by a person, every operation fails with a retryable `browser_unavailable`.
+ */
+export interface Tab {
+  navigate(url: string, options: Abortable): Promise<Navigation>;
+  /**
+   * The page as it is now, fully parsed; during a navigation, the page that it leads to. With
+   * `markHidden`, a driver that computes styles puts `data-searchwright-hidden` on what people cannot see.
+   */
+  read(options: Abortable & { markHidden?: boolean }): Promise<PageSnapshot>;
+  /** Presses a control and waits for any navigation that this starts. False if there is no such control. */
+  press(control: Control, options: Abortable): Promise<boolean>;
+  /** Never rejects, and may be called twice. */
+  close(): Promise<void>;
+  /** Waits for content that scripts load late, for at most `timeoutMs`; not at all if it is there. */
+  settle?(options: Abortable & { timeoutMs: number }): Promise<void>;
+  /** One GET with the tab's cookies and redirects off. Several may run at once. */
+  request?(url: string, options: Abortable): Promise<LinkReply>;
+  /** Puts the tab in front of a person. With no display, fails at once with `browser_unavailable`. */
+  show?(options: Abortable): Promise<void>;
+  /** Undoes `show`; the tab stays usable. Closing a shown tab hides it too. */
+  hide?(options: Abortable): Promise<void>;
+  /** Says that the tab waits for a person from now on, so that nothing should wait for it to close. */
+  hold?(): void;
+  readonly view?: RemoteView;
+}
+
+/** The identity that a driver shows to engines. Cooldowns belong to it. */
+export interface DriverProfile {
+  id: string;
+  warnings?: Warning[];
+}
+
+/** A driver's state. */
+export interface DriverHealth {
+  /** `idle`, `running` or `unavailable`; for the relay, `connected`, `stale` or `never_seen`. */
+  state: string;
+  /** Whether a call through it could work now. */
+  available: boolean;
+  /** What is wrong and how to fix it. */
+  problem?: string;
+  /** The folder of its browser profile. */
+  profileDir?: string;
+  /** The `DriverProfile.id` that it uses or would try first. */
+  profile?: string;
+  /** How long ago its other end was last heard. */
+  lastSeenMs?: number;
+}
+
+/** Loads pages, and knows no engine. It starts on first use, and keeps Node alive only while awaited. */
+export interface Driver {
+  readonly name: string;
+  /** Whether pages' scripts run. */
+  readonly scripts: boolean;
+  open(options: OpenOptions): Promise<Tab>;
+  /** Settles which profile `open` will use, without starting a browser. */
+  profile?(context: DriverContext & Abortable): Promise<DriverProfile>;
+  /** Starts nothing. */
+  health?(context: DriverContext): Promise<DriverHealth>;
+  /** Frees what the driver holds, within a few seconds. A later `open` starts it again. */
+  close?(): Promise<void>;
+}

@@ -1,0 +1,122 @@
+import type { Warning } from "./answers.js";
+import type { Control, LinkReply, PageSnapshot } from "./page.js";
+
+export type SafeSearch = "off" | "moderate" | "strict";
+
+/** How recent results must be. `from` and `to` are days, written `YYYY-MM-DD`; either may be left out. */
+export type Freshness = "day" | "week" | "month" | "year" | { from?: string; to?: string };
+
+/** The filters of a search. Engines get them checked and normalised. */
+export interface QueryFilters {
+  /** An ISO 639 code such as `de`, or with its script or region, such as `zh-TW`. */
+  language?: string;
+  /** An ISO 3166 code such as `DE`. Engines get it in upper case. */
+  region?: string;
+  safeSearch?: SafeSearch;
+  freshness?: Freshness;
+  /** Only results from these domains and their subdomains. */
+  includeDomains?: string[];
+  /** No results from these domains and their subdomains. */
+  excludeDomains?: string[];
+}
+
+/** One organic result, as an engine reads it. */
+export interface EngineResult {
+  title: string;
+  /** The destination, or with `unresolved` the engine's absolute redirect link to it. */
+  url: string;
+  snippet: string;
+  /** ISO 8601, only as precise as is known. */
+  date?: string;
+  /** The date in the engine's own words. */
+  dateText?: string;
+  /** Set when `url` is the engine's redirect link, because only a request can tell where it leads. */
+  unresolved?: true;
+}
+
+/** What a page is. `pending` means that scripts have yet to draw it. */
+export type PageKind = "results" | "empty" | "captcha" | "consent" | "pending" | "blocked" | "unknown";
+
+/** A page for an engine to read. */
+export interface ParseInput extends PageSnapshot {
+  /** What dates such as "3 days ago" count from. Defaults to the present. */
+  now?: Date | number;
+}
+
+/** An engine's reading of a page. */
+export interface ParsedPage {
+  kind: PageKind;
+  /** In page order; empty unless `kind` is `results`. */
+  results: EngineResult[];
+  /** Leads to more results, on a new page or on this one. */
+  next?: Control;
+  /** Declines a consent page, or a consent dialog that covers the results. */
+  decline?: Control;
+  /** Leaves a `pending` page that waits to be pressed. It matches only once it can be pressed. */
+  proceed?: Control;
+  /** The query that the page says it used in place of the one asked for. */
+  correctedQuery?: string;
+  /** The query that the page's own links carry, which betrays a query that was cut in silence. */
+  linkedQuery?: string;
+  /** Set when the markup shows that scripts will add results, so the page should be read once drawn. */
+  incomplete?: boolean;
+}
+
+/** What a page engine is told when it builds a request. */
+export interface RequestOptions extends QueryFilters {
+  /** Whether the driver at hand runs scripts. */
+  scripts: boolean;
+}
+
+/** The first page of a search. */
+export interface EngineRequest {
+  url: string;
+  /** An `unsupported_option` for each filter that the engine cannot honour. */
+  warnings?: Warning[];
+}
+
+/**
+ * What the reply to a wrapped link means: the destination, another of the engine's links to follow,
+ * a hold or pushback that ends all resolving, or a failure of this link alone.
+ */
+export type LinkStep = { kind: "target" | "hop"; url: string } | { kind: "hold" | "pushback" | "failed" };
+
+/** What both kinds of engine have. */
+export interface EngineBase {
+  /** Names the engine in options and answers, and keys its pacing. */
+  readonly name: string;
+  /** Use it only when the others fail or cannot meet the deadline. */
+  readonly fallbackOnly?: boolean;
+  /** Where the engine lives. Its searches may reach this host and port even if the address is private. */
+  readonly baseUrl?: string;
+}
+
+/** An engine that is read from its web pages. It is pure: a driver does the loading. */
+export interface PageEngine extends EngineBase {
+  request(query: string, options: RequestOptions): EngineRequest;
+  parse(page: ParseInput): ParsedPage;
+  /** Reads the reply to an `unresolved` link. Without it, a redirect to another origin is the target. */
+  readLink?(reply: LinkReply): LinkStep;
+  /** Set when the engine's empty pages are unreliable, so that another engine should confirm them. */
+  readonly confirmEmpty?: boolean;
+  /** Set when it serves nothing to a driver that runs no scripts, so that others are tried first. */
+  readonly needsScripts?: boolean;
+}
+
+/** What an API engine is given with the query. */
+export interface ApiSearchOptions extends QueryFilters {
+  limit: number;
+  /** `fetch` behind the address guard. */
+  fetch: typeof fetch;
+  signal: AbortSignal;
+}
+
+/** An engine that calls an API by itself. Throw a `SearchwrightError` to name the reason for a failure. */
+export interface ApiEngine extends EngineBase {
+  search(
+    query: string,
+    options: ApiSearchOptions,
+  ): Promise<{ results: EngineResult[]; warnings?: Warning[] }>;
+}
+
+export type SearchEngine = PageEngine | ApiEngine;

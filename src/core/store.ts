@@ -1,0 +1,35 @@
+import type { Warning } from "./answers.js";
+
+/** What comes with every use of a store. */
+export interface StoreContext {
+  /** Tells the caller of something that the store had to repair. */
+  warn(warning: Warning): void;
+}
+
+/** The outcome of one atomic step. */
+export interface StoreChange<Result> {
+  /** The record to keep, and for how long. Without it the record stays as it is. */
+  write?: { value: string; ttlMs: number };
+  result: Result;
+}
+
+/**
+ * Holds what clients share: pacing slots and cooldowns in records that change atomically, and cache
+ * entries. Values are opaque text that carries its own format version. A store that cannot be reached
+ * rejects with `store_unavailable`.
+ */
+export interface Store {
+  /**
+   * Reads a record and replaces it in one step, atomic among all who share the store. `change` is pure
+   * and may be called again after a conflict. `now` is the store's own clock, in ms since 1970.
+   */
+  update<Result>(
+    key: string,
+    change: (value: string | undefined, now: number) => StoreChange<Result>,
+    context: StoreContext,
+  ): Promise<Result>;
+  /** A cache entry, unless it has expired or was dropped. */
+  get(key: string, context: StoreContext): Promise<string | undefined>;
+  /** Keeps a cache entry. The store bounds the cache's size, and may drop entries early for that. */
+  set(key: string, value: string, ttlMs: number, context: StoreContext): Promise<void>;
+}

@@ -1,0 +1,17 @@
+export * from "./captcha/index.js";
+export * from "./client/index.js";
+export type * from "./client/types.js";
+export * from "./content/index.js";
+export type * from "./core/answers.js";
+export type * from "./core/captcha.js";
+export type * from "./core/driver.js";
+export type * from "./core/engine.js";
+export { type ErrorCode, type ErrorDetails, isSearchwrightError, SearchwrightError } from "./core/errors.js";
+export type * from "./core/guard.js";
+export type { Control, LinkReply, PageSnapshot, Wall } from "./core/page.js";
+export type * from "./core/store.js";
+export * from "./drivers/http/index.js";
+export * from "./drivers/relay/index.js";
+export * from "./drivers/stealth/index.js";
+export * from "./engines/index.js";
+export * from "./stores/index.js";

@@ -1,0 +1,60 @@
+import { SearchwrightError } from "../core/errors.js";
+import type { Output } from "./output.js";
+import type { Settings } from "./settings.js";
+
+/** One `--flag`. Without `value` it is a switch. */
+export interface Flag {
+  help: string;
+  /** What its value is called in the help, such as `FILE`. */
+  value?: string;
+  /** Makes the value optional: the next word is taken only if it matches. */
+  optional?: RegExp;
+  /** Lets the flag be repeated; the values are joined by commas. */
+  list?: boolean;
+  short?: string;
+}
+
+/** The flags that were given, by name. One given without a value holds `"true"`. */
+export type FlagValues = Readonly<Record<string, string | undefined>>;
+
+/**
+ * `client`: the options of a `SearchClient`. `address`: a server's host, port and token. `tools`: tool
+ * sets, browser sessions and the log. `http`: what only a listening server needs.
+ */
+export type SettingGroup = "client" | "address" | "tools" | "http";
+
+/** What a command is run with. */
+export interface Invocation {
+  /** The words that are not flags. */
+  args: string[];
+  flags: FlagValues;
+  settings: Settings;
+  output: Output;
+  /** Aborts at Ctrl-C, SIGTERM and SIGHUP. The command then frees what it holds and settles. */
+  signal: AbortSignal;
+}
+
+/** A command, as data. Its module exports it as `command`. */
+export interface Command {
+  name: string;
+  summary: string;
+  /** Its words as the help shows them, such as `URL`. Without this it takes none. */
+  args?: string;
+  /** With `JSON_FLAG` among them, a failure is also written to stdout as JSON. */
+  flags: Record<string, Flag>;
+  /** The shared settings that it takes, as flags and as variables. */
+  settings: SettingGroup[];
+  /** Whole command lines for the help. */
+  examples?: string[];
+  /** Resolves to the exit code, once all is done: the process then ends. What it throws is reported. */
+  run(invocation: Invocation): Promise<number>;
+}
+
+export const EXIT = { ok: 0, unavailable: 1, failed: 2 } as const;
+
+export const JSON_FLAG = { json: { help: "Print JSON. This is the default when the output is piped" } };
+
+/** An error for a command line or setting that cannot be used. */
+export function usageError(message: string): SearchwrightError {
+  return new SearchwrightError("invalid_input", message);
+}

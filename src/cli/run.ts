@@ -1,0 +1,94 @@
+import { show } from "../core/check.js";
+import { type ErrorCode, isSearchwrightError, messageOf } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
+import { parseArguments } from "./arguments.js";
+import { type Command, EXIT, usageError } from "./command.js";
+import { COMMANDS } from "./commands/index.js";
+import { commandHelp, HELP_FLAGS, programHelp } from "./help.js";
+import { Output } from "./output.js";
+import { settingFlags } from "./setting-table.js";
+import { resolveSettings } from "./settings.js";
+
+/** The failures that mean "could not start or connect". */
+const UNAVAILABLE: ErrorCode[] = [
+  "browser_unavailable",
+  "profile_in_use",
+  "store_unavailable",
+  "network_error",
+];
+
+/** Runs a command line, reports its failure if any, and resolves to the exit code. */
+export async function runCommandLine(argv: string[], signal: AbortSignal): Promise<number> {
+  const { command, rest, named } = await choose(
+    argv[0] === "help" && isHelp(argv) ? [...argv.slice(1), "--help"] : argv,
+  );
+  const known = { ...HELP_FLAGS, ...settingFlags(command.settings), ...command.flags };
+  const { args, flags, problem } = parseArguments(rest, known);
+  if (flags.help || flags.version || argv.length === 0) {
+    await (flags.version ? printVersion() : printHelp(named ? command : undefined));
+    return argv.length === 0 ? EXIT.failed : EXIT.ok;
+  }
+  const output = new Output("json" in command.flags && Boolean(flags.json || !process.stdout.isTTY));
+  try {
+    if (problem) throw problem;
+    if (!command.args && args.length > 0) {
+      const search = `searchwright search ${show([command.name, ...args].join(" "))}`;
+      throw usageError(`${command.name} takes only flags; got ${show(args[0])}. To search, run: ${search}`);
+    }
+    const settings = await resolveSettings(command.settings, flags, process.env);
+    for (const notice of settings.notices) output.warn(notice);
+    return await command.run({ args, flags, settings, output, signal });
+  } catch (error) {
+    if (signal.aborted) throw signal.reason;
+    return report(error, output);
+  }
+}
+
+/** `help` is a command only before another's name, or alone: `help me choose` is a query. */
+function isHelp([, ...words]: string[]): boolean {
+  return words.length <= 1 && words.every((word) => Object.hasOwn(COMMANDS, word));
+}
+
+/** The command is the first word, even after flags. If that word names none, the line is a search. */
+async function choose(argv: string[]): Promise<{ command: Command; rest: string[]; named: boolean }> {
+  let at: number | undefined = 0;
+  if (argv[0]?.startsWith("-")) {
+    const flags = {
+      ...settingFlags(["client", "address", "tools", "http"]),
+      ...(await load("search")).flags,
+    };
+    at = parseArguments(argv, flags).firstWordAt;
+  }
+  const word = argv[at ?? -1] ?? "";
+  if (!Object.hasOwn(COMMANDS, word)) return { command: await load("search"), rest: argv, named: false };
+  return { command: await load(word), rest: argv.filter((_, index) => index !== at), named: true };
+}
+
+async function load(name: string): Promise<Command> {
+  const module = await COMMANDS[name]?.();
+  if (!module) throw usageError(`There is no command ${show(name)}.`);
+  return module.command;
+}
+
+function printVersion(): void {
+  new Output(false).answer(VERSION, () => [VERSION]);
+}
+
+async function printHelp(command: Command | undefined): Promise<void> {
+  const all = command ? [] : await Promise.all(Object.keys(COMMANDS).map(load));
+  new Output(false).answer(all, (layout) =>
+    command ? commandHelp(command, layout) : programHelp(all, layout),
+  );
+}
+
+function report(error: unknown, output: Output): number {
+  if (isSearchwrightError(error)) {
+    output.fail(error.toJSON());
+    return UNAVAILABLE.includes(error.code) ? EXIT.unavailable : EXIT.failed;
+  }
+  // The system's own refusals, such as a port that is taken or a folder that cannot be written.
+  const isSystem = error instanceof Error && "syscall" in error;
+  const message = !isSystem && error instanceof Error && error.stack ? error.stack : messageOf(error);
+  output.fail({ code: isSystem ? "system_error" : "internal_error", message });
+  return isSystem ? EXIT.unavailable : EXIT.failed;
+}

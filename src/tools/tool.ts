@@ -1,0 +1,61 @@
+import type * as z from "zod/mini";
+import type { SearchwrightError } from "../core/errors.js";
+import type { ToolClient } from "./client.js";
+
+/** What one call of a tool can use. */
+export interface ToolCall {
+  /** A server may make its client only when a tool first asks for it. */
+  client(): Promise<ToolClient>;
+  /** Aborts when the caller cancels, or when `timeoutMs` is up. */
+  signal: AbortSignal;
+  /** The time within which the call has to answer. */
+  timeoutMs: number;
+  /** Arguments that the tool does not have. */
+  ignored: string[];
+  /** Tells the caller what is going on, where the surface can carry it. */
+  progress(message: string): void;
+  /** A tool's name as the model sees it, with the prefix. */
+  nameOf(tool: string): string;
+  /** A solve URL as this caller can reach it. */
+  reachable(solveUrl: string): string;
+}
+
+/** A picture in a result. `data` is base64. */
+export interface ToolImage {
+  data: string;
+  mimeType: string;
+}
+
+/** What a tool answers. */
+export interface ToolOutput {
+  /** A string reaches the model as it is, and anything else as JSON. */
+  value: string | object;
+  image?: ToolImage;
+  /** Also gives MCP clients the value as `structuredContent.result`. */
+  structured?: boolean;
+}
+
+/** One tool, as data. Every surface is a translation of this. */
+export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
+  name: string;
+  /** Another tool's name in braces, as in `{resume}`, gets the prefix. */
+  description: string;
+  /** Strict types. What models send in their place is converted first: see `readArguments`. */
+  input: Input;
+  readOnly: boolean;
+  run(args: z.output<Input>, call: ToolCall): Promise<ToolOutput>;
+}
+
+/** Tools that are chosen together, and that fail in the same form. */
+export interface ToolSet {
+  tools: Tool[];
+  /** Whether a failure sets MCP's `isError`: always, never, or if the `isError` option asks for it. */
+  isError: "always" | "never" | "optional";
+  /** The result for anything that went wrong. `args` are the call's, unchecked. */
+  failure(error: SearchwrightError, args: Record<string, unknown>, call: ToolCall): Promise<ToolOutput>;
+}
+
+/** Gives `run` its argument types from `input`. */
+export function defineTool<Input extends z.ZodMiniObject>(tool: Tool<Input>): Tool {
+  return tool;
+}

@@ -1,0 +1,128 @@
+import * as z from "zod/mini";
+import { check } from "../core/check.js";
+import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
+import { describeDuration, MAX_TIMER_MS, withTimeout } from "../core/time.js";
+import { type JsonSchema, publishedSchema, readArguments } from "./arguments.js";
+import type { ToolClient } from "./client.js";
+import { chooseTools } from "./sets.js";
+import type { Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
+
+/** Which tools an agent gets, and how they answer. */
+export interface ToolOptions {
+  /**
+   * Tool sets (`search`, `web-search`) and single tools (`fetch`). `search` is the whole set, unless
+   * another tool of that set is named too; `search/search` is that tool alone. Default: `["search"]`.
+   */
+  tools?: readonly string[];
+  /** Put before every tool's name, such as `web_`. Default: none. */
+  prefix?: string;
+  /** Makes failures of the `search` set also set MCP's `isError`. Default: false. */
+  isError?: boolean;
+  /** Every call answers within this time, with what it has by then. Default: 50000. */
+  timeoutMs?: number;
+}
+
+/** The rules of `ToolOptions`, for the options that extend them. */
+export const toolOptionsShape = {
+  tools: z.optional(z.array(z.string()).check(z.minLength(1))),
+  prefix: z.optional(z.string().check(z.regex(/^[\w-]{0,32}$/, "must be up to 32 letters, digits, _ or -"))),
+  isError: z.optional(z.boolean()),
+  timeoutMs: z.optional(z.number().check(z.gte(1000), z.lte(MAX_TIMER_MS))),
+};
+
+/** A client, or a function that makes it when it is first needed. */
+export type ClientSource<Client = ToolClient> = Client | (() => Promise<Client>);
+
+/** What a surface knows about one call. */
+export interface Caller {
+  signal?: AbortSignal | undefined;
+  onProgress?: ((message: string) => void) | undefined;
+  /** Where this caller reaches the `/solve/` pages, if not where the client says. */
+  solveBase?: string | undefined;
+  /** Wraps the work, so that a server can count, log or refuse it. What it throws is the call's failure. */
+  around?: ((tool: string, work: () => Promise<ToolOutput>) => Promise<ToolOutput>) | undefined;
+}
+
+/** A finished call, ready to be sent. */
+export interface ToolResult {
+  text: string;
+  image?: ToolImage | undefined;
+  structured?: boolean | undefined;
+  /** Why the call failed, for the surface's own use: `text` already tells the model. */
+  error?: SearchwrightError | undefined;
+  isError: boolean;
+}
+
+/** A tool with its client and options. */
+export interface BoundTool {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+  readOnly: boolean;
+  /** Takes any arguments, and rejects only when the caller's signal aborts. */
+  call(sent: unknown, caller?: Caller): Promise<ToolResult>;
+}
+
+const DEFAULT_TIMEOUT_MS = 50_000;
+/** Kept back from the time limit, for sending the answer. */
+const DELIVERY_SHARE = 0.02;
+
+/** The tools that `options` choose, over `client`. `subject` opens the message about a bad option. */
+export function bindTools(client: ClientSource, options: ToolOptions, subject: string): BoundTool[] {
+  check(z.strictObject(toolOptionsShape), options, subject);
+  if (typeof client !== "function" && typeof client?.search !== "function") {
+    throw new SearchwrightError("invalid_input", `${subject}: the client must be a SearchClient.`);
+  }
+  return [...chooseTools(options.tools ?? ["search"])].map(([tool, set]) => bind(tool, set, client, options));
+}
+
+function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptions): BoundTool {
+  const nameOf = (name: string): string => (options.prefix ?? "") + name;
+  const name = nameOf(tool.name);
+  const inputSchema = publishedSchema(tool.input);
+  const timeoutMs = (options.timeoutMs ?? DEFAULT_TIMEOUT_MS) * (1 - DELIVERY_SHARE);
+  const onTimeout = (): SearchwrightError =>
+    new SearchwrightError(
+      "timeout",
+      `${name} had no answer within ${describeDuration(timeoutMs)}. Try again.`,
+    );
+
+  async function call(sent: unknown, caller: Caller = {}): Promise<ToolResult> {
+    const { args, ignored } = readArguments(inputSchema, sent);
+    const callWith = (signal: AbortSignal): ToolCall => ({
+      client: async () => (typeof client === "function" ? client() : client),
+      signal,
+      timeoutMs,
+      ignored,
+      nameOf,
+      progress: (message) => caller.onProgress?.(message),
+      reachable: (url) => (caller.solveBase ? caller.solveBase + url.slice(url.lastIndexOf("/solve/")) : url),
+    });
+    const work = (): Promise<ToolOutput> =>
+      withTimeout({ ms: timeoutMs, signal: caller.signal, onTimeout }, (signal) =>
+        tool.run(check(tool.input, args, name), callWith(signal)),
+      );
+    try {
+      return { ...render(await (caller.around ? caller.around(name, work) : work())), isError: false };
+    } catch (thrown) {
+      caller.signal?.throwIfAborted();
+      const error = isSearchwrightError(thrown) ? thrown : unexpected(name, thrown);
+      const output = await set.failure(error, args, callWith(AbortSignal.abort(error)));
+      const isAsked = set.isError === "optional" && options.isError && error.code !== "action_required";
+      return { ...render(output), error, isError: set.isError === "always" || Boolean(isAsked) };
+    }
+  }
+
+  const description = tool.description.replace(/\{(\w+)\}/g, (_, other: string) => nameOf(other));
+  return { name, description, inputSchema, readOnly: tool.readOnly, call };
+}
+
+/** Every result of every tool becomes text here. */
+function render({ value, ...rest }: ToolOutput): Omit<ToolResult, "isError"> {
+  return { ...rest, text: typeof value === "string" ? value : JSON.stringify(value) };
+}
+
+function unexpected(name: string, cause: unknown): SearchwrightError {
+  const message = `${name} failed unexpectedly: ${messageOf(cause)}. Try once more, then tell the user.`;
+  return new SearchwrightError("engine_error", message, { cause });
+}

@@ -1,0 +1,34 @@
+import * as z from "zod/mini";
+import { MAX_TIMER_MS } from "../core/time.js";
+
+/** How fast each engine is asked. */
+export interface PacingOptions {
+  /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
+  minGapMs?: number;
+  /** Searches that may go at that gap before the refill rate applies. Default: 5. */
+  burst?: number;
+  /** After the burst, one more search every so often. Default: 20000. */
+  refillMs?: number;
+  /** The first rest after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
+  cooldownMs?: number;
+}
+
+export type Pace = Required<PacingOptions>;
+
+const duration = z.optional(z.number().check(z.minimum(0), z.maximum(MAX_TIMER_MS)));
+
+/** The client's `pacing` option: `PacingOptions` or `false`. */
+export const pacingSchema = z.union([
+  z.literal(false),
+  z.strictObject({
+    minGapMs: duration,
+    burst: z.optional(z.int().check(z.minimum(1))),
+    refillMs: duration,
+    cooldownMs: duration,
+  }),
+]);
+
+export function withDefaults(options: PacingOptions = {}): Pace {
+  const { minGapMs = 2000, burst = 5, refillMs = 20_000, cooldownMs = 300_000 } = options;
+  return { minGapMs, burst, refillMs, cooldownMs };
+}

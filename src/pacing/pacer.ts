@@ -1,0 +1,113 @@
+import { check } from "../core/check.js";
+import type { Store, StoreContext } from "../core/store.js";
+import {
+  type Cooldown,
+  cooldownOf,
+  type Lane,
+  liftCooldown,
+  type Pushback,
+  startCooldown,
+} from "./cooldowns.js";
+import { openLedger } from "./ledger.js";
+import { keepPlace, waitFor } from "./limiter.js";
+import { Line, type Ticket } from "./line.js";
+import { type Pace, type PacingOptions, pacingSchema, withDefaults } from "./options.js";
+import type { Booking, PaceRecord } from "./record.js";
+
+export { type Cooldown, CooldownError, type Lane } from "./cooldowns.js";
+export type { Ticket } from "./line.js";
+
+const MAX_JITTER = 0.25;
+
+/** How long a request would have to wait, a cooldown included. */
+export interface LaneStatus {
+  waitMs: number;
+  cooldown?: Cooldown;
+}
+
+export type Reservation = { ticket: Ticket } | ({ ticket?: undefined } & LaneStatus);
+
+const UNPACED: Ticket = {
+  waitMs: 0,
+  nearTurn: async (signal) => signal?.throwIfAborted(),
+  async send(signal, work) {
+    signal?.throwIfAborted();
+    return work();
+  },
+  cancel: async () => {},
+};
+
+/** Keeps each engine's pace and cooldowns, together with everyone who shares the store. */
+export class Pacer {
+  readonly #store: Store;
+  readonly #pace?: Pace;
+  readonly #lines = new Map<string, Line>();
+
+  constructor(store: Store, options: PacingOptions | false | undefined) {
+    const checked = check(pacingSchema, options ?? {}, "pacing");
+    this.#store = store;
+    this.#pace = checked ? withDefaults(checked) : undefined;
+  }
+
+  /** What a search would meet now. Books nothing. */
+  async status(lane: Lane, context: StoreContext): Promise<LaneStatus> {
+    if (!this.#pace) return { waitMs: 0 };
+    const booking = newBooking(this.#pace, true);
+    return this.#line(lane, this.#pace).ledger((record) => statusOf(record, lane, booking), context);
+  }
+
+  /** Books a place, unless there is a cooldown or the turn is further off than `maxWaitMs`. */
+  async reserve(
+    lane: Lane,
+    request: { maxWaitMs: number; spendBurst: boolean },
+    context: StoreContext,
+  ): Promise<Reservation> {
+    if (!this.#pace) return { ticket: UNPACED };
+    const line = this.#line(lane, this.#pace);
+    const booking = newBooking(this.#pace, request.spendBurst);
+    const { status, bookedAt } = await line.ledger((record) => {
+      const status = statusOf(record, lane, booking);
+      if (status.cooldown || status.waitMs > Math.max(0, request.maxWaitMs)) return { status };
+      keepPlace(record, booking, record.now);
+      return { status, bookedAt: record.now };
+    }, context);
+    if (bookedAt === undefined) return status;
+    return { ticket: line.join({ lane, booking, bookedAt, context }, status.waitMs) };
+  }
+
+  /** Rests a lane, and gives the length of the rest. */
+  async coolDown(lane: Lane, pushback: Pushback, context: StoreContext): Promise<number> {
+    if (!this.#pace) return 0;
+    const { cooldownMs } = this.#pace;
+    const line = this.#line(lane, this.#pace);
+    const lengthMs = await line.ledger(
+      (record) => startCooldown(record, lane, pushback, cooldownMs),
+      context,
+    );
+    line.wake();
+    return lengthMs;
+  }
+
+  /** Ends a lane's cooldown and forgets its strikes. */
+  async lift(lane: Lane, context: StoreContext): Promise<void> {
+    if (this.#pace)
+      await this.#line(lane, this.#pace).ledger((record) => liftCooldown(record, lane), context);
+  }
+
+  #line({ engine }: Lane, pace: Pace): Line {
+    const line = this.#lines.get(engine) ?? new Line(openLedger(this.#store, engine, pace));
+    this.#lines.set(engine, line);
+    return line;
+  }
+}
+
+function newBooking({ minGapMs, burst, refillMs }: Pace, spendBurst: boolean): Booking {
+  const jitter = Math.round(Math.random() * MAX_JITTER * 1000) / 1000;
+  return { id: crypto.randomUUID(), minGapMs, burst, refillMs, spendBurst, jitter };
+}
+
+function statusOf(record: PaceRecord, lane: Lane, booking: Booking): LaneStatus {
+  const waitMs = waitFor(record, booking);
+  const cooldown = cooldownOf(record, lane);
+  return cooldown ? { waitMs: Math.max(waitMs, cooldown.remainingMs), cooldown } : { waitMs };
+}

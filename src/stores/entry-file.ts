@@ -1,0 +1,94 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, openSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, SearchwrightError } from "../core/errors.js";
+import type { StoreContext } from "../core/store.js";
+
+/*
+ * These files are small and local, so they are read and written synchronously: that is several times
+ * faster, and a lock is never held while other work runs.
+ */
+
+const VERSION = 1;
+
+/** What a file of the store holds, be it a record or a cache entry. */
+export interface Entry {
+  writtenAt: number;
+  expiresAt: number;
+  value: string;
+}
+
+/** A name that is safe on every file system, and distinct even where case is not. */
+export function hashOf(key: string): string {
+  return createHash("sha256").update(key, "utf16le").digest("hex").slice(0, 32);
+}
+
+export function formatEntry(value: string, now: number, ttlMs: number): string {
+  const expiresAt = Math.min(now + ttlMs, Number.MAX_SAFE_INTEGER);
+  return JSON.stringify({ version: VERSION, writtenAt: now, expiresAt, value });
+}
+
+export function readEntry(path: string): Entry | "missing" | "damaged" | "newer" {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return "missing";
+    if (!stats.isFile()) return "damaged";
+    const { version, writtenAt, expiresAt, value } = JSON.parse(readFileSync(path, "utf8")) ?? {};
+    if (Number.isInteger(version) && version > VERSION) return "newer";
+    const sound = version === VERSION && typeof value === "string";
+    return sound && [writtenAt, expiresAt].every(Number.isFinite)
+      ? { writtenAt, expiresAt, value }
+      : "damaged";
+  } catch (error) {
+    if (error instanceof SyntaxError) return "damaged";
+    if (codeOf(error) === "ENOENT") return "missing";
+    throw error;
+  }
+}
+
+/** Creates and opens a file that only its owner can read, and its folder if that is missing. */
+export function createFile(path: string): number {
+  try {
+    return openSync(path, "wx", 0o600);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    return openSync(path, "wx", 0o600);
+  }
+}
+
+export function setAside(path: string, context: StoreContext): void {
+  const aside = `${path}.damaged`;
+  remove(aside);
+  try {
+    renameSync(path, aside);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return;
+    throw error;
+  }
+  context.warn({ code: "state_reset", message: `A state file was damaged. It was set aside as ${aside}.` });
+}
+
+export function remove(path: string): void {
+  rmSync(path, { force: true, recursive: true });
+}
+
+/** Whether another process got in the way: it removed the file or, on Windows, has it open. */
+export function isContention(error: unknown): boolean {
+  const codes = process.platform === "win32" ? ["ENOENT", "EPERM", "EBUSY", "EACCES"] : ["ENOENT"];
+  return codes.includes(codeOf(error) ?? "");
+}
+
+/** Turns a failure of the file system into `store_unavailable`, and leaves any other error as it is. */
+export function explain(error: unknown, dir: string): unknown {
+  if (!(error instanceof Error && "syscall" in error)) return error;
+  return new SearchwrightError(
+    "store_unavailable",
+    `The state folder ${dir} cannot be used (${messageOf(error)}). Make it a writable folder with free space, or set stateDir to one.`,
+    { cause: error },
+  );
+}
+
+function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

@@ -34,7 +34,7 @@ export interface Place {
 
 type Goal = "near" | "send";
 type Waiter = { goal: Goal; resolve(): void; reject(error: unknown): void };
-type Member = Place & { waiter?: Waiter; awaySince: number };
+type Member = Place & { waiter?: Waiter; renewUntil: number };
 type Poll = { member: Member; waiter?: Waiter };
 /** The time left until the goal, or what ended the wait. */
 type Verdict = number | CooldownError;
@@ -49,7 +49,7 @@ export class Line {
   constructor(readonly ledger: Ledger) {}
 
   join(place: Place, waitMs: number): Ticket {
-    const member: Member = { ...place, awaySince: performance.now() };
+    const member: Member = { ...place, renewUntil: performance.now() + AWAY_MS };
     this.#members.add(member);
     if (this.#members.size === 1) this.#schedule(POLL_MS);
     return {
@@ -125,7 +125,8 @@ export class Line {
         if (typeof verdict !== "number") waiter?.reject(verdict);
         else if (verdict > 0) delayMs = Math.min(delayMs, verdict);
         else {
-          Object.assign(member, { waiter: undefined, awaySince: performance.now() });
+          member.waiter = undefined;
+          member.renewUntil = waiter?.goal === "near" ? performance.now() + AWAY_MS : 0;
           waiter?.resolve();
         }
       }
@@ -139,7 +140,7 @@ export class Line {
 
   #present(): Member[] {
     const now = performance.now();
-    return [...this.#members].filter((member) => member.waiter || now - member.awaySince < AWAY_MS);
+    return [...this.#members].filter((member) => member.waiter || now < member.renewUntil);
   }
 
   #schedule(delayMs: number): void {
@@ -157,8 +158,6 @@ function judge(record: PaceRecord, polls: Poll[]): Map<Poll, Verdict> {
   for (const poll of polls) {
     const { lane, booking, bookedAt } = poll.member;
     const cooldown = cooldownOf(record, lane);
-    // A store that lost its reply may repeat a step, which must not find its own flight in the way.
-    record.flights = record.flights.filter(({ id }) => id !== booking.id);
     if (cooldown) withdraw(record, booking.id);
     else keepPlace(record, booking, bookedAt);
     if (cooldown && poll.waiter) verdicts.set(poll, new CooldownError(cooldown));

@@ -1,0 +1,79 @@
+import { show } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
+import { PAGE_LIMITS } from "../core/limits.js";
+
+/** How a body is read. `unknown` means that only its first bytes can tell, and none were given. */
+export type MediaKind = "html" | "pdf" | "text" | "json" | "markdown" | "unsupported" | "unknown";
+
+/** How many of a body's first bytes `mediaKind` looks at. */
+export const SNIFF_BYTES = 1024;
+
+const KINDS: [RegExp, MediaKind][] = [
+  [/^(text\/html|application\/xhtml\+xml)$/, "html"],
+  [/^(application|text)\/(x-)?(pdf|acrobat)$/, "pdf"],
+  [/^(application|text)\/(x-|.+\+)?json$/, "json"],
+  [/^(text|application)\/(x-)?(web-)?(markdown|md)$/, "markdown"],
+  [/^text\/(event-stream|rtf)$/, "unsupported"],
+  [/^text\/|^application\/(.+\+)?(xml|yaml)$/, "text"],
+  [
+    /^application\/(x-)?(javascript|ecmascript|typescript|ndjson|jsonl|yaml|toml|csv|sql|sh|tex|bibtex)$/,
+    "text",
+  ],
+  // What servers say when they do not know, or want a browser to save the file.
+  [/^$|\/(x-)?(octet-stream|(force-)?download|unknown|binary|\*)$/, "unknown"],
+];
+
+/** The type and subtype of a `Content-Type` header, in lower case; "" if it has none. */
+export function mediaType(contentType: string | undefined): string {
+  return /^\s*([\w.+*-]+\/[\w.+*-]+)/.exec(contentType ?? "")?.[1]?.toLowerCase() ?? "";
+}
+
+/** How to read a body, from its `Content-Type` and, where they are at hand, its first bytes. */
+export function mediaKind(contentType: string | undefined, start?: Uint8Array): MediaKind {
+  const type = mediaType(contentType);
+  const declared = KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? "unsupported";
+  if (!start) return declared;
+  const head = String.fromCharCode(...start.subarray(0, SNIFF_BYTES));
+  const text = head.replace(/^(\xef\xbb\xbf)?\s*/, "");
+  if (/^%PDF-\d/.test(text)) return "pdf";
+  // A link to a PDF often answers with a sign-in or error page under the same type.
+  if (declared === "pdf") return looksLikeHtml(text) && !head.includes("%PDF-") ? "html" : "pdf";
+  if (declared !== "unknown") return declared;
+  if (looksLikeHtml(text)) return "html";
+  if (/^(\xff\xfe|\xfe\xff)/.test(head)) return "text";
+  if (start.subarray(0, SNIFF_BYTES).some(isBinary)) return head.includes("%PDF-") ? "pdf" : "unsupported";
+  return /^(\{\s*["}]|\[\s*[{["\]])/.test(text) ? "json" : "text";
+}
+
+function looksLikeHtml(text: string): boolean {
+  return /^(<\?xml[^>]*>\s*)?<(!doctype html|!--|(html|head|body|meta|title|script|style|div|table|h1|p)[\s>])/i.test(
+    text,
+  );
+}
+
+/** The control codes that text does not use: all but tab, line ends, form feed and escape. */
+function isBinary(byte: number): boolean {
+  return byte < 32 && ![9, 10, 12, 13, 27].includes(byte);
+}
+
+/** The most bytes that a body of this kind may have, after decompression. */
+export function byteLimit(kind: MediaKind): number {
+  return kind === "pdf" || kind === "unknown" ? PAGE_LIMITS.pdfBytes : PAGE_LIMITS.documentBytes;
+}
+
+/** The error for a body that cannot be read. */
+export function unsupportedContent(url: string, contentType: string | undefined): SearchwrightError {
+  return new SearchwrightError(
+    "unsupported_content",
+    `${show(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, plain text, JSON and Markdown can.`,
+  );
+}
+
+/** The error for a body of more than `limit` bytes. */
+export function tooLarge(url: string, limit: number): SearchwrightError {
+  const mebibytes = Number((limit / 2 ** 20).toFixed(1));
+  return new SearchwrightError(
+    "too_large",
+    `${show(url)} is larger than the limit of ${mebibytes} MiB. Look for a smaller version, or a part of it.`,
+  );
+}

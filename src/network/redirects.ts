@@ -1,0 +1,37 @@
+import { show } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
+import { PAGE_LIMITS } from "../core/limits.js";
+
+/** Where a reply redirects to, if it does. The fragment carries over, as it does in a browser. */
+export function redirectTarget(
+  status: number,
+  location: string | null | undefined,
+  from: URL,
+): URL | undefined {
+  if (![301, 302, 303, 307, 308].includes(status) || !location) return undefined;
+  // Node reads header bytes as Latin-1, while servers write this one in UTF-8 or the page's charset.
+  const escaped = location.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  if (!URL.canParse(escaped, from)) {
+    const message = `${from.host} redirected to ${show(location)}, which is not a URL.`;
+    throw new SearchwrightError("network_error", message, { retryable: false });
+  }
+  const target = new URL(escaped, from);
+  if (from.hash && !escaped.includes("#")) target.hash = from.hash;
+  return target;
+}
+
+/** Whether a redirect turns the request into a GET without a body. */
+export function becomesGet(status: number, method: string): boolean {
+  return status === 303 ? method !== "HEAD" : status < 303 && method === "POST";
+}
+
+/** The error for a chain of redirects that is too long. */
+export function tooManyRedirects({ origin, pathname }: URL): SearchwrightError {
+  return new SearchwrightError(
+    "too_large",
+    `${show(origin + pathname)} redirected more than ${PAGE_LIMITS.redirects} times. It is probably a loop; try another URL.`,
+  );
+}

@@ -1,0 +1,113 @@
+import dns from "node:dns/promises";
+import type { Socket } from "node:net";
+import { SearchwrightError } from "../core/errors.js";
+import type { NetworkOptions } from "../core/guard.js";
+import { abortable, withTimeout } from "../core/time.js";
+import { authority, fixedAddresses, normalizeHost } from "./address.js";
+import { connected, type Dialler, dialChecked } from "./dial.js";
+import { networkError } from "./failures.js";
+import { type Pattern, parseBypass } from "./patterns.js";
+import { Policy, type Rules, type Target } from "./policy.js";
+import { Recent } from "./recent.js";
+import { parseProxyUrl, Upstream } from "./upstream.js";
+
+/** Stand-ins for the system's resolver and dialler. */
+export interface Wiring {
+  resolve?: (host: string) => Promise<string[]>;
+  dial?: Dialler;
+}
+
+/** A target that passed the policy, and the way to it. */
+export interface Route extends Target {
+  /** Those that may be dialled. Empty when only the upstream proxy can resolve the name. */
+  addresses: readonly string[];
+  upstream?: Upstream | undefined;
+}
+
+/** Behind a proxy, local DNS may never answer for outside names. */
+const PROXIED_LOOKUP_MS = 2000;
+
+/** Takes a target through the policy and DNS, to a socket. */
+export class Router {
+  readonly policy: Policy;
+  readonly #upstream: Upstream | undefined;
+  readonly #bypass: Pattern;
+  readonly #wiring: Wiring;
+  readonly #lookups = new Recent<Promise<string[]>>(500, 30_000);
+
+  constructor(rules: Rules, proxy: NetworkOptions["proxy"], wiring: Wiring) {
+    const url = proxy && parseProxyUrl(proxy.url);
+    if (proxy && !url)
+      throw new SearchwrightError("invalid_input", "network.proxy.url must be an http(s) URL.");
+    this.policy = new Policy(rules);
+    this.#upstream = url && new Upstream(url);
+    this.#bypass = parseBypass(proxy?.bypass);
+    this.#wiring = wiring;
+  }
+
+  /** The proxy through which `target` is reached, if any. */
+  upstreamFor({ host, port }: Target): Upstream | undefined {
+    return this.#bypass(host, port) ? undefined : this.#upstream;
+  }
+
+  /** Checks the name, then resolves it and checks its addresses. */
+  async route(target: Target, signal?: AbortSignal): Promise<Route> {
+    signal?.throwIfAborted();
+    this.policy.screen(target);
+    const upstream = this.upstreamFor(target);
+    const found =
+      fixedAddresses(target.host) ?? (await abortable(this.#lookUp(target.host, upstream), signal));
+    return { ...target, upstream, addresses: this.policy.select(target, found) };
+  }
+
+  /** Whether this router could have made a connection that another one made. */
+  allows(route: Route): boolean {
+    const upstream = this.upstreamFor(route);
+    if (upstream ? !upstream.equals(route.upstream) : route.upstream) return false;
+    try {
+      this.policy.screen(route);
+      return this.policy.select(route, route.addresses).length === route.addresses.length;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Connects along a route. */
+  connect(route: Route, signal?: AbortSignal): Promise<Socket> {
+    if (route.upstream) return route.upstream.tunnel(route, signal);
+    const socket = dialChecked(route, async () => route.addresses, this.#wiring.dial);
+    return connected(socket, authority(route.host, route.port), signal);
+  }
+
+  /** A direct socket at once, as an HTTP agent needs it. A refusal that takes DNS comes as its error. */
+  dial(target: Target): Socket {
+    this.policy.screen(target);
+    return dialChecked(target, async () => (await this.route(target)).addresses, this.#wiring.dial);
+  }
+
+  #lookUp(host: string, upstream: Upstream | undefined): Promise<string[]> {
+    const key = `${upstream ? "proxied" : "direct"} ${host}`;
+    const known = this.#lookups.get(key);
+    if (known) return known;
+    const lookup = upstream
+      ? withTimeout({ ms: PROXIED_LOOKUP_MS, onTimeout: () => "slow" }, () => this.#resolve(host)).catch(
+          () => [],
+        )
+      : this.#resolve(host).catch((error) => {
+          this.#lookups.delete(key);
+          throw networkError(host, error);
+        });
+    return this.#lookups.set(key, lookup);
+  }
+
+  async #resolve(host: string): Promise<string[]> {
+    const found = await (this.#wiring.resolve ?? systemLookup)(host);
+    const addresses = found.flatMap((address) => normalizeHost(address) ?? []);
+    if (addresses.length === 0) throw Object.assign(new Error("no address"), { code: "ENOTFOUND" });
+    return addresses;
+  }
+}
+
+async function systemLookup(host: string): Promise<string[]> {
+  return (await dns.lookup(host, { all: true })).map(({ address }) => address);
+}

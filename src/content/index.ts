@@ -1,1 +1,3 @@
-export {};
+export type { PageDocument } from "./document.js";
+export { type ExtractOptions, extract } from "./extract.js";
+export { detectWall } from "./walls.js";

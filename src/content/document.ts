@@ -1,0 +1,16 @@
+/** The readable content of a page. */
+export interface PageDocument {
+  /** Empty when the page has none. */
+  title: string;
+  /** Blocks are separated by blank lines, headings begin with `#`, and links are absolute. */
+  markdown: string;
+  /** The same content without Markdown syntax, link targets or images. */
+  text: string;
+  /** The page's own summary, or else the start of its content; at most 300 characters. */
+  excerpt: string;
+  author?: string;
+  /** When it was published, in ISO 8601, only as precise as is known. */
+  date?: string;
+  /** A BCP 47 tag, such as `en` or `pt-BR`. */
+  language?: string;
+}

@@ -1,0 +1,183 @@
+import { compile, type Options } from "css-select";
+import { parse, type Selector } from "css-what";
+import { type Element, find, findAll, isElement, type Node, textOf } from "./tree.js";
+
+/** CSS properties that bear on visibility, with lower-case values. */
+export type Style = Record<string, string | undefined>;
+
+interface Declaration {
+  property: string;
+  value: string;
+  important: boolean;
+}
+
+interface Rule {
+  selector: Selector[];
+  declarations: Declaration[];
+  /** Specificity, then order. */
+  rank: number;
+  matches?: (element: Element) => boolean;
+}
+
+const PROPERTIES =
+  /^(display|(content-)?visibility|opacity|font(-size)?|color|background(-color|-image|-clip)?|position|left|top|right|margin-left|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
+
+/** Only rules that can hide an element, or undo that, are worth matching. */
+const DECISIVE =
+  /display|visibility|opacity|font-size|clip|animation|:\s*-\d{3}|(?:height|width|font)\s*:\s*[01](?:px)?(?![\d.a-z%])|transparent|scale\(0\)|overflow|position|color/i;
+
+const DESKTOP_WIDTH = 1280;
+/** Bounds the work for one element, whatever the size of the style sheets. */
+const MAX_RULES_PER_KEY = 100;
+
+const roots = (nodes: Node[]): Element => ({ children: nodes }) as Element;
+const adapter: Options<Node, Element>["adapter"] = {
+  isTag: isElement,
+  getName: (element) => element.tag,
+  getParent: (element) => element.parent ?? null,
+  getChildren: (node) => (isElement(node) ? node.children : []),
+  getSiblings: (node) => (isElement(node) && node.parent?.children) || [node],
+  getAttributeValue: (element, name) => element.attrs[name],
+  hasAttrib: (element, name) => element.attrs[name] !== undefined,
+  getText: textOf,
+  existsOne: (test, nodes) => find(roots(nodes), test) !== undefined,
+  findOne: (test, nodes) => find(roots(nodes), test) ?? null,
+  findAll: (test, nodes) => findAll(roots(nodes), test),
+  removeSubsets: (nodes) => nodes,
+};
+
+function declarationsOf(css: string): Declaration[] {
+  const declarations: Declaration[] = [];
+  for (const part of withoutComments(css).toLowerCase().split(";")) {
+    const colon = part.indexOf(":");
+    const property = part.slice(0, colon).trim();
+    if (colon < 0 || !PROPERTIES.test(property)) continue;
+    const [value = "", flag] = part.slice(colon + 1, colon + 200).split("!");
+    declarations.push({ property, value: value.trim(), important: flag !== undefined });
+  }
+  return declarations;
+}
+
+function withoutComments(css: string): string {
+  return css.replace(/\/\*[\s\S]*?(?:\*\/|$)/g, "");
+}
+
+/** Whether a media query holds on a desktop screen. Features other than width count as absent. */
+function holdsOnDesktop(media: string): boolean {
+  return media.split(",").some((query) => {
+    if (/\b(print|speech|not)\b/.test(query)) return false;
+    return (query.slice(0, 200).match(/\([^()]*\)/g) ?? []).every((feature) => {
+      const [, bound, relation, amount, unit] =
+        /(min-|max-)?width\s*([:<>])=?\s*([\d.]+)(r?em)?/.exec(feature) ?? [];
+      const pixels = Number(amount) * (unit ? 16 : 1);
+      return bound === "min-" || relation === ">" ? pixels <= DESKTOP_WIDTH : pixels >= DESKTOP_WIDTH;
+    });
+  });
+}
+
+/** The selectors and bodies of the rules that apply on a desktop screen. */
+function* rulesOf(sheet: string): Generator<[selectors: string, body: string]> {
+  const css = withoutComments(sheet).replace(/<!--|-->/g, "");
+  const open: { prelude: string; applies: boolean }[] = [];
+  let start = 0;
+  for (const { 0: brace, index } of css.matchAll(/[{}]/g)) {
+    const text = css.slice(start, index);
+    start = index + 1;
+    if (brace === "}") {
+      const rule = open.pop();
+      if (rule?.applies && !rule.prelude.startsWith("@")) yield [rule.prelude, text];
+      continue;
+    }
+    const prelude = text.slice(text.lastIndexOf(";") + 1).trim();
+    const outer = open.at(-1);
+    const holds = prelude.startsWith("@media")
+      ? holdsOnDesktop(prelude)
+      : !prelude.startsWith("@") || /^@(layer|supports(?! not))/.test(prelude);
+    open.push({ prelude, applies: holds && (!outer || (outer.applies && outer.prelude.startsWith("@"))) });
+  }
+}
+
+/** The id, class or tag that an element must have to match. */
+function keyOf(selector: Selector[]): string {
+  let key = "*";
+  for (const part of selector) {
+    if (part.type === "tag") key = part.name.toLowerCase();
+    else if (part.type === "attribute") {
+      if (part.name === "id" && part.action === "equals") key = `#${part.value}`;
+      if (part.name === "class" && part.action === "element") key = `.${part.value}`;
+    } else if (part.type !== "pseudo") key = "*";
+  }
+  return key;
+}
+
+function specificityOf(selector: Selector[]): number {
+  let sum = 0;
+  for (const part of selector) {
+    if (part.type === "tag") sum += 1;
+    else if (part.type === "attribute") sum += part.name === "id" ? 10_000 : 100;
+    else if (part.type === "pseudo" && part.name !== "where") sum += 100;
+  }
+  return sum;
+}
+
+/** `undefined` for a selector that neither library knows, which a browser would drop too. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives each element's own style, from its `style` attribute and the `<style>` elements given. */
+export function cascade(sheets: Element[]): (element: Element) => Style | undefined {
+  const index = new Map<string, Rule[]>();
+  let order = 0;
+  for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
+    for (const [selectors, body] of rulesOf(textOf(sheet))) {
+      if (!DECISIVE.test(body)) continue;
+      const declarations = declarationsOf(body);
+      for (const selector of attempt(() => parse(selectors)) ?? []) {
+        // These never hold on a page at rest, style something other than the element, or are costly to match.
+        const isSkipped = selector.some(
+          (part) =>
+            part.type === "pseudo-element" ||
+            (part.type === "pseudo" && /^(hover|focus|active|has|nth-)/.test(part.name)),
+        );
+        if (isSkipped || selector.length > 20) continue;
+        const key = keyOf(selector);
+        const rules = index.get(key) ?? [];
+        index.set(key, rules);
+        const rank = specificityOf(selector) * 1e7 + order++;
+        if (rules.length < MAX_RULES_PER_KEY) rules.push({ selector, declarations, rank });
+      }
+    }
+  }
+
+  const matching = (element: Element): Rule[] => {
+    const { id, class: classes } = element.attrs;
+    const keys = ["*", element.tag];
+    if (id) keys.push(`#${id}`);
+    if (classes) for (const name of new Set(classes.split(/\s+/))) keys.push(`.${name}`);
+    const found: Rule[] = [];
+    for (const key of keys) {
+      for (const rule of index.get(key) ?? []) {
+        rule.matches ??= attempt(() => compile([rule.selector], { adapter })) ?? (() => false);
+        if (rule.matches(element)) found.push(rule);
+      }
+    }
+    return found.sort((a, b) => a.rank - b.rank);
+  };
+
+  return (element) => {
+    const lists = index.size > 0 ? matching(element).map((rule) => rule.declarations) : [];
+    if (element.attrs.style) lists.push(declarationsOf(element.attrs.style));
+    if (lists.length === 0) return undefined;
+    const normal: Style = {};
+    const important: Style = {};
+    for (const list of lists) {
+      for (const one of list) (one.important ? important : normal)[one.property] = one.value;
+    }
+    return Object.assign(normal, important);
+  };
+}

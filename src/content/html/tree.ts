@@ -1,0 +1,120 @@
+/** An element of a parsed page. Text is a plain string among `children`. */
+export interface Element {
+  tag: string;
+  attrs: Record<string, string | undefined>;
+  children: Node[];
+  parent: Element | undefined;
+  /** The weight of all text inside, as of the last `measure`. */
+  size: number;
+  /** The part of `size` that is in links. */
+  linked: number;
+  /** The part of `size` that reads as running text. */
+  prose: number;
+  /** The cache of `namesOf`. */
+  names: string | undefined;
+}
+
+export type Node = Element | string;
+
+/** A set from a list of words. */
+export function setOf(words: string): ReadonlySet<string> {
+  return new Set(words.trim().split(/\s+/));
+}
+
+export const HEADINGS = setOf("h1 h2 h3 h4 h5 h6");
+
+/** Elements that start a new line. */
+export const BLOCKS = setOf(`
+  address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
+  figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav noscript ol p pre search
+  section summary table tbody td tfoot th thead tr ul xmp`);
+
+export function createElement(tag: string, children: Node[] = []): Element {
+  return { tag, attrs: {}, children, parent: undefined, size: 0, linked: 0, prose: 0, names: undefined };
+}
+
+export function isElement(node: Node | undefined): node is Element {
+  return typeof node === "object";
+}
+
+/** Visits the elements under `root` in page order, and skips the inside of one if `visit` returns false. */
+export function walk(root: Element, visit: (element: Element) => unknown): void {
+  for (const child of root.children) {
+    if (isElement(child) && visit(child) !== false) walk(child, visit);
+  }
+}
+
+export function findAll(root: Element, test: (element: Element) => unknown): Element[] {
+  const found: Element[] = [];
+  walk(root, (element) => {
+ if (test(element)) found.push(element);
+});
+  return found;
+}
+
+/** Like `findAll`, without matches that lie inside other matches. */
+export function findOutermost(root: Element, test: (element: Element) => unknown): Element[] {
+  const found: Element[] = [];
+  walk(root, (element) => !(test(element) && found.push(element)));
+  return found;
+}
+
+export function find(root: Element, test: (element: Element) => unknown): Element | undefined {
+  for (const child of root.children) {
+    const found = isElement(child) && (test(child) ? child : find(child, test));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The element itself or its nearest ancestor that passes `test`. */
+export function closest(
+  start: Element | undefined,
+  test: (element: Element) => unknown,
+): Element | undefined {
+  let element = start;
+  while (element && !test(element)) element = element.parent;
+  return element;
+}
+
+/** The elements and all their ancestors. */
+export function withAncestors(elements: Element[]): Set<Element> {
+  const all = new Set<Element>();
+  for (const element of elements) closest(element, (next) => all.has(next) || !all.add(next));
+  return all;
+}
+
+/** Removes every element under `root` that passes `test`. */
+export function prune(root: Element, test: (element: Element) => unknown): void {
+  root.children = root.children.filter((child) => !isElement(child) || !test(child));
+  for (const child of root.children) if (isElement(child)) prune(child, test);
+}
+
+/** A copy that can be pruned without harm to the original. */
+export function clone(element: Element, parent?: Element): Element {
+  const copy = { ...element, parent };
+  copy.children = element.children.map((child) => (isElement(child) ? clone(child, copy) : child));
+  return copy;
+}
+
+/** The text inside, with a space around each block. */
+export function textOf(node: Node): string {
+  if (!isElement(node)) return node;
+  let text = "";
+  for (const child of node.children) text += textOf(child);
+  return BLOCKS.has(node.tag) || node.tag === "br" ? ` ${text} ` : text;
+}
+
+/** An element's classes and id as lower-case words: `postBody main_col` gives `post-body main-col`. */
+export function namesOf(element: Element): string {
+  const { id, class: classes = "" } = element.attrs;
+  if (!id && !classes) return "";
+  // Utility classes such as `md:top-[var(--nav)]` describe looks, not purpose.
+  element.names ??= `${classes.slice(0, 500)} ${id?.slice(0, 100) ?? ""}`
+    .split(/\s+/)
+    .filter((name) => name && !/[:[(]/.test(name))
+    .join(" ")
+    .replace(/([a-z])(?=[A-Z])|[-_]+/g, "$1-")
+    .toLowerCase();
+  return element.names;
+}

@@ -1,0 +1,36 @@
+import type { PageDocument } from "./document.js";
+import { authorOf, dateOf, languageOf, titleOf } from "./html/metadata.js";
+import { findOutermost, textOf } from "./html/tree.js";
+import { mainContent } from "./main/select.js";
+import { render } from "./markdown/render.js";
+import type { ParsedHtml } from "./page.js";
+import { excerptOf, oneLine } from "./text.js";
+
+function baseOf({ url, declared }: ParsedHtml): string {
+  const base = declared.base && URL.canParse(declared.base, url) ? new URL(declared.base, url).href : url;
+  return /^https?:/.test(base) ? base : url;
+}
+
+/** The document of a parsed page. It is empty only if the page shows no text. */
+export function readHtml(page: ParsedHtml, fullPage = false): PageDocument {
+  const { declared, visible } = page;
+  const headings = findOutermost(visible, ({ tag, size }) => tag === "h1" && size > 0)
+    .slice(0, 5)
+    .map((heading) => oneLine(textOf(heading)).replace(/ ?[¶#]$/, ""));
+  const title = titleOf(declared, headings);
+  const main = fullPage ? undefined : render(mainContent(page, title), baseOf(page));
+  const { markdown, text } = main?.text ? main : render([visible], baseOf(page));
+  const summary = declared.meta.get("description") ?? declared.meta.get("og:description") ?? "";
+  const author = authorOf(declared, visible);
+  const date = dateOf(declared, visible);
+  const language = languageOf(declared);
+  return {
+    title,
+    markdown,
+    text,
+    excerpt: excerptOf(summary) || excerptOf(text),
+    ...(author && { author }),
+    ...(date && { date }),
+    ...(language && { language }),
+  };
+}

@@ -8,9 +8,12 @@ export const CONTENT_LIMITS = {
   /** Of Markdown, or of the text in a PDF. */
   outputCharacters: 20_000_000,
   pdfPages: 500,
-  /** All of a PDF's streams, images aside, once decompressed. */
-  pdfStreamBytes: 100 * 1024 * 1024,
+  /** One stream of a PDF, once decompressed. Images are never decompressed. */
+  pdfStreamMb: 32,
+  /** All the large streams of a PDF together. */
+  pdfStreamsMb: 256,
   workerHeapMb: 768,
+  deadlineMs: 20_000,
 } as const;
 
 /** The error for a document that has more of `what` than `limit`. */

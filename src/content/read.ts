@@ -1,0 +1,60 @@
+import type { Wall } from "../core/page.js";
+import { decodeText } from "./charset.js";
+import type { PageDocument } from "./document.js";
+import { mediaKind, mediaType, unsupportedContent } from "./media.js";
+import { parsePage } from "./page.js";
+import { readHtml } from "./read-html.js";
+import { readText } from "./read-text.js";
+import { oneLine } from "./text.js";
+import { wallOf } from "./walls.js";
+
+/** What a tab gave: the HTML of a page, or the body of anything else. */
+export interface ReadInput {
+  url: string;
+  status: number;
+  contentType?: string;
+  fullPage?: boolean;
+  html?: string;
+  bytes?: Uint8Array;
+}
+
+/** A wall, or a document with its media type. `html` is set for a page. */
+export type Reading =
+  | { wall: Wall }
+  | { wall?: undefined; document: PageDocument; contentType: string; html?: string };
+
+function fileNameOf(url: string): string {
+  const { pathname, host } = new URL(url);
+  const name = pathname.split("/").findLast(Boolean) ?? host;
+  try {
+    return oneLine(decodeURIComponent(name));
+  } catch {
+    return oneLine(name);
+  }
+}
+
+function readPage(html: string, { url, status, contentType, fullPage }: ReadInput): Reading {
+  const page = parsePage(html, url);
+  const wall = wallOf(page, status);
+  if (wall) return { wall };
+  const type = mediaType(contentType);
+  return { document: readHtml(page, fullPage), contentType: type.includes("html") ? type : "text/html" };
+}
+
+/** Reads whatever was fetched. `html` is in the result only when it was decoded here. */
+export async function read(input: ReadInput): Promise<Reading> {
+  const { url, contentType, html, bytes = new Uint8Array() } = input;
+  if (html !== undefined) return readPage(html, input);
+  const kind = mediaKind(contentType, bytes);
+  if (kind === "unsupported" || kind === "unknown") throw unsupportedContent(url, contentType);
+  if (kind === "pdf") {
+    const { readPdf } = await import("./pdf/read-pdf.js");
+    return { document: await readPdf(new Uint8Array(bytes), fileNameOf(url)), contentType: "application/pdf" };
+  }
+  const text = await decodeText(bytes, contentType);
+  if (kind !== "html") {
+    return { document: readText(text, kind, fileNameOf(url)), contentType: mediaType(contentType) || "text/plain" };
+  }
+  const reading = readPage(text, input);
+  return reading.wall ? reading : { ...reading, html: text };
+}

@@ -20,8 +20,7 @@ export interface ReadInput {
 
 /** A wall, or a document with its media type. `html` is set for a page. */
 export type Reading =
-  | { wall: Wall }
-  | { wall?: undefined; document: PageDocument; contentType: string; html?: string };
+  { wall: Wall } | { wall?: undefined; document: PageDocument; contentType: string; html?: string };
 
 function fileNameOf(url: string): string {
   const { pathname, host } = new URL(url);
@@ -49,11 +48,17 @@ export async function read(input: ReadInput): Promise<Reading> {
   if (kind === "unsupported" || kind === "unknown") throw unsupportedContent(url, contentType);
   if (kind === "pdf") {
     const { readPdf } = await import("./pdf/read-pdf.js");
-    return { document: await readPdf(new Uint8Array(bytes), fileNameOf(url)), contentType: "application/pdf" };
+    return {
+      document: await readPdf(new Uint8Array(bytes), fileNameOf(url)),
+      contentType: "application/pdf",
+    };
   }
   const text = await decodeText(bytes, contentType);
   if (kind !== "html") {
-    return { document: readText(text, kind, fileNameOf(url)), contentType: mediaType(contentType) || "text/plain" };
+    return {
+      document: readText(text, kind, fileNameOf(url)),
+      contentType: mediaType(contentType) || "text/plain",
+    };
   }
   const reading = readPage(text, input);
   return reading.wall ? reading : { ...reading, html: text };

@@ -3,7 +3,18 @@ import { check } from "../core/check.js";
 import { isSearchwrightError } from "../core/errors.js";
 import type { PageSnapshot, Wall } from "../core/page.js";
 import { measure } from "./html/measure.js";
-import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "./html/tree.js";
+import {
+  clone,
+  closest,
+  type Element,
+  find,
+  findAll,
+  HEADINGS,
+  namesOf,
+  prune,
+  setOf,
+  textOf,
+} from "./html/tree.js";
 import { type ParsedHtml, parsePage } from "./page.js";
 import { oneLine } from "./text.js";
 import { isCaptcha, vendorWall } from "./walls/bot-checks.js";
@@ -13,9 +24,11 @@ import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT } 
 const TEXT = { wall: 1500, notice: 400, line: 150 };
 
 const MARGINS = setOf("header footer nav aside");
-const MARGIN_NAME = /\b(comments?|respond|reply|sidebar|navbar|topbar|masthead|dropdown|newsletter|cookies?|consent)\b|(^|\s)(site-)?(header|footer|nav)(\s|$)/;
+const MARGIN_NAME =
+  /\b(comments?|respond|reply|sidebar|navbar|topbar|masthead|dropdown|newsletter|cookies?|consent)\b|(^|\s)(site-)?(header|footer|nav)(\s|$)/;
 const CONTROLS = setOf("a button label");
-const LOGIN_PATH = /\b(log[-_]?[io]n|sign[-_]?in|auth(wall|orize|enticate)?|sso|sessions?|2fa|mfa|otp|two-factor)\b/i;
+const LOGIN_PATH =
+  /\b(log[-_]?[io]n|sign[-_]?in|auth(wall|orize|enticate)?|sso|sessions?|2fa|mfa|otp|two-factor)\b/i;
 
 /** A page without its margins, where a form belongs to the site and does not guard the page. */
 interface Centre {
@@ -44,7 +57,10 @@ function centreOf({ visible, declared }: ParsedHtml): Centre {
   const root = clone(visible);
   prune(root, (element) => {
     if (element.tag === "body" || element.tag === "main") return false;
-    return MARGINS.has(element.tag) || (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"));
+    return (
+      MARGINS.has(element.tag) ||
+      (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"))
+    );
   });
   const own = clone(root);
   // Some frameworks wrap a whole page in a form.
@@ -74,13 +90,16 @@ function botWall(page: ParsedHtml, centre: Centre, status: number): Wall | undef
   // A CAPTCHA beside other fields, or in the margins, guards a form and not the page.
   const guardsForm =
     fields.some((field) => !isCaptcha(field) && !/code|answer|char/i.test(field.attrs.name ?? "")) ||
-    page.elements.some((element) => element.tag === "textarea" && !isCaptcha(element) && element.attrs.name !== "q");
+    page.elements.some(
+      (element) => element.tag === "textarea" && !isCaptcha(element) && element.attrs.name !== "q",
+    );
   const isShown = find(centre.root, isCaptcha) !== undefined;
   const isLoaded = isShown || page.elements.some(isCaptcha);
   const asks = BOT_CHECK.test(text);
   const asksFirst = centre.headlines.some((line) => line.length < 60 && BOT_CHECK.test(line));
   const hasFrame = page.elements.some(
-    (element) => element.tag === "iframe" && isCaptcha(element) && !closest(element, ({ tag }) => MARGINS.has(tag)),
+    (element) =>
+      element.tag === "iframe" && isCaptcha(element) && !closest(element, ({ tag }) => MARGINS.has(tag)),
   );
   if (isLoaded && asksFirst && (isShown || isRefused || ownText < TEXT.notice)) return "captcha";
   if (isLoaded && !guardsForm) {
@@ -102,18 +121,25 @@ function isLoginWall(page: ParsedHtml, centre: Centre, status: number): boolean 
   const isLoginPath = (address = ""): boolean => LOGIN_PATH.test(address.replace(/^\w+:\/\/[^/]*|\?.*/g, ""));
   const isAnnounced = says(SIGN_IN) || isLoginPath(page.url);
   if (centre.hasArticle && !isRefused && !(isAnnounced && ownText < TEXT.notice)) return false;
-  const controls = findAll(centre.root, ({ tag, attrs }) => tag === "a" || tag === "button" || attrs.type === "submit");
+  const controls = findAll(
+    centre.root,
+    ({ tag, attrs }) => tag === "a" || tag === "button" || attrs.type === "submit",
+  );
   const labelOf = (control: Element): string => `${textOf(control)} ${control.attrs.value ?? ""}`;
 
   if (fields.some(isPassword)) {
     if (isAnnounced || isRefused) return true;
-    const isSignedIn = find(page.visible, (one) => CONTROLS.has(one.tag) && one.size < 30 && SIGN_OUT.test(textOf(one)));
-    return !isSignedIn && ownText < (SIGN_IN.test(centre.text.slice(0, 300)) ? TEXT.notice : TEXT.line) ;
+    const isSignedIn = find(
+      page.visible,
+      (one) => CONTROLS.has(one.tag) && one.size < 30 && SIGN_OUT.test(textOf(one)),
+    );
+    return !isSignedIn && ownText < (SIGN_IN.test(centre.text.slice(0, 300)) ? TEXT.notice : TEXT.line);
   }
   if (ownText > TEXT.notice) return false;
 
   // The steps of a sign-in that ask for no password: a name or address first, a one-time code last.
-  const describe = ({ attrs }: Element): string => `${attrs.type} ${attrs.name} ${attrs.id} ${attrs.autocomplete}`;
+  const describe = ({ attrs }: Element): string =>
+    `${attrs.type} ${attrs.name} ${attrs.id} ${attrs.autocomplete}`;
   const hasField = (pattern: RegExp): boolean => fields.some((field) => pattern.test(describe(field)));
   if (hasField(/one-time-code|\b(t?otp|2fa|mfa)/i)) return true;
   if (fields.length > 0 && fields.length <= 8 && says(ONE_TIME_CODE)) return true;
@@ -124,7 +150,9 @@ function isLoginWall(page: ParsedHtml, centre: Centre, status: number): boolean 
     if ((isRefused || hasField(/ username\b/)) && !NEWSLETTER.test(centre.text)) return true;
   }
   // A page that only offers a way to sign in elsewhere.
-  const offers = controls.some((control) => SIGN_IN.test(labelOf(control)) || /continue with/i.test(labelOf(control)));
+  const offers = controls.some(
+    (control) => SIGN_IN.test(labelOf(control)) || /continue with/i.test(labelOf(control)),
+  );
   return offers && (isRefused || (says(SIGN_IN) && ownText < TEXT.line));
 }
 

@@ -103,7 +103,8 @@ export function removeHidden(root: Element): void {
     element.attrs.hidden === "until-found" ||
     controlled.has(element.attrs.id ?? "") ||
     PANEL_NAME.test(namesOf(element)) ||
-    (element.parent !== undefined && /\b(tab-content|tabs|accordion(-item)?)(\s|$)/.test(namesOf(element.parent)));
+    (element.parent !== undefined &&
+      /\b(tab-content|tabs|accordion(-item)?)(\s|$)/.test(namesOf(element.parent)));
 
   const isHidden = (element: Element, style: Style | undefined): boolean => {
     const { tag, attrs } = element;

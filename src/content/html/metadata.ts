@@ -89,7 +89,9 @@ export function titleOf({ title, meta }: Declared, headings: string[]): string {
 export function authorOf({ meta, data }: Declared, visible: Element): string | undefined {
   const nameOf = (author: unknown): string => {
     if (!isData(author)) return fieldOf(author);
-    return fieldOf(author.name ?? data.find((one) => one.name && one["@id"] && one["@id"] === author["@id"])?.name);
+    return fieldOf(
+      author.name ?? data.find((one) => one.name && one["@id"] && one["@id"] === author["@id"])?.name,
+    );
   };
   const credited = [data.find((one) => one.author)?.author].flat().slice(0, 10).map(nameOf);
   const byline = (): string | undefined => {
@@ -118,7 +120,9 @@ export function isoDate(written: unknown): string | undefined {
   const text = written.trim().slice(0, 80);
   if (/^(19|20)\d\d(-(0[1-9]|1[0-2]))?$/.test(text)) return text;
   const numeric =
-    /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?|$|\D)/.exec(text);
+    /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d:?\d\d)?|$|\D)/.exec(
+      text,
+    );
   if (numeric) {
     const [, year, month, day, time, zone = ""] = numeric;
     const date = `${year}-${month}-${day}`;

@@ -79,7 +79,11 @@ class TreeBuilder {
         this.closeFrom(index);
         return;
       }
-      if (name === "template" || (crossesScopes ? name === "table" && TABLE_PARTS.has(tag) : SCOPES.has(name))) return;
+      if (
+        name === "template" ||
+        (crossesScopes ? name === "table" && TABLE_PARTS.has(tag) : SCOPES.has(name))
+      )
+        return;
       if (tag === "span" && BLOCKS.has(name)) return;
     }
   }

@@ -47,8 +47,8 @@ export function walk(root: Element, visit: (element: Element) => unknown): void 
 export function findAll(root: Element, test: (element: Element) => unknown): Element[] {
   const found: Element[] = [];
   walk(root, (element) => {
- if (test(element)) found.push(element);
-});
+    if (test(element)) found.push(element);
+  });
   return found;
 }
 

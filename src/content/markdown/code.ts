@@ -20,7 +20,10 @@ function sourceOf(listing: Element): string {
       if (!isElement(child)) {
         if (!(afterBlock && child === "\n")) parts.push(child);
       } else if (child.tag === "br") parts.push("\n");
-      else if (child.tag !== "button" && !(child.size < 2000 && child.children.length === 1 && isGutter(child))) {
+      else if (
+        child.tag !== "button" &&
+        !(child.size < 2000 && child.children.length === 1 && isGutter(child))
+      ) {
         const isLine = BLOCKS.has(child.tag) && child.tag !== "td";
         if (isLine) endLine();
         visit(child);
@@ -34,7 +37,12 @@ function sourceOf(listing: Element): string {
 }
 
 function languageOf(listing: Element): string {
-  const holders = [find(listing, ({ tag }) => tag === "code"), listing, listing.parent, listing.parent?.parent];
+  const holders = [
+    find(listing, ({ tag }) => tag === "code"),
+    listing,
+    listing.parent,
+    listing.parent?.parent,
+  ];
   for (const attrs of holders.map((holder) => holder?.attrs ?? {})) {
     const name = attrs["data-language"] ?? attrs["data-lang"] ?? LANGUAGE.exec(attrs.class ?? "")?.[1];
     if (name && /^[\w+#.-]{1,30}$/.test(name) && !/^(default|none|undefined)$/.test(name)) return name;

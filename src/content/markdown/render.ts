@@ -1,4 +1,14 @@
-import { BLOCKS, type Element, find, HEADINGS, isElement, namesOf, type Node, setOf, textOf } from "../html/tree.js";
+import {
+  BLOCKS,
+  type Element,
+  find,
+  HEADINGS,
+  isElement,
+  type Node,
+  namesOf,
+  setOf,
+  textOf,
+} from "../html/tree.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { oneLine } from "../text.js";
 import { isGutter, renderCode } from "./code.js";
@@ -97,7 +107,11 @@ class Renderer {
     } else if (element.attrs.class === "katex") {
       const formula = find(element, (inner) => inner.tag === "math");
       this.visitAll(formula ? [formula] : children, marks);
-    } else if (tag === "code" && !this.isFlat && /\bblock\b|white-space: ?pre/.test(element.attrs.style ?? "")) {
+    } else if (
+      tag === "code" &&
+      !this.isFlat &&
+      /\bblock\b|white-space: ?pre/.test(element.attrs.style ?? "")
+    ) {
       this.add(renderCode(element));
     } else this.visitAll(children, MARKS.has(tag) ? { ...marks, ...MARKS.get(tag) } : marks);
   }
@@ -117,7 +131,10 @@ class Renderer {
       const { markdown, text } = join(this.indented(children, marks));
       if (markdown) this.add({ markdown: markdown.replace(/^/gm, "> ").replace(/^> $/gm, ">"), text });
     } else if (rows) {
-      this.visitAll(children.filter((child) => isElement(child) && child.tag === "caption"), marks);
+      this.visitAll(
+        children.filter((child) => isElement(child) && child.tag === "caption"),
+        marks,
+      );
       this.add(renderTable(rows, (cell) => this.flat(cell, marks)));
     } else this.visitAll(children, marks);
     this.endLine();
@@ -187,13 +204,17 @@ class Renderer {
     const source = [attrs["data-src"], attrs["data-lazy-src"], attrs.src, attrs.srcset?.trim().split(/\s/)[0]]
       .map((address) => this.resolve(address || undefined, /^https?:$/))
       .find(Boolean);
-    if (source) this.line.embed({ markdown: `![${escapeBrackets(escapeInline(alt))}](${source})`, text: "" }, marks);
+    if (source)
+      this.line.embed({ markdown: `![${escapeBrackets(escapeInline(alt))}](${source})`, text: "" }, marks);
   }
 
   private formula(element: Element, marks: Marks): void {
     const annotation = find(element, ({ attrs }) => attrs.encoding === "application/x-tex");
     const tex = oneLine(element.attrs.alttext ?? (annotation ? textOf(annotation) : ""), 2000);
-    const markdown = `$${tex.replace(/<(?=\S)/g, "< ").replaceAll("](", "] (").replaceAll("`", "'")}$`;
+    const markdown = `$${tex
+      .replace(/<(?=\S)/g, "< ")
+      .replaceAll("](", "] (")
+      .replaceAll("`", "'")}$`;
     if (tex) this.line.embed({ markdown, text: tex }, marks);
     else this.visitAll(element.children, marks);
   }
@@ -206,9 +227,11 @@ class Renderer {
 
   /** An absolute address that is safe between Markdown's parentheses. */
   private resolve(address: string | undefined, schemes: RegExp): string | undefined {
-    if (address === undefined || address.length > MAX_URL_LENGTH || !URL.canParse(address, this.base)) return undefined;
+    if (address === undefined || address.length > MAX_URL_LENGTH || !URL.canParse(address, this.base))
+      return undefined;
     const { href, protocol } = new URL(address, this.base);
-    if (!schemes.test(protocol) || href.length > MAX_URL_LENGTH || /\bdata:\w+\//i.test(href)) return undefined;
+    if (!schemes.test(protocol) || href.length > MAX_URL_LENGTH || /\bdata:\w+\//i.test(href))
+      return undefined;
     this.linkCharacters += href.length;
     const limit = CONTENT_LIMITS.outputCharacters;
     if (this.linkCharacters > limit) throw overLimit(limit, "characters of Markdown");
@@ -222,6 +245,8 @@ export function render(nodes: Node[], base: string | undefined): Rendered {
   const blocks = new Renderer(base).collect(nodes, {});
   const isRule = (block: Block | undefined): boolean => !block || block.markdown === "---";
   return join(
-    blocks.filter((block, index) => !(isRule(block) && (isRule(blocks[index - 1]) || isRule(blocks[index + 1])))),
+    blocks.filter(
+      (block, index) => !(isRule(block) && (isRule(blocks[index - 1]) || isRule(blocks[index + 1]))),
+    ),
   );
 }

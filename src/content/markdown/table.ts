@@ -23,7 +23,10 @@ export function dataRows(table: Element): Element[][] | undefined {
 }
 
 /** A pipe table. A cell that spans others is written once, and the others stay empty. */
-export function renderTable(rows: Element[][], renderCell: (cell: Element) => Rendered): Rendered | undefined {
+export function renderTable(
+  rows: Element[][],
+  renderCell: (cell: Element) => Rendered,
+): Rendered | undefined {
   const spanOf = (value: string | undefined): number => Math.max(Number.parseInt(value ?? "", 10) || 1, 1);
   const takenUntil: number[] = [];
   const grid = rows
@@ -45,7 +48,11 @@ export function renderTable(rows: Element[][], renderCell: (cell: Element) => Re
   const lineOf = (cell: (column: number) => string): string =>
     `| ${Array.from({ length: width }, (_, column) => cell(column)).join(" | ")} |`;
   const lines = grid.map((row) => lineOf((column) => row[column]?.markdown.replaceAll("|", "\\|") ?? ""));
-  lines.splice(1, 0, lineOf(() => "---"));
+  lines.splice(
+    1,
+    0,
+    lineOf(() => "---"),
+  );
   const text = grid.map((row) => row.map((cell) => cell.text).join("\t")).join("\n");
   return { markdown: lines.join("\n"), text };
 }

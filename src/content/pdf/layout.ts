@@ -67,7 +67,10 @@ function paragraphsOf(lines: TextLine[]): TextLine[][] {
     const previous = lines[index - 1];
     const gap = gaps[index] ?? 0;
     const endsSentence = /[.!?:。]["”)]?$/.test(previous?.text ?? "");
-    const widestGap = Math.min(Math.max(usualGap * 1.25, line.size * 1.3), line.size * (endsSentence ? 1.9 : 2.6));
+    const widestGap = Math.min(
+      Math.max(usualGap * 1.25, line.size * 1.3),
+      line.size * (endsSentence ? 1.9 : 2.6),
+    );
     const continues =
       previous &&
       Math.abs(previous.size - line.size) < 1 &&

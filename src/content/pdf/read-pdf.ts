@@ -15,7 +15,13 @@ interface Contents {
 async function contentsOf(bytes: Uint8Array): Promise<Contents> {
   const { getDocument } = await getResolvedPDFJS();
   return metered(async (check) => {
-    const task = getDocument({ data: bytes, isEvalSupported: false, useSystemFonts: true, useWasm: false, verbosity: 0 });
+    const task = getDocument({
+      data: bytes,
+      isEvalSupported: false,
+      useSystemFonts: true,
+      useWasm: false,
+      verbosity: 0,
+    });
     try {
       const pdf = await task.promise;
       const { pdfPages, outputCharacters } = CONTENT_LIMITS;
@@ -39,7 +45,9 @@ async function contentsOf(bytes: Uint8Array): Promise<Contents> {
 }
 
 function unreadable(reason: string, cause?: unknown): SearchwrightError {
-  return new SearchwrightError("unsupported_content", `The PDF ${reason}. Look for another copy of it.`, { cause });
+  return new SearchwrightError("unsupported_content", `The PDF ${reason}. Look for another copy of it.`, {
+    cause,
+  });
 }
 
 /** The text of a PDF. Only for the extraction worker: see `metered`. */
@@ -47,11 +55,15 @@ export async function readPdf(bytes: Uint8Array, fileName: string): Promise<Page
   const { pages, info } = await contentsOf(bytes).catch((error: unknown) => {
     if (isSearchwrightError(error)) throw error;
     const isLocked = (error as Error | undefined)?.name === "PasswordException";
-    throw unreadable(isLocked ? "is encrypted and needs a password" : `is damaged (${oneLine(messageOf(error), 100)})`, error);
+    throw unreadable(
+      isLocked ? "is encrypted and needs a password" : `is damaged (${oneLine(messageOf(error), 100)})`,
+      error,
+    );
   });
   const blocks = blocksOf(pages);
   const text = blocks.map((block) => block.text).join("\n\n");
-  if (!text.trim()) throw unreadable("has no text that can be read: it may be scanned images, which need OCR");
+  if (!text.trim())
+    throw unreadable("has no text that can be read: it may be scanned images, which need OCR");
   const field = (name: string): string => (typeof info[name] === "string" ? oneLine(info[name]) : "");
   const heading = blocks.slice(0, 5).find((block) => block.markdown.startsWith("#"));
   const date = isoDate(/\d{8}/.exec(field("CreationDate"))?.[0]);

@@ -14,9 +14,21 @@ interface Signs {
 /** The pages of bot-check vendors and engines, by what is found only there. The first match decides. */
 const VENDOR_PAGES: [Wall, Partial<Record<keyof Signs, RegExp>>][] = [
   // Cloudflare. Its `challenge-platform/scripts` are on ordinary pages too, and its 52x pages are no refusals.
-  ["captcha", { markup: /^#(challenge-(form|running|stage|error-text)|cf-challenge-running)$|^\.cf-browser-verification$|\/orchestrate\/(chl_page|managed|jsch|captcha)/m }],
+  [
+    "captcha",
+    {
+      markup:
+        /^#(challenge-(form|running|stage|error-text)|cf-challenge-running)$|^\.cf-browser-verification$|\/orchestrate\/(chl_page|managed|jsch|captcha)/m,
+    },
+  ],
   ["captcha", { scripts: /window\._cf_chl_opt\s*=/ }],
-  ["blocked", { markup: /^#cf-(error-details|wrapper)$/m, text: /blocked|access denied|banned|rate limited|\b10(0[5-9]|1[025]|20)\b/i }],
+  [
+    "blocked",
+    {
+      markup: /^#cf-(error-details|wrapper)$/m,
+      text: /blocked|access denied|banned|rate limited|\b10(0[5-9]|1[025]|20)\b/i,
+    },
+  ],
   // DataDome, where `bv` is a ban.
   ["blocked", { markup: /captcha-delivery\.com.*[?&]t=bv/ }],
   ["blocked", { scripts: /\bdd\s*=\s*\{[^}]{0,999}['"]t['"]:\s*['"]bv/ }],
@@ -41,15 +53,21 @@ const VENDOR_PAGES: [Wall, Partial<Record<keyof Signs, RegExp>>][] = [
   ["captcha", { scripts: /window\.KPSDK\s*=|sucuri_cloudproxy_js/, text: /^.{0,100}$/ }],
   ["blocked", { text: /^sucuri website firewall - access denied|requested url was rejected.*support id/i }],
   // Google, DuckDuckGo, Yandex and Amazon
-  ["captcha", { markup: /^#captcha-form$|^\.anomaly-modal|\/anomaly\.js|\/checkcaptcha|\/errors\/validateCaptcha/m }],
+  [
+    "captcha",
+    { markup: /^#captcha-form$|^\.anomaly-modal|\/anomaly\.js|\/checkcaptcha|\/errors\/validateCaptcha/m },
+  ],
 ];
 
-const WIDGET =
-  /captcha|turnstile|challenges\.cloudflare\.com|arkoselabs|geetest|altcha/i;
+const WIDGET = /captcha|turnstile|challenges\.cloudflare\.com|arkoselabs|geetest|altcha/i;
 
 /** Whether an element is, or loads, a CAPTCHA of any make. */
 export function isCaptcha({ tag, attrs }: Element): boolean {
-  if (attrs["data-size"] === "invisible" || /grecaptcha-|size=invisible|render=(?!explicit)/.test(`${attrs.class}${attrs.src}`)) return false;
+  if (
+    attrs["data-size"] === "invisible" ||
+    /grecaptcha-|size=invisible|render=(?!explicit)/.test(`${attrs.class}${attrs.src}`)
+  )
+    return false;
   // Elsewhere, such names come from what a page is about: `tag-captcha`, `<h2 id="captcha">`.
   if (!/^(div|span|form|input|img|iframe|script)$|-/.test(tag)) return false;
   return WIDGET.test(`${tag} ${attrs.id} ${attrs.class} ${attrs.name} ${attrs.src} ${attrs.action}`);

@@ -17,7 +17,7 @@ export const ONE_TIME_CODE = anyOf(String.raw`
 
 export const NEWSLETTER = /newsletter|subscri|waitlist|notify me|mailing list/i;
 
-export const BOT_CHECK = anyOf(String.raw`
+export const BOT_CHECK = anyOf(`
   (verify|verifying|confirm|prove|checking|sure)( that| if)? you('|’| a)re (a |not a )?(human|robot|bot|real)
   are you (a )?(human|robot|bot)|(i'm|i’m|i am) not a robot|human verification|bot (check|verification)|robot check
   checking your browser|verifying your browser|checking if the site connection|just a moment|one (more|last) step
@@ -27,6 +27,6 @@ export const BOT_CHECK = anyOf(String.raw`
   não (é|sou) um robô|non (sei|sono) un robot|geen robot|nie jesteś robotem|не робот|вы человек|проверка браузера
   人机验证|安全验证|不是机器人|請完成驗證|请完成验证|ロボットではありません|人間であること|로봇이 아닙니다|لست روبوت`);
 
-export const BOT_REFUSAL = anyOf(String.raw`
+export const BOT_REFUSAL = anyOf(`
   you('ve|’ve| have) been blocked|your (ip( address)?|request) (has been|was|is) (blocked|banned)
   automated (queries|requests|access|traffic)|(detected|identified) as a bot|bot (traffic|activity) detected`);

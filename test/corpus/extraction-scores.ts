@@ -33,7 +33,9 @@ export const SCORING = {
     target: 0.955,
     match: (predicted: string, expected: string): Match => match(shinglesOf(predicted), shinglesOf(expected)),
     f1(matches: Match[]): number {
-      const precision = mean(matches.filter((one) => one.predicted).map((one) => one.overlap / one.predicted));
+      const precision = mean(
+        matches.filter((one) => one.predicted).map((one) => one.overlap / one.predicted),
+      );
       const recall = mean(matches.filter((one) => one.expected).map((one) => one.overlap / one.expected));
       return (2 * precision * recall) / (precision + recall);
     },

@@ -11,7 +11,9 @@ for (const set of ["articles", "pages"] as const) {
     scored.push({ ...page, ...match(text, page.content) });
   }
   const passes = f1(scored) >= target;
-  console.log(`${set}: F1 ${f1(scored).toFixed(3)} on ${scored.length} pages, target ${target}${passes ? "" : ", FAILED"}`);
+  console.log(
+    `${set}: F1 ${f1(scored).toFixed(3)} on ${scored.length} pages, target ${target}${passes ? "" : ", FAILED"}`,
+  );
   for (const key of set === "pages" ? (["half", "pageType"] as const) : (["half"] as const)) {
     for (const name of new Set(scored.map((page) => page[key]).sort())) {
       const group = scored.filter((page) => page[key] === name);

@@ -3,7 +3,9 @@ import { closest, type Element, find, HEADINGS, namesOf, setOf, textOf } from ".
 const words = (list: string): RegExp => new RegExp(`\\b(?:${list.trim().split(/\s+/).join("|")})\\b`);
 
 const TAGS = setOf("nav footer dialog search");
-const ROLES = setOf("navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar tooltip");
+const ROLES = setOf(
+  "navigation banner contentinfo complementary search dialog alertdialog menu menubar toolbar tooltip",
+);
 
 /** Parts of a site that surround any kind of content. */
 const SITE_PART = words(`
@@ -28,11 +30,21 @@ const NOT_A_PURPOSE =
 
 function purposeOf(element: Element): string {
   const names = namesOf(element);
-  if (!names || HEADINGS.has(element.tag) && !element.attrs.class) return "";
+  if (!names || (HEADINGS.has(element.tag) && !element.attrs.class)) return "";
   // Documentation makes ids from its headings: `<section id="cookies">` is about cookies.
-  const heading = element.attrs.id && element.children.find((child) => typeof child === "object" && HEADINGS.has(child.tag));
-  const slug = heading && textOf(heading).toLowerCase().match(/[a-z\d]+/g)?.join("-");
-  const isTopic = HEADINGS.has(element.tag) || element.tag === "dt" || (slug && names.endsWith(slug) && slug !== "comments");
+  const heading =
+    element.attrs.id &&
+    element.children.find((child) => typeof child === "object" && HEADINGS.has(child.tag));
+  const slug =
+    heading &&
+    textOf(heading)
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join("-");
+  const isTopic =
+    HEADINGS.has(element.tag) ||
+    element.tag === "dt" ||
+    (slug && names.endsWith(slug) && slug !== "comments");
   return (isTopic && element.attrs.id ? names.replace(/\S+$/, "") : names).replace(NOT_A_PURPOSE, "");
 }
 
@@ -44,16 +56,31 @@ export function isComments(element: Element): boolean {
 export function isSitePart(element: Element): boolean {
   const { tag, attrs } = element;
   if (TAGS.has(tag) || ROLES.has(attrs.role ?? "")) return true;
-  if (tag === "header") return !closest(element, isSection) && !find(element, (inner) => inner.tag === "h1" && inner.linked === 0);
-  if (tag === "aside") return !/\b(note|tip|warning|caution|admonition|callout|footnotes?|aside-\w+)\b/.test(namesOf(element)) && attrs.role !== "note";
-  if (tag === "button") return attrs["aria-expanded"] === undefined && attrs.role !== "tab" && !closest(element, (outer) => HEADINGS.has(outer.tag)) && element.size < 40;
+  if (tag === "header")
+    return (
+      !closest(element, isSection) && !find(element, (inner) => inner.tag === "h1" && inner.linked === 0)
+    );
+  if (tag === "aside")
+    return (
+      !/\b(note|tip|warning|caution|admonition|callout|footnotes?|aside-\w+)\b/.test(namesOf(element)) &&
+      attrs.role !== "note"
+    );
+  if (tag === "button")
+    return (
+      attrs["aria-expanded"] === undefined &&
+      attrs.role !== "tab" &&
+      !closest(element, (outer) => HEADINGS.has(outer.tag)) &&
+      element.size < 40
+    );
   if (tag === "form") return element.prose < 200 && !find(element, (inner) => inner.tag === "h1");
   if (attrs["aria-hidden"] === "true" && element.size < 40) return !/katex/.test(namesOf(element));
   return SITE_PART.test(purposeOf(element));
 }
 
 export function isArticleTrimming(element: Element): boolean {
-  return element.tag === "figcaption" || element.tag === "header" || ARTICLE_TRIMMING.test(purposeOf(element));
+  return (
+    element.tag === "figcaption" || element.tag === "header" || ARTICLE_TRIMMING.test(purposeOf(element))
+  );
 }
 
 function isSection({ tag, attrs }: Element): boolean {

@@ -1,5 +1,15 @@
 import { measure } from "../html/measure.js";
-import { clone, closest, type Element, find, findAll, isElement, prune, walk, withAncestors } from "../html/tree.js";
+import {
+  clone,
+  closest,
+  type Element,
+  find,
+  findAll,
+  isElement,
+  prune,
+  walk,
+  withAncestors,
+} from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { isArticleTrimming, isComments, isSitePart } from "./boilerplate.js";
 import { threadOf } from "./thread.js";
@@ -33,14 +43,22 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
   const main = find(root, ({ tag, attrs }) => tag === "main" || attrs.role === "main");
   const kept = withAncestors(main ? [core, main] : [core]);
   const code = new Set<Element>();
-  for (const pre of findAll(root, ({ tag }) => tag === "pre" || tag === "code")) walk(pre, (inner) => code.add(inner));
-  prune(root, (element) => !kept.has(element) && !code.has(element) && (isSitePart(element) || isComments(element)));
+  for (const pre of findAll(root, ({ tag }) => tag === "pre" || tag === "code"))
+    walk(pre, (inner) => code.add(inner));
+  prune(
+    root,
+    (element) => !kept.has(element) && !code.has(element) && (isSitePart(element) || isComments(element)),
+  );
   measure(root);
   const isArticle = core.prose > root.prose * 0.5;
   let container = core;
   closest(core, (outer) => {
     if (outer.prose > container.prose * 1.25) container = outer;
   });
-  if (isArticle) prune(container, (element) => !kept.has(element) && element.prose < container.prose * 0.3 && isArticleTrimming(element));
+  if (isArticle)
+    prune(
+      container,
+      (element) => !kept.has(element) && element.prose < container.prose * 0.3 && isArticleTrimming(element),
+    );
   return [container];
 }

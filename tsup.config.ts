@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { defineConfig, type Options } from "tsup";
 
 const present = (entries: Record<string, string>): Record<string, string> =>
@@ -43,9 +43,14 @@ const extension: Options = {
   publicDir: "src/extension/static",
 };
 
+// The builds share one folder and run at once, so none of them can clean it. The quick build, for tests
+// and `npm start`, leaves it as it is: a running server may still load from it.
+const isQuick = Boolean(process.env.SKIP_TYPES);
+if (!isQuick) rmSync("dist", { recursive: true, force: true });
+
 export default defineConfig([
   { ...node, format: "esm", entry: { ...library, ...programs } },
   { ...node, format: "cjs", entry: library },
   ...(existsSync("src/extension/background.ts") ? [extension] : []),
-  ...(process.env.SKIP_TYPES ? [] : [types]),
+  ...(isQuick ? [] : [types]),
 ]);

@@ -1,6 +1,6 @@
-import { execSync } from "node:child_process";
+import { ensureBuild } from "../../.ci/setup.mjs";
 
-/** Builds the package, without its type declarations, so that the tests run what users run. */
+/** Brings `dist` up to date, so that the tests run what users run. */
 export default function build() {
-  execSync("npx tsup --silent", { stdio: "inherit", env: { ...process.env, SKIP_TYPES: "1" } });
+  ensureBuild();
 }

@@ -1,0 +1,58 @@
+// npm run check-package: lints the tarball, then uses the package from outside the checkout in each way
+// that people get it. The git install and the fresh clone see only what is committed.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { ensureBrowser, ensureBuild, entryPoints, manifest, npm, root, run, tool } from "./setup.mjs";
+
+const scratch = mkdtempSync(join(tmpdir(), "searchwright-package-"));
+const INSTALL = [...npm, "install", "--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
+
+function stdoutOf(cwd, [program, ...args]) {
+  console.log(`$ ${[program, ...args].join(" ")}`);
+  const options = { cwd, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], timeout: 15 * 60_000 };
+  return execFileSync(program, args, options);
+}
+
+function assertDemo(json) {
+  const { results, warnings } = JSON.parse(json);
+  assert.ok(results.length > 0, "The demo found nothing.");
+  assert.match(JSON.stringify(warnings), /made up/);
+}
+
+function useInNewProject(name, source) {
+  const project = join(scratch, name);
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), '{ "private": true }');
+  cpSync(join(root, "test/package/consumer"), project, { recursive: true });
+  stdoutOf(project, [...INSTALL, source]);
+  // The scripts assert for themselves. No optional peer is installed yet, so none may be needed.
+  stdoutOf(project, [process.execPath, "import.mjs"]);
+  stdoutOf(project, [process.execPath, "require.cjs"]);
+  assertDemo(stdoutOf(project, [...npm, "exec", "--no", "--", "searchwright", "--demo", "raft vs paxos"]));
+  return project;
+}
+
+try {
+  ensureBuild({ types: true });
+  ensureBrowser();
+  stdoutOf(root, [...npm, "pack", "--ignore-scripts", "--silent", "--pack-destination", scratch]);
+  const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+  assert.ok(run([...tool("publint"), "run", tarball, "--strict"]), "publint found problems.");
+  assert.ok(run([...tool("@arethetypeswrong/cli", "attw"), tarball]), "attw found problems.");
+
+  const project = useInNewProject("from-tarball", tarball);
+  stdoutOf(project, [...INSTALL, `@langchain/core@${manifest.devDependencies["@langchain/core"]}`]);
+  stdoutOf(project, [process.execPath, "entry-points.mjs", ...entryPoints]);
+
+  const clone = join(scratch, "clone");
+  stdoutOf(scratch, ["git", "clone", "--quiet", root, clone]);
+  useInNewProject("from-git", `git+${pathToFileURL(clone)}`);
+  assertDemo(stdoutOf(clone, [...npm, "start", "--silent", "--", "--demo", "raft vs paxos"]));
+  console.log("The package works from a tarball, from git and in a fresh clone.");
+} finally {
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 10 });
+}

@@ -1,0 +1,17 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+const read = (file: string) => JSON.parse(readFileSync(file, "utf8"));
+const manifest = read("package.json");
+const lockfile = read("package-lock.json");
+
+test("the lockfile names no registry, so that it works with any", () => {
+  expect(JSON.stringify(lockfile)).not.toContain('"resolved":');
+});
+
+test.each(["dependencies", "devDependencies", "peerDependencies"])(
+  "the lockfile has the same %s",
+  (field) => {
+    expect(lockfile.packages[""][field]).toEqual(manifest[field]);
+  },
+);

@@ -1,0 +1,87 @@
+import type { Challenges } from "./challenges.js";
+import { GoogleLinks, SESSION_COOKIE } from "./google-links.js";
+import * as pages from "./google-pages.js";
+import { href, html, page } from "./html.js";
+import { changedMarkup, PAGE_SIZE } from "./results.js";
+import type { Scenario } from "./scenario.js";
+import { localTarget, numberParam, type Reply, type Route, type Visit } from "./server.js";
+
+export function googleRoute(scenario: Scenario, challenges: Challenges): Route {
+  const options = scenario.options.google ?? {};
+  const links = new GoogleLinks(options);
+
+  async function search(visit: Visit): Promise<Reply> {
+    const { params } = visit.request;
+    const offset = numberParam(visit, "start");
+    const mode = await scenario.search(visit, offset);
+    const here = visit.origin + href("/search", params);
+    const listing = scenario.listing(params.q ?? "", offset, mode);
+    switch (mode) {
+      case "challenge":
+        return { location: href("/sorry/index", { continue: here, q: challenges.open(visit) }) };
+      case "consent":
+        return { location: href("/ml", { continue: here }) };
+      case "blocked":
+        return { status: 403, body: pages.blockedPage };
+      case "js_gate":
+        return { body: pages.scriptGate(listing.query, scenario.grant(visit, "scripts")) };
+      case "wait_page": {
+        const cookie = scenario.grant(visit, "scripts");
+        return {
+          body: pages.waitPage({ delayMs: scenario.delayMs(visit), next: `${here}&sg_hc=1`, cookie }),
+        };
+      }
+      case "changed_markup":
+        return { body: changedMarkup(listing) };
+    }
+    const next = href("/search", { ...params, q: listing.linkedQuery, start: offset + PAGE_SIZE, sa: "N" });
+    const body = (options.layout === "basic" ? pages.basicPage : pages.desktopPage)({
+      ...listing,
+      links: links.forPage(),
+      siteUrl: scenario.siteUrl,
+      next: listing.hasNext ? next : undefined,
+      overlay: mode === "consent_overlay",
+    });
+    return { body, cookie: `${SESSION_COOKIE}; Path=/; HttpOnly` };
+  }
+
+  function sorry(visit: Visit): Reply {
+    const { q: id = "", continue: target } = visit.request.params;
+    const next = localTarget(visit, target);
+    if (challenges.isSolved(id)) return { location: next, cookie: scenario.grant(visit, "solved") };
+    const widget = challenges.widget(id, html`document.getElementById("captcha-form").submit()`);
+    return { status: 429, body: pages.sorryPage(id, next, widget) };
+  }
+
+  return (visit) => {
+    const { request } = visit;
+    const { params } = request;
+    switch (request.path) {
+      case "/":
+        return { body: page("Google", html`<form action="/search" role="search"><input name="q"></form>`) };
+      case "/search":
+        return search(visit);
+      case "/goto":
+        return links.follow(visit);
+      case "/url":
+        request.kind = "link";
+        return params.q ? { location: params.q } : { status: 204 };
+      case "/aclk":
+        request.kind = "ad";
+        return { location: `${scenario.siteUrl}/advert` };
+      case "/sorry/index":
+        return sorry(visit);
+      case "/ml":
+        return { body: pages.consentPage(localTarget(visit, params.continue)) };
+      case "/save":
+        return {
+          ...scenario.consent(visit, params.set_eom === "true"),
+          ...(params.continue && { status: 303, location: localTarget(visit, params.continue) }),
+        };
+      case "/httpservice/retry/enablejs":
+        return { body: pages.enableScriptsPage };
+      default:
+        return undefined;
+    }
+  };
+}

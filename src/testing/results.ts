@@ -1,0 +1,79 @@
+import { type Html, html, page } from "./html.js";
+import type { MockResult } from "./types.js";
+
+export const PAGE_SIZE = 10;
+
+/** What one page of results shows. */
+export interface Listing {
+  query: string;
+  /** The query that the page's own links carry. */
+  linkedQuery: string;
+  page: number;
+  results: MockResult[];
+  hasNext: boolean;
+}
+
+const ANGLES = ["An introduction", "Field notes", "A closer look", "Common mistakes", "Lessons learned"];
+const SITE_FILTER = /(?<=^|[\s(])(-?)site:([^\s)]+)/gi;
+
+/** What a query is about, without its operators. */
+export function topicOf(query: string): string {
+  const words = query.replace(SITE_FILTER, "").split(/\s+/);
+  return words.filter((word) => !/^(OR|[()|]*|-\p{L}.*)$/u.test(word)).join(" ") || "everything";
+}
+
+/** The same results for the same query. They link to the mock's site unless `site:` names another. */
+export function makeResults(query: string, count: number, siteUrl: string): MockResult[] {
+  const filters = [...query.matchAll(SITE_FILTER)];
+  const sites = (sign: string): string[] =>
+    filters.filter((match) => match[1] === sign).map((match) => match[2]?.toLowerCase() ?? "");
+  const siteHost = new URL(siteUrl).hostname;
+  const excluded = sites("-");
+  const origins = (sites("").length > 0 ? sites("") : [siteHost])
+    .filter((site) => !excluded.some((domain) => `.${site}`.endsWith(`.${domain}`)))
+    .map((site) => (site === siteHost ? siteUrl : `https://${site.replace(/^https?:\/\/|^\*?\.|\/$/g, "")}`))
+    .filter((origin) => URL.canParse(origin));
+  const topic = topicOf(query);
+  const words = topic.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["untitled"];
+  const slug = encodeURIComponent([...words.join("-")].slice(0, 100).join(""));
+  return Array.from({ length: origins.length > 0 ? count : 0 }, (_, index) => ({
+    title: titleOf(topic, index + 1),
+    url: new URL(`${origins[index % origins.length]}/articles/${slug}/${index + 1}`).href,
+    snippet: `A made-up result about ${topic}, number ${index + 1} from the mock engine. Nothing in it is real.`,
+    ...(index % 3 === 1 && { date: new Date(Date.UTC(2025, 2, 15 - index)).toISOString().slice(0, 10) }),
+  }));
+}
+
+export function titleOf(topic: string, rank: number): string {
+  return `${ANGLES[(rank - 1) % ANGLES.length]}: ${topic} (made up, no. ${rank})`;
+}
+
+/** What an engine that misheard `query` searches for: its first word, or another subject if that is all. */
+export function misheard(query: string): string {
+  const [first = "", ...rest] = topicOf(query).split(" ");
+  return rest.length > 0 ? first : "knitting patterns";
+}
+
+/** "Mar 14, 2025", as engines write dates. */
+export function dateText(date: string): string {
+  return new Date(date).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
+}
+
+/** A result's address as engines show it, which is too short to rebuild the URL from. */
+export function breadcrumb(url: string): string {
+  return URL.canParse(url) ? `${new URL(url).origin} › …` : url;
+}
+
+/** Puts an ad above the results and another among them. */
+export function withAds(rows: Html[], ad: () => Html): Html[] {
+  return [ad(), ...rows.slice(0, 3), ad(), ...rows.slice(3)];
+}
+
+/** A redesign that no parser knows. */
+export function changedMarkup(listing: Listing): Html {
+  const cards = listing.results.map(
+    (result) =>
+      html`<x-card data-target="${result.url}"><b>${result.title}</b> ${result.snippet}</x-card><br>`,
+  );
+  return page(listing.query, html`<x-feed>${cards}</x-feed>`);
+}

@@ -1,0 +1,118 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { NetworkOptions } from "../core/guard.js";
+
+/** An engine that the mock acts as. */
+export type MockEngineName = "google" | "duckduckgo" | "bing";
+
+/** How an engine answers a search. An engine that has no such page answers as with `ok`. */
+export type MockMode =
+  | "ok"
+  | "empty"
+  | "consent"
+  | "consent_overlay"
+  | "challenge"
+  | "blocked"
+  | "off_topic"
+  | "shortened"
+  | "js_gate"
+  | "wait_page"
+  | "slow"
+  | "stall"
+  | "drop"
+  | "changed_markup";
+
+/** Narrows a mode. Other searches are answered as with `ok`. */
+export interface MockModeOptions {
+  /** Only this page of results, from 1. Default: every page. */
+  page?: number;
+  /** Only this many requests. Default: no limit. */
+  times?: number;
+  /** How long `slow` and `wait_page` take. Default: 1000. */
+  delayMs?: number;
+}
+
+/** One organic result that the mock serves. */
+export interface MockResult {
+  title: string;
+  url: string;
+  snippet: string;
+  /** `YYYY-MM-DD`. Pages show it in the engine's own way. */
+  date?: string;
+}
+
+/** One request that reached the mock. */
+export interface MockRequest {
+  /** `site` is the web site that results link to. */
+  engine: MockEngineName | "site";
+  /** `search` is one page of results, `link` a result's redirect link, and `page` a page of the site. */
+  kind: "search" | "link" | "ad" | "page" | "consent" | "other";
+  method: string;
+  path: string;
+  /** From the URL and from a posted form. */
+  params: Record<string, string>;
+  headers: IncomingHttpHeaders;
+  /** When it arrived, in ms since 1970. */
+  at: number;
+  /** With `search`: the query as sent. */
+  query?: string;
+  /** With `search`: the page of results, from 1. */
+  page?: number;
+  /** With `search`: how it was answered. */
+  mode?: MockMode;
+  /** With `consent`: the button that was pressed. */
+  choice?: "declined" | "accepted";
+}
+
+/** The options of `startMockEngine`. */
+export interface MockEngineOptions {
+  /** How many results each query has, or a function that makes them. Default: 120, at 10 a page. */
+  results?: number | ((query: string) => MockResult[]);
+  /** Picks the mode of each search request. Return nothing to leave it to `setMode`. */
+  decide?: (request: MockRequest) => MockMode | undefined;
+  google?: {
+    /** Default: `desktop`. */
+    layout?: "desktop" | "basic";
+    /**
+     * `goto` is an opaque token, `inline` the same with the URLs in the page's script data, and `url` is
+     * `/url?q=`. Default: `goto`, or `url` in the basic layout.
+     */
+    links?: "goto" | "inline" | "url" | "direct";
+    /** Opaque links of one page that redirect at once; the others are held. Default: all. */
+    holdAfter?: number;
+    /** Opaque links of one page that are answered; the others get HTTP 429. Default: all. */
+    pushbackAfter?: number;
+  };
+  duckduckgo?: {
+    /** How long after its page the JS site's results arrive. Default: 50. */
+    lateMs?: number;
+  };
+  challenge?: {
+    /** What a person must do before the checkbox counts; see `MOCK_CHALLENGE`. Default: `click`, nothing. */
+    task?: "click" | "type" | "drag";
+    /** Whether a solve outlives the browser's session. Default: `persistent`. */
+    cookie?: "persistent" | "session";
+  };
+}
+
+/** A running mock. */
+export interface MockEngine extends AsyncDisposable {
+  /** The `baseUrl` of each engine. */
+  readonly baseUrls: Record<MockEngineName, string>;
+  /** The site that results link to. It also has `/captcha` and `/members`, which are behind walls. */
+  readonly siteUrl: string;
+  /** Options for a `SearchClient` that searches the mock, may fetch from its site, and reaches nothing else. */
+  readonly clientOptions: { network: NetworkOptions };
+  /** Every request so far, in order of arrival. */
+  readonly requests: readonly MockRequest[];
+  /** The requests for pages of results, to one engine or to all. */
+  searches(engine?: MockEngineName): MockRequest[];
+  /** All that every engine finds for `query` in `ok` mode, in order. */
+  resultsFor(query: string): MockResult[];
+  /** Replaces the engine's mode. Earlier solves and consent choices stop counting. */
+  setMode(engine: MockEngineName | "all", mode: MockMode, options?: MockModeOptions): void;
+  /** Acts as a person would: open challenge pages clear by themselves, and `challenge` mode ends. */
+  solve(engine: MockEngineName | "site"): void;
+  /** Forgets modes, requests, solves, consent choices and logins. */
+  reset(): void;
+  close(): Promise<void>;
+}

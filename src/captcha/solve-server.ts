@@ -1,0 +1,140 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { SolvePageOptions } from "../core/captcha.js";
+import { messageOf, SearchwrightError } from "../core/errors.js";
+import type { SolvePage, SolvePageContent } from "./solve-page.js";
+import { reply } from "./solve-page-http.js";
+import type { SolveOutcome } from "./solve-page-script.js";
+
+/** A solve page that can be reached until `end`. */
+export interface PublishedPage {
+  url: string;
+  /** Tells those who are watching, and makes `url` a 404. */
+  end(outcome: SolveOutcome): void;
+}
+
+const SECRET_BYTES = 24;
+const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
+const GONE = "This link does not work any more. Its challenge was cleared, or it expired.";
+
+/** Serves the pages on which a person works a held tab. It never keeps Node alive. */
+export class SolveServer {
+  readonly #options: SolvePageOptions;
+  readonly #publicUrl: URL | undefined;
+  /** Each page by its secret. */
+  readonly #pages = new Map<Buffer, SolvePage>();
+  /** Pages whose last words are still on their way. */
+  readonly #ending = new Set<Promise<void>>();
+  #listening: Promise<Server> | undefined;
+  #closed = false;
+
+  constructor(options: SolvePageOptions) {
+    this.#options = options;
+    this.#publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
+  }
+
+  async publish(content: SolvePageContent): Promise<PublishedPage> {
+    const { SolvePage } = await import("./solve-page.js");
+    this.#assertOpen();
+    this.#listening ??= this.#listen().catch((error) => {
+      this.#listening = undefined;
+      throw error;
+    });
+    const server = await this.#listening;
+    this.#assertOpen();
+    const secret = Buffer.from(randomBytes(SECRET_BYTES).toString("base64url"));
+    this.#pages.set(secret, new SolvePage(content));
+    const origin =
+      this.#publicUrl?.origin ?? `http://${this.#hostname}:${(server.address() as AddressInfo).port}`;
+    return { url: `${origin}${this.#prefix}/solve/${secret}`, end: (outcome) => this.#end(secret, outcome) };
+  }
+
+  /** Answers a request under `/solve/`, or returns false. The caller has checked its Host. */
+  handle(request: IncomingMessage, response: ServerResponse): boolean {
+    const [path = ""] = (request.url ?? "").split("?");
+    // A proxy in front may or may not strip the path of `publicUrl`.
+    const start = [`${this.#prefix}/solve/`, "/solve/"].find((prefix) => path.startsWith(prefix));
+    if (!start) return false;
+    const [secret = "", ...rest] = path.slice(start.length).split("/");
+    const page = this.#find(Buffer.from(secret));
+    if (!this.#allowsOrigin(request)) reply(response, 403, "Requests from other sites are refused.");
+    else if (!page) reply(response, 404, GONE);
+    else page.handle(rest.join("/"), request, response);
+    return true;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const secret of this.#pages.keys()) this.#end(secret, "cancelled");
+    await Promise.all(this.#ending);
+    const server = await this.#listening?.catch(() => undefined);
+    server?.close();
+    server?.closeAllConnections();
+  }
+
+  get #prefix(): string {
+    return this.#publicUrl?.pathname.replace(/\/+$/, "") ?? "";
+  }
+
+  /** The listening address as a URL names it. */
+  get #hostname(): string {
+    const { host } = this.#options;
+    if (!host || host === "0.0.0.0" || host === "::") return "127.0.0.1";
+    return host.includes(":") ? `[${host}]` : host.toLowerCase();
+  }
+
+  #assertOpen(): void {
+    if (this.#closed) throw new SearchwrightError("closed", "The client is closed. Make a new one.");
+  }
+
+  async #listen(): Promise<Server> {
+    const { createServer } = await import("node:http");
+    const { port = 0, host = "127.0.0.1" } = this.#options;
+    const server = createServer((request, response) => {
+      if (!this.#allowsHost(request)) {
+        reply(response, 403, "This host name is not allowed. Set publicUrl to the address that people use.");
+      } else if (!this.handle(request, response)) reply(response, 404, "Not found.");
+    });
+    server.on("connection", (socket) => socket.unref());
+    try {
+      await once(server.listen(port, host), "listening");
+    } catch (cause) {
+      const isTaken = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
+      throw new SearchwrightError(
+        "invalid_input",
+        `The solve page cannot listen on ${host}, port ${port}: ${isTaken ? "the port is in use" : messageOf(cause)}. Give handOff() another port or host, or leave them out.`,
+        { cause, retryable: isTaken },
+      );
+    }
+    return server.unref();
+  }
+
+  /** Any port will do, because a tunnel or a container may map it. The name is what stops DNS rebinding. */
+  #allowsHost({ headers }: IncomingMessage): boolean {
+    const name = (headers.host ?? "").toLowerCase().replace(/:\d+$/, "");
+    return [...LOOPBACK_NAMES, this.#hostname, this.#publicUrl?.hostname].includes(name);
+  }
+
+  #allowsOrigin({ headers: { origin, host = "" } }: IncomingMessage): boolean {
+    if (origin === undefined || origin === this.#publicUrl?.origin) return true;
+    return [`http://${host}`, `https://${host}`].some(
+      (own) => URL.canParse(own) && new URL(own).origin === origin,
+    );
+  }
+
+  #find(given: Buffer): SolvePage | undefined {
+    return [...this.#pages].find(
+      ([secret]) => secret.length === given.length && timingSafeEqual(secret, given),
+    )?.[1];
+  }
+
+  #end(secret: Buffer, outcome: SolveOutcome): void {
+    const ending = this.#pages.get(secret)?.end(outcome);
+    if (!ending) return;
+    this.#pages.delete(secret);
+    this.#ending.add(ending);
+    void ending.then(() => this.#ending.delete(ending));
+  }
+}

@@ -162,9 +162,16 @@ function judge(record: PaceRecord, polls: Poll[]): Map<Poll, Verdict> {
     else keepPlace(record, booking, bookedAt);
     if (cooldown && poll.waiter) verdicts.set(poll, new CooldownError(cooldown));
   }
+  // A later page passes the calls that are still getting a tab, since they may be waiting for its own.
+  const away = new Set(polls.filter(({ waiter }) => !waiter).map(({ member }) => member.booking.id));
   const waits = forecast(record);
+  const pageWaits = forecast(
+    record,
+    record.queue.filter(({ id }) => !away.has(id)),
+  );
   for (const poll of polls) {
-    const waitMs = waits.get(poll.member.booking.id);
+    const { id, spendBurst } = poll.member.booking;
+    const waitMs = (spendBurst ? waits : pageWaits).get(id);
     if (!poll.waiter || waitMs === undefined) continue;
     if (poll.waiter.goal === "send" && waitMs === 0) takeOff(record, poll.member.booking);
     verdicts.set(poll, poll.waiter.goal === "send" ? waitMs : waitMs - NEAR_MS);

@@ -1,0 +1,49 @@
+import { show } from "../core/check.js";
+import { messageOf, SearchwrightError } from "../core/errors.js";
+import { describeDuration, withTimeout } from "../core/time.js";
+
+/** What the store needs of a client from `ioredis`. */
+export interface IoRedisClient {
+  eval(script: string, keyCount: number, ...keysAndArguments: string[]): Promise<unknown>;
+  /** Tells this kind of client from the other. It is never called. */
+  evalsha: unknown;
+}
+
+/** What the store needs of a client from `redis` (node-redis). */
+export interface NodeRedisClient {
+  eval(script: string, options: { keys: string[]; arguments: string[] }): Promise<unknown>;
+  /** Tells this kind of client from the other. It is never called. */
+  evalSha: unknown;
+}
+
+/** Runs a script that replies with a list. Every failure, and silence too, is `store_unavailable`. */
+export type RunScript = (script: string, keys: string[], ...values: (string | number)[]) => Promise<string[]>;
+
+export function scriptRunner(client: IoRedisClient | NodeRedisClient, timeoutMs: number): RunScript {
+  if (typeof client?.eval !== "function" || !("evalSha" in client || "evalsha" in client)) {
+    const hint = client instanceof Promise ? " Await it first." : "";
+    throw new SearchwrightError(
+      "invalid_input",
+      `redisStore(): the client must come from the ioredis or redis package; got ${show(client)}.${hint}`,
+    );
+  }
+  const onTimeout = (): Error => new Error(`no answer in ${describeDuration(timeoutMs)}`);
+  return async (script, keys, ...values) => {
+    const args = values.map(String);
+    try {
+      const reply = await withTimeout({ ms: timeoutMs, onTimeout }, () =>
+        "evalSha" in client
+          ? client.eval(script, { keys, arguments: args })
+          : client.eval(script, keys.length, ...keys, ...args),
+      );
+      // Clients can be set to give numbers as strings, and strings as buffers.
+      return (reply as unknown[]).map(String);
+    } catch (error) {
+      throw new SearchwrightError(
+        "store_unavailable",
+        `Redis cannot be used (${messageOf(error)}), and no search is sent without its pacing. Check that Redis is running, and that the client is connected and may run EVAL.`,
+        { cause: error },
+      );
+    }
+  };
+}

@@ -1,0 +1,75 @@
+/*
+ * A record is a hash of `version`, `value` and `revision`, with `claim` and `claimUntil` while a writer
+ * waits for its turn. A cache entry is a string, listed by age in one sorted set.
+ *
+ * Every write carries a deadline on Redis's clock, which falls before its sender gives up. A command that a
+ * client queued while offline, and delivers later, therefore changes nothing.
+ */
+
+const PRELUDE = `
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local function dropUnless(key, kind)
+  local found = redis.call('TYPE', key).ok
+  if found == 'none' or found == kind then return 0 end
+  return redis.call('DEL', key)
+end
+`;
+
+/** Gives the time. */
+export const NOW = `${PRELUDE}
+return { now }`;
+
+/** Keys: the record. Gives the time, the state (found, missing, reset or newer), the revision and the value. */
+export const READ_RECORD = `${PRELUDE}
+if dropUnless(KEYS[1], 'hash') == 1 then return { now, 'reset', '' } end
+local version, revision, value = unpack(redis.call('HMGET', KEYS[1], 'version', 'revision', 'value'))
+if (tonumber(version) or 0) > 1 then return { now, 'newer', '' } end
+if version == '1' and revision and value then return { now, 'found', revision, value } end
+return { now, redis.call('DEL', KEYS[1]) == 1 and 'reset' or 'missing', '' }`;
+
+/**
+ * Keys: the record. Gives 1 if it was written.
+ *
+ * A writer that loses a race claims the next turn, and the claim of the longest waiter wins, so a distant
+ * client is not starved by near ones. A revision starts with the time of its first try, and so sorts by it.
+ */
+export const WRITE_RECORD = `${PRELUDE}
+local expected, mine, value, ttl, deadline, claimMs = unpack(ARGV)
+local revision, claim, claimUntil = unpack(redis.call('HMGET', KEYS[1], 'revision', 'claim', 'claimUntil'))
+if revision == mine then return { 1 } end
+if now >= tonumber(deadline) then return { 0 } end
+local claimLeft = (tonumber(claimUntil) or 0) - now
+if claim and claim < mine and claimLeft > 0 and claimLeft <= 1000 then return { 0 } end
+if (revision or '') ~= expected then
+  if revision then redis.call('HSET', KEYS[1], 'claim', mine, 'claimUntil', now + math.min(claimMs, 1000)) end
+  return { 0 }
+end
+redis.call('HSET', KEYS[1], 'version', 1, 'revision', mine, 'value', value)
+redis.call('HDEL', KEYS[1], 'claim', 'claimUntil')
+redis.call('PEXPIRE', KEYS[1], ttl)
+return { 1 }`;
+
+/** Keys: the entry. Gives whether a damaged one was dropped, and the value. */
+export const READ_ENTRY = `${PRELUDE}
+local reset = dropUnless(KEYS[1], 'string')
+local value = redis.call('GET', KEYS[1])
+return value and { reset, value } or { reset }`;
+
+/** Keys: the entry and the index. Gives whether a damaged index was dropped. */
+export const WRITE_ENTRY = `${PRELUDE}
+local value, ttl, deadline, limit = unpack(ARGV)
+if now >= tonumber(deadline) then return { 0 } end
+local reset = dropUnless(KEYS[2], 'zset')
+if ttl == '0' then
+  redis.call('DEL', KEYS[1])
+  return { reset }
+end
+redis.call('SET', KEYS[1], value, 'PX', ttl)
+redis.call('ZADD', KEYS[2], time[1] .. string.format('%06d', time[2]), KEYS[1])
+if redis.call('PTTL', KEYS[2]) < tonumber(ttl) then redis.call('PEXPIRE', KEYS[2], ttl) end
+for _, oldest in ipairs(redis.call('ZRANGE', KEYS[2], 0, -1 - limit)) do
+  redis.call('DEL', oldest)
+  redis.call('ZREM', KEYS[2], oldest)
+end
+return { reset }`;

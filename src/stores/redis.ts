@@ -1,0 +1,125 @@
+import * as z from "zod/mini";
+import { check } from "../core/check.js";
+import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import type { Store, StoreChange, StoreContext } from "../core/store.js";
+import { MAX_TIMER_MS, sleep } from "../core/time.js";
+import {
+  type IoRedisClient,
+  type NodeRedisClient,
+  type RunScript,
+  scriptRunner,
+} from "./redis-connection.js";
+import { NOW, READ_ENTRY, READ_RECORD, WRITE_ENTRY, WRITE_RECORD } from "./redis-scripts.js";
+import { takingTurns } from "./turns.js";
+
+export type { IoRedisClient, NodeRedisClient };
+
+const MAX_ENTRY_BYTES = 2 ** 20;
+/** How many timeouts an update may spend on losing races, while Redis answers. */
+const CONTENTION_TIMEOUTS = 5;
+
+/** The options of `redisStore`. */
+export interface RedisStoreOptions {
+  /** Starts every key. Clients with the same prefix share one pace. Default: `"searchwright:"`. */
+  prefix?: string;
+  /** How long to wait for an answer before failing with `store_unavailable`. Default: 2000. */
+  timeoutMs?: number;
+  /** The most entries that the cache keeps, each of up to 1 MiB. Default: 1000. */
+  maxCacheEntries?: number;
+}
+
+const optionsSchema = z.strictObject({
+  prefix: z.optional(z.string()),
+  timeoutMs: z.optional(z.int().check(z.minimum(1), z.maximum(MAX_TIMER_MS))),
+  maxCacheEntries: z.optional(z.int().check(z.minimum(1), z.maximum(10_000_000))),
+});
+
+/**
+ * A store that several machines share: pacing, cooldowns and cache in Redis, by Redis's clock. `client` is
+ * your own, from `ioredis` or `redis`; you connect it and close it.
+ */
+export function redisStore(client: IoRedisClient | NodeRedisClient, options: RedisStoreOptions = {}): Store {
+  const checked = check(optionsSchema, options, "redisStore()");
+  const { prefix = "searchwright:", timeoutMs = 2000, maxCacheEntries = 1000 } = checked;
+  const run = scriptRunner(client, timeoutMs);
+  // The braces put the whole cache in one slot of a cluster, as a script's keys must be.
+  const index = `${prefix}{cache}`;
+  const inTurn = takingTurns();
+  let lastOutage: SearchwrightError | undefined;
+  return {
+    update(key, change, context) {
+      const knownOutage = lastOutage;
+      return inTurn(key, async () => {
+        // Updates that queued behind a failed one fail with it, and don't each wait out a timeout.
+        if (lastOutage !== knownOutage) throw lastOutage;
+        try {
+          return await updateRecord({ run, timeoutMs, key: `${prefix}record:${key}` }, change, context);
+        } catch (error) {
+          if (isSearchwrightError(error, "store_unavailable") && error.retryable) lastOutage = error;
+          throw error;
+        }
+      });
+    },
+    async get(key, context) {
+      const [reset, value] = await run(READ_ENTRY, [`${index}:${key}`]);
+      if (reset === "1") warnOfReset(`${index}:${key}`, context);
+      return value;
+    },
+    async set(key, value, ttlMs, context) {
+      const [now] = await run(NOW, [index]);
+      const [text, keepMs] = Buffer.byteLength(value) > MAX_ENTRY_BYTES ? ["", 0] : [value, wholeMs(ttlMs)];
+      const deadline = Number(now) + timeoutMs;
+      const [reset] = await run(
+        WRITE_ENTRY,
+        [`${index}:${key}`, index],
+        text,
+        keepMs,
+        deadline,
+        maxCacheEntries,
+      );
+      if (reset === "1") warnOfReset(index, context);
+    },
+  };
+}
+
+async function updateRecord<Result>(
+  { run, timeoutMs, key }: { run: RunScript; timeoutMs: number; key: string },
+  change: (value: string | undefined, now: number) => StoreChange<Result>,
+  context: StoreContext,
+): Promise<Result> {
+  const giveUpAt = performance.now() + CONTENTION_TIMEOUTS * timeoutMs;
+  let mine: string | undefined;
+  do {
+    const askedAt = performance.now();
+    const [time = "", state, revision = "", value] = await run(READ_RECORD, [key]);
+    if (state === "reset") warnOfReset(key, context);
+    if (state === "newer") {
+      throw new SearchwrightError(
+        "store_unavailable",
+        `The Redis key ${key} was written by a newer searchwright. Upgrade this one, or give it a prefix of its own.`,
+        { retryable: false },
+      );
+    }
+    const now = Number(time);
+    const { write, result } = change(value, now);
+    if (!write) return result;
+    mine ??= `${time}-${crypto.randomUUID()}`;
+    const claimMs = Math.ceil(50 + 4 * (performance.now() - askedAt));
+    const limits = [wholeMs(write.ttlMs), now + timeoutMs, claimMs];
+    const [written] = await run(WRITE_RECORD, [key], revision, mine, write.value, ...limits);
+    if (written === "1") return result;
+    await sleep(Math.random() * 3);
+  } while (performance.now() < giveUpAt);
+  throw new SearchwrightError(
+    "store_unavailable",
+    `Redis answered, but ${key} could not be changed in time. Try again, or raise the store's timeoutMs.`,
+  );
+}
+
+function wholeMs(ms: number): number {
+  return Math.min(Math.max(0, Math.ceil(ms)), Number.MAX_SAFE_INTEGER);
+}
+
+function warnOfReset(key: string, context: StoreContext): void {
+  context.warn({ code: "state_reset", message: `The Redis key ${key} was damaged, and was removed.` });
+}

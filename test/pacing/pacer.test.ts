@@ -1,0 +1,278 @@
+import { readFileSync } from "node:fs";
+import type { Store } from "searchwright";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import type { PacingOptions } from "../../src/pacing/options.js";
+import { CooldownError, Pacer, type Ticket } from "../../src/pacing/pacer.js";
+import { listening } from "../stores/contract.js";
+import { failure } from "../support/resources.js";
+
+const START = 1_700_000_000_000;
+const lane = { engine: "bing", driver: "stealth", profile: "main" };
+const blocked = { reason: "blocked" } as const;
+const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
+
+beforeEach(() => {
+  vi.useFakeTimers({ now: START });
+  vi.spyOn(Math, "random").mockReturnValue(0);
+});
+afterEach(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+});
+
+/** Two pacers, as of two processes, on a store in memory and a made-up clock. */
+function setUp(options?: PacingOptions | false) {
+  const records = new Map<string, string>();
+  const update = vi.fn<Store["update"]>(async (key, change) => {
+    change(records.get(key), Date.now()); // A store may run a change twice.
+    const { write, result } = change(records.get(key), Date.now());
+    if (write) records.set(key, write.value);
+    return result;
+  });
+  const store = { update } as unknown as Store;
+  const [pacer, other] = [new Pacer(store, options), new Pacer(store, options)];
+  const context = listening();
+  const sent: number[] = [];
+  const work = async () => void sent.push(performance.now());
+  const book = async (by = pacer) =>
+    (await by.reserve(lane, { maxWaitMs: 1e9, spendBurst: true }, context)).ticket as Ticket;
+  const go = async (ticket: Ticket, signal?: AbortSignal) => {
+    await ticket.nearTurn(signal);
+    await ticket.send(signal, work);
+  };
+  const search = async (by = pacer) => {
+    const done = go(await book(by));
+    await pass(5);
+    await done;
+  };
+  const seconds = () => sent.map((time) => Math.round((time - (sent[0] ?? 0)) / 1000));
+  return { pacer, other, context, records, update, work, book, go, search, seconds };
+}
+
+describe("waiting", () => {
+  test("a slot past the deadline is refused with its wait, and books nothing", async () => {
+    const { pacer, context, search } = setUp();
+    await search();
+    for (const maxWaitMs of [0, 1000, 1000]) {
+      const refusal = await pacer.reserve(lane, { maxWaitMs, spendBurst: true }, context);
+      expect(refusal).toEqual({ waitMs: expect.closeTo(2000, -2) });
+    }
+    expect(await pacer.status({ ...lane, engine: "google" }, context)).toEqual({ waitMs: 0 });
+  });
+
+  test("jitter adds up to a quarter, and is in the estimate", async () => {
+    vi.mocked(Math.random).mockReturnValue(0.9999);
+    const { book } = setUp();
+    expect([(await book()).waitMs, (await book()).waitMs]).toEqual([0, expect.closeTo(2500, -1)]);
+  });
+
+  test("an aborted call sends nothing and costs nothing", async () => {
+    const { book, go, search, seconds } = setUp({ burst: 1 });
+    await search();
+    const controller = new AbortController();
+    const aborted = failure(go(await book(), controller.signal));
+    void go(await book());
+    await pass(10_000);
+    controller.abort("stop");
+    expect(await aborted).toBe("stop");
+    await pass(60_000);
+    expect(seconds()).toEqual([0, 20]);
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test("an abort at the very moment of the turn gives the turn back", async () => {
+    const { pacer, context, update, book, work, seconds } = setUp();
+    const ticket = await book();
+    const controller = new AbortController();
+    const real = update.getMockImplementation() as Store["update"];
+    update.mockImplementationOnce((...args) => real(...args).finally(() => controller.abort("stop")));
+    expect(await failure(ticket.send(controller.signal, work))).toBe("stop");
+    await pass(0);
+    expect([seconds(), await pacer.status(lane, context)]).toEqual([[], { waitMs: 0 }]);
+  });
+
+  test("a request that fails still counts", async () => {
+    const { pacer, context, book } = setUp();
+    const ticket = await book();
+    expect(await failure(ticket.send(undefined, () => Promise.reject("lost")))).toBe("lost");
+    await ticket.cancel();
+    expect(await pacer.status(lane, context)).toEqual({ waitMs: 2000 });
+  });
+
+  test("a call keeps its place while its browser starts", async () => {
+    const { other, book, go, work, seconds } = setUp({ burst: 1 });
+    const first = await book();
+    await first.nearTurn();
+    void go(await book(other));
+    await pass(8000);
+    expect(seconds()).toEqual([]);
+    await first.send(undefined, work);
+    await pass(30_000);
+    expect(seconds()).toEqual([0, 20]);
+  });
+
+  test("a hung browser is passed, and its call still goes in pace", async () => {
+    const { book, go, seconds } = setUp();
+    const hung = await book();
+    void go(await book());
+    await pass(15_000);
+    expect(seconds()).toEqual([0]);
+    void go(hung);
+    await pass(5000);
+    expect(seconds()).toEqual([0, 2]);
+  });
+
+  test("a later page does not wait for a call that has no tab yet", async () => {
+    const { pacer, context, book, go, search, seconds } = setUp();
+    await search();
+    void (await book()).nearTurn();
+    const page = await pacer.reserve(lane, { maxWaitMs: 1e9, spendBurst: false }, context);
+    void go(page.ticket as Ticket);
+    await pass(3000);
+    expect(seconds()).toEqual([0, 2]);
+  });
+
+  test("the places of a dead process lapse within seconds", async () => {
+    const { other, book, go, seconds } = setUp();
+    for (let count = 0; count < 10; count++) await book(other);
+    vi.clearAllTimers();
+    void go(await book());
+    await pass(4500);
+    expect(seconds()).toEqual([0]);
+  });
+
+  test("a hundred waiting calls share one poll", async () => {
+    const { update, book, go, search, seconds } = setUp({ burst: 1, refillMs: 60_000 });
+    await search();
+    for (let count = 0; count < 100; count++) void go(await book());
+    await pass(100);
+    update.mockClear();
+    await pass(10_000);
+    expect(update.mock.calls.length).toBeLessThan(50);
+    expect(seconds()).toEqual([0]);
+  });
+
+  test("when the store fails, waiting calls fail and send nothing", async () => {
+    const { update, book, go, search, seconds } = setUp();
+    await search();
+    const waiting = failure(go(await book()));
+    update.mockRejectedValue("down");
+    await pass(5000);
+    expect([await waiting, seconds()]).toEqual(["down", [0]]);
+  });
+
+  test("a clock that is set back neither stalls nor hurries", async () => {
+    const { book, go, search, seconds } = setUp();
+    await search();
+    vi.setSystemTime(START - 86_400_000);
+    void go(await book());
+    await pass(3000);
+    expect(seconds()).toEqual([0, 2]);
+  });
+});
+
+describe("cooldowns", () => {
+  test("they double up to twelve times, and are forgotten after a quiet time", async () => {
+    const { pacer, context } = setUp({ cooldownMs: 1000 });
+    const lengths: number[] = [];
+    for (const quietMs of [0, 0, 0, 0, 0, 12_000, 0]) {
+      lengths.push(await pacer.coolDown(lane, blocked, context));
+      await pass((lengths.at(-1) ?? 0) + quietMs);
+    }
+    expect(lengths).toEqual([1000, 2000, 4000, 8000, 12_000, 12_000, 1000]);
+  });
+
+  test("reports of one block count once", async () => {
+    const { pacer, other, context } = setUp({ cooldownMs: 1000 });
+    const lengths = await Promise.all([pacer, other, pacer].map((by) => by.coolDown(lane, blocked, context)));
+    await pass(1000);
+    expect([...lengths, await pacer.coolDown(lane, blocked, context)]).toEqual([1000, 1000, 1000, 2000]);
+  });
+
+  test.for([
+    [{ atLeastMs: 5 }, 300_000],
+    [{ atLeastMs: Number.NaN }, 300_000],
+    [{ atLeastMs: 900_000 }, 900_000],
+    [{ atLeastMs: 1e15 }, 3_600_000],
+    [{ durationMs: 1234 }, 1234],
+  ] as const)("%o lasts %i ms", async ([asked, lengthMs]) => {
+    const { pacer, context } = setUp();
+    expect(await pacer.coolDown(lane, { ...blocked, ...asked }, context)).toBe(lengthMs);
+  });
+
+  test("one belongs to its driver and profile, and lifting it forgets its strikes", async () => {
+    const { pacer, other, context } = setUp();
+    await pacer.coolDown(lane, { reason: "challenge" }, context);
+    expect(await other.reserve(lane, { maxWaitMs: 1e9, spendBurst: false }, context)).toEqual({
+      waitMs: 300_000,
+      cooldown: { remainingMs: 300_000, reason: "challenge" },
+    });
+    expect(await other.status({ ...lane, driver: "http" }, context)).toEqual({ waitMs: 0 });
+    expect(await other.status({ ...lane, profile: "sibling" }, context)).toEqual({ waitMs: 0 });
+    await other.lift(lane, context);
+    expect(await pacer.status(lane, context)).toEqual({ waitMs: 0 });
+    expect(await pacer.coolDown(lane, blocked, context)).toBe(300_000);
+  });
+
+  test("calls that hold a place hear of it promptly, and send nothing", async () => {
+    const { other, context, book, go, work, seconds } = setUp();
+    const starting = await book();
+    await starting.nearTurn();
+    const waiting = failure(go(await book()));
+    await other.coolDown(lane, blocked, context);
+    expect(await failure(starting.send(undefined, work))).toBeInstanceOf(CooldownError);
+    await pass(300);
+    expect((await waiting).cooldown.reason).toBe("blocked");
+    expect(seconds()).toEqual([]);
+  });
+});
+
+describe("the record", () => {
+  const version1 = readFileSync(new URL("fixtures/record-v1.json", import.meta.url), "utf8");
+
+  test("format 1 opens", async () => {
+    const { pacer, context, records } = setUp();
+    records.set("pace:bing", version1);
+    expect(await pacer.status(lane, context)).toEqual({ waitMs: 39_000 });
+    const { cooldown } = await pacer.status({ ...lane, driver: "http", profile: "" }, context);
+    expect([cooldown, context.warnings]).toEqual([{ remainingMs: 300_000, reason: "blocked" }, []]);
+  });
+
+  test.for([
+    ["empty", ""],
+    ["null", "null"],
+    ["cut short", version1.slice(0, 90)],
+    ["of the wrong shape", '{"version":1,"queue":7}'],
+    ["ahead of its own clock", version1.replace("1699999999000", "9699999999000")],
+  ])("one that is %s is set aside with one warning", async ([, text = ""]) => {
+    const { pacer, context, records, search } = setUp();
+    records.set("pace:bing", text);
+    expect(await pacer.status(lane, context)).toEqual({ waitMs: 0 });
+    await search();
+    expect(context.warnings.map(({ code }) => code)).toEqual(["state_reset"]);
+    expect(records.get("damaged:pace:bing")).toBe(text);
+  });
+
+  test("a newer format is refused and left alone", async () => {
+    const { book, records } = setUp();
+    records.set("pace:bing", '{"version":2}');
+    expect(await failure(book())).toMatchObject({ code: "store_unavailable", retryable: false });
+    expect([...records.values()]).toEqual(['{"version":2}']);
+  });
+});
+
+test("with pacing off, nothing touches the store", async () => {
+  const { pacer, context, update, book, go, seconds } = setUp(false);
+  expect(await pacer.coolDown(lane, blocked, context)).toBe(0);
+  await pacer.lift(lane, context);
+  await Promise.all([go(await book()), go(await book())]);
+  expect(await failure(go(await book(), AbortSignal.abort("stop")))).toBe("stop");
+  expect([await pacer.status(lane, context), seconds()]).toEqual([{ waitMs: 0 }, [0, 0]]);
+  expect(update).not.toHaveBeenCalled();
+});
+
+test("bad options are named", () => {
+  expect(() => setUp({ burst: 0 })).toThrow(/burst must be at least 1; got 0/);
+  expect(() => setUp({ minGapMs: Number.NaN })).toThrow(/minGapMs must be a number/);
+  expect(() => setUp({ minGap: 1 } as never)).toThrow(/Did you mean "minGapMs"/);
+});

@@ -105,7 +105,7 @@ export class Line {
 
   /** A report that is lost does no harm: places and flights expire, which errs on the slow side. */
   async #report(member: Member, step: (record: PaceRecord) => void): Promise<void> {
-    await this.ledger(step, member.context).catch(() => {});
+    await this.ledger.run(step, member.context).catch(() => {});
     this.wake();
   }
 
@@ -117,7 +117,7 @@ export class Line {
     this.#polling = true;
     let delayMs = POLL_MS;
     try {
-      const verdicts = await this.ledger((record) => {
+      const verdicts = await this.ledger.run((record) => {
         const live = polls.filter(({ member }) => this.#members.has(member));
         return judge(record, live);
       }, asking.member.context);

@@ -8,7 +8,7 @@ import {
   type Pushback,
   startCooldown,
 } from "./cooldowns.js";
-import { openLedger } from "./ledger.js";
+import { Ledger } from "./ledger.js";
 import { keepPlace, waitFor } from "./limiter.js";
 import { Line, type Ticket } from "./line.js";
 import { type Pace, type PacingOptions, pacingSchema, withDefaults } from "./options.js";
@@ -53,7 +53,7 @@ export class Pacer {
   async status(lane: Lane, context: StoreContext): Promise<LaneStatus> {
     if (!this.#pace) return { waitMs: 0 };
     const booking = newBooking(this.#pace, true);
-    return this.#line(lane, this.#pace).ledger((record) => statusOf(record, lane, booking), context);
+    return this.#line(lane, this.#pace).ledger.run((record) => statusOf(record, lane, booking), context);
   }
 
   /** Books a place, unless there is a cooldown or the turn is further off than `maxWaitMs`. */
@@ -65,7 +65,7 @@ export class Pacer {
     if (!this.#pace) return { ticket: UNPACED };
     const line = this.#line(lane, this.#pace);
     const booking = newBooking(this.#pace, request.spendBurst);
-    const { status, bookedAt } = await line.ledger((record) => {
+    const { status, bookedAt } = await line.ledger.run((record) => {
       const status = statusOf(record, lane, booking);
       if (status.cooldown || status.waitMs > Math.max(0, request.maxWaitMs)) return { status };
       keepPlace(record, booking, record.now);
@@ -80,7 +80,7 @@ export class Pacer {
     if (!this.#pace) return 0;
     const { cooldownMs } = this.#pace;
     const line = this.#line(lane, this.#pace);
-    const lengthMs = await line.ledger(
+    const lengthMs = await line.ledger.run(
       (record) => startCooldown(record, lane, pushback, cooldownMs),
       context,
     );
@@ -91,11 +91,11 @@ export class Pacer {
   /** Ends a lane's cooldown and forgets its strikes. */
   async lift(lane: Lane, context: StoreContext): Promise<void> {
     if (this.#pace)
-      await this.#line(lane, this.#pace).ledger((record) => liftCooldown(record, lane), context);
+      await this.#line(lane, this.#pace).ledger.run((record) => liftCooldown(record, lane), context);
   }
 
   #line({ engine }: Lane, pace: Pace): Line {
-    const line = this.#lines.get(engine) ?? new Line(openLedger(this.#store, engine, pace));
+    const line = this.#lines.get(engine) ?? new Line(new Ledger(this.#store, engine, pace));
     this.#lines.set(engine, line);
     return line;
   }

@@ -1,0 +1,96 @@
+import type { EngineResult, ParsedPage } from "../../core/engine.js";
+import type { Control } from "../../core/page.js";
+import { type DatedSnippet, withDate } from "../dates.js";
+import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
+import { destinationOf } from "../links.js";
+import { errorPage, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
+import { webUrl } from "../urls.js";
+
+/** Ordinary pages load Turnstile's script too, so only the widget itself counts. */
+const CAPTCHA = "#turnstile-widget, #turnstile-wrapper, .cf-turnstile, div.captcha, #b_captcha";
+/** Answers, people-also-ask and ads reuse the class of a result inside these. */
+const NOT_ORGANIC = ["b_ans", "b_ad", "b_algo"];
+const SNIPPETS = ['[class*="b_lineclamp"]', ".b_caption p, .b_snippet p, p.b_paractl, .b_algoSlug"];
+const NEXT = "a.sb_pagN[href]";
+const DECLINE = "#bnp_btn_reject";
+
+export function parse(page: Page): ParsedPage {
+  const { $ } = page;
+  const items = $("li.b_algo, #b_results > .b_algo").toArray().slice(0, MAX_ROWS);
+  const results = items.filter(isOrganic).flatMap((item) => readResult($(item), page) ?? []);
+  const decline = declineControl(page);
+  if (results.length > 0) {
+    const correctedQuery = textOf($("#sp_requery a").first());
+    return resultsPage(results, { next: nextControl(page), decline, correctedQuery });
+  }
+
+  if ($(CAPTCHA).length > 0) return pageOf("captcha");
+  const error = errorPage(page);
+  if (error) return error;
+  const list = $("#b_results").first();
+  if (willReload(page)) return pageOf("pending");
+  const others = list.children().not(".b_no, .b_ad, .b_ans");
+  if ($(".b_no").length > 0 && !linksOut(page, others)) return pageOf("empty", { decline });
+  if (decline && !linksOut(page, list)) return pageOf("consent", { decline });
+  // The challenge can be drawn late, into a page whose list is blank.
+  return pageOf(list.length > 0 && textOf(list) === "" && page.scripts.length > 0 ? "pending" : "unknown");
+}
+
+function isOrganic(item: Element): boolean {
+  const [, ...around] = lineage(item);
+  return !around.some(
+    (outer) => outer.attribs.id === "b_context" || NOT_ORGANIC.some((name) => hasClass(outer, name)),
+  );
+}
+
+function readResult(item: Elements, page: Page): EngineResult | undefined {
+  const heading = item.find("h2").first();
+  const inner = heading.find("a[href]");
+  const link = (inner.length > 0 ? inner : heading.closest("a[href]")).first();
+  const title = textOf(inner.length > 0 ? link : heading) || oneLine(link.attr("aria-label") ?? "");
+  const destination = destinationOf(link.attr("href"), page);
+  if (!destination || title === "" || item.find(".b_adSlug").length > 0) return undefined;
+  return { title, ...destination, ...readSnippet(item, page) };
+}
+
+function readSnippet(item: Elements, page: Page): DatedSnippet {
+  const paragraph = SNIPPETS.flatMap((selector) => item.find(selector).toArray()).find(
+    (element) => !lineage(element).some(isExtra) && textOf([element]) !== "",
+  );
+  if (!paragraph) return { snippet: "" };
+  const date = page.$(paragraph).find(".news_dt").first();
+  const isOmitted = (element: Element): boolean =>
+    element === date[0] || hasClass(element, "algoSlug_icon") || (element.name === "a" && !element.next);
+  const text = textOf([paragraph], isOmitted).replace(/^(?:· ?)+/, "");
+  return withDate(text, textOf(date), page);
+}
+
+/** Sitelinks and tabs, which have descriptions of their own. */
+function isExtra(element: Element): boolean {
+  return (
+    element.name === "h2" || ["b_deep", "b_deepdesk", "tab-content"].some((name) => hasClass(element, name))
+  );
+}
+
+/** Past the last page, the next link can point backwards. */
+function nextControl({ $, url }: Page): Control | undefined {
+  const offsetOf = (href = ""): number => Number(webUrl(href, url)?.searchParams.get("first")) || 1;
+  const href = $(NEXT).attr("href");
+  const previous = $("a.sb_pagP[href]").attr("href");
+  const reached = Math.max(offsetOf(), previous ? offsetOf(previous) : 1);
+  return href && offsetOf(href) > reached ? { selector: NEXT } : undefined;
+}
+
+/** The banner is in many pages that do not show it. */
+function declineControl({ $ }: Page): Control | undefined {
+  const button = $(DECLINE)[0];
+  if (!button || isHidden(button) || lineage(button).some((outer) => hasClass(outer, "b_hide")))
+    return undefined;
+  return { selector: $(button).find("a").length > 0 ? `${DECLINE} a` : DECLINE };
+}
+
+/** Bing's first answer can be a page without results that loads itself again with `rdr=1`. */
+function willReload({ url, html }: Page): boolean {
+  const isAsked = url.searchParams.has("rdr") || url.searchParams.get("q")?.includes("rdr=1");
+  return !isAsked && /(?:[?&;]|\\u0026|\\x26)rdr=1\b/.test(html);
+}

@@ -1,0 +1,61 @@
+import type { ParsedPage } from "../../core/engine.js";
+import type { Control } from "../../core/page.js";
+import { isHidden, textOf } from "../dom.js";
+import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
+import { readResults } from "./results.js";
+
+const CHALLENGE =
+  '#challenge-form, [data-testid="anomaly-modal"], .anomaly-modal__modal, .anomaly-modal__title';
+const NO_RESULTS = '.result--no-result, .no-results, [data-testid="no-results"]';
+/** Where the JavaScript site draws its results. */
+const APP = '#react-layout, [data-testid="mainline"]';
+const MORE = "#more-results:not([disabled])";
+
+export function parse(page: Page): ParsedPage {
+  const { $ } = page;
+  // The challenge can cover earlier results, when it answers a request for more.
+  const challenges = $(CHALLENGE).toArray();
+  if (challenges.some((element) => !isHidden(element))) return pageOf("captcha");
+  const results = readResults(page);
+  if (results.length > 0) {
+    return resultsPage(results, { next: nextControl(page), correctedQuery: correctedQuery(page) });
+  }
+
+  if (page.scripts.some((script) => /^\s*DDG\.deep\.anomalyDetectionBlock\(/.test(script))) {
+    return pageOf("captcha");
+  }
+  if (page.status === 202 || /\/static-pages\/(?:418|403)/.test(page.url.pathname)) return pageOf("blocked");
+  const error = errorPage(page);
+  if (error) return error;
+  const app = $(APP).first();
+  if (linksOut(page, $("#links, table").slice(0, 10).add(app).not(".result--no-result")))
+    return pageOf("unknown");
+  const hasNotice = app.find("p ~ ul > li").length > 1 && echoesQuery(page, app.find("p").slice(0, 10));
+  if (hasNotice || $(NO_RESULTS).length > 0) return pageOf("empty");
+  return pageOf(app.length > 0 || $("#deep_preload_link").length > 0 ? "pending" : "unknown");
+}
+
+/** The no-JS sites have a form for each direction, told apart by the offsets in them. */
+function nextControl({ $ }: Page): Control | undefined {
+  if ($(MORE).length > 0) return { selector: MORE };
+  const forms = $("form").toArray().slice(0, 20);
+  const offsets = forms.flatMap((element) => {
+    const form = $(element);
+    const value = (selector: string): string => form.find(selector).attr("value") ?? "";
+    const isBack =
+      form.hasClass("prev_form") ||
+      value('[name="dc"]').startsWith("-") ||
+      /prev/i.test(value('[type="submit"]'));
+    const offset = value('input[name="s"]');
+    return !isBack && /^[1-9]\d{0,5}$/.test(offset) ? [Number(offset)] : [];
+  });
+  if (offsets.length === 0) return undefined;
+  const form = `form:has(input[name="s"][value="${Math.max(...offsets)}"])`;
+  return { selector: `${form} :is(input[type="submit"], button)` };
+}
+
+/** A correction has a second link, back to the original; a mere suggestion has only one. */
+function correctedQuery({ $ }: Page): string | undefined {
+  const links = $("#did_you_mean a");
+  return links.length > 1 ? textOf(links.first()) : undefined;
+}

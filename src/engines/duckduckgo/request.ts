@@ -1,0 +1,82 @@
+import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
+import { SearchwrightError } from "../../core/errors.js";
+import { baseLanguage, requestOf, today, withDomains } from "../request.js";
+
+const MAX_LENGTH = 499;
+const SAFE_SEARCH = { off: "-2", moderate: "-1", strict: "1" };
+const NO_REGION = "wt-wt";
+/** The values of `kl`: a country and a language. A country's usual one comes first. */
+const REGIONS =
+  `ar-es at-de au-en be-nl be-fr bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es cz-cs de-de
+  dk-da ee-et es-es es-ca fi-fi fr-fr gr-el hk-tzh hr-hr hu-hu id-en ie-en il-en in-en is-is it-it jp-jp kr-kr
+  lt-lt lv-lv mx-es my-en nl-nl no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro ru-ru se-sv sg-en sk-sk sl-sl
+  th-en tr-tr tw-tzh ua-uk uk-en us-en us-es vn-en xa-ar za-en`.split(/\s+/);
+/** The countries that DuckDuckGo knows by another code. Its `sl` is Slovenia, not Sierra Leone. */
+const COUNTRY_CODES = new Map([
+  ["gb", "uk"],
+  ["sa", "xa"],
+  ["si", "sl"],
+  ["sl", "none"],
+]);
+
+export function request(baseUrl: string | undefined, query: string, options: RequestOptions): EngineRequest {
+  const { language, region, safeSearch, freshness, scripts } = options;
+  const words = withoutRedirects(query);
+  if (words.length > MAX_LENGTH) {
+    throw new SearchwrightError(
+      "invalid_input",
+      `DuckDuckGo takes queries of up to ${MAX_LENGTH} characters; this one has ${words.length}. Shorten it, or use another engine.`,
+    );
+  }
+  const filtered = withDomains(words, options);
+  const fits = filtered.length <= MAX_LENGTH;
+  const kl = region && regionCode(region, language);
+  const df = freshness && periodOf(freshness);
+  const lacksRange = !scripts && df?.includes("..");
+  const unsupported = [
+    language && "DuckDuckGo has no language filter, so language was not applied. Set region, or use Google.",
+    region && !kl && `DuckDuckGo has no region ${region}, so region was not applied.`,
+    lacksRange &&
+      "DuckDuckGo's html site has no date ranges, so freshness was not applied. Use a browser driver.",
+    !fits &&
+      `The domain filters do not fit in DuckDuckGo's ${MAX_LENGTH} characters, so few results may pass them.`,
+  ];
+  return requestOf(
+    scripts ? `${baseUrl ?? "https://duckduckgo.com"}/` : `${baseUrl ?? "https://html.duckduckgo.com"}/html/`,
+    {
+      q: fits ? filtered : words,
+      ia: scripts ? "web" : undefined,
+      // Both are always sent, because DuckDuckGo otherwise takes the last search's from its cookies.
+      kl: kl || NO_REGION,
+      df: (!lacksRange && df) || "",
+      kp: safeSearch && SAFE_SEARCH[safeSearch],
+    },
+    unsupported,
+  );
+}
+
+/** Disarms what would send the browser to another site: `!w`, `w!`, a lone `!` and a leading `\`. */
+function withoutRedirects(query: string): string {
+  let isQuoted = false;
+  const words = query.split(/\s+/).map((word) => {
+    const isPlain = !isQuoted && !word.includes('"');
+    if (word.split('"').length % 2 === 0) isQuoted = !isQuoted;
+    return isPlain && /^!+[^!]/.test(word) ? `"${word}"` : word.replace(/^!+|(?<!!)!+$/g, "");
+  });
+  const text = words.filter((word) => word !== "").join(" ");
+  const safe = text.replace(/^[\\\s]+/, "");
+  // What a backslash hid may be a bang.
+  return safe === text ? text || `"${query.trim()}"` : withoutRedirects(safe || `"${text}"`);
+}
+
+function regionCode(region: string, language: string | undefined): string | undefined {
+  const country = COUNTRY_CODES.get(region.toLowerCase()) ?? region.toLowerCase();
+  const codes = REGIONS.filter((code) => code.startsWith(`${country}-`));
+  return codes.find((code) => language && code.endsWith(`-${baseLanguage(language)}`)) ?? codes[0];
+}
+
+function periodOf(freshness: Freshness): string | undefined {
+  if (typeof freshness === "string") return freshness[0];
+  const { from, to } = freshness;
+  return from || to ? `${from ?? "1970-01-01"}..${to ?? today()}` : undefined;
+}

@@ -1,0 +1,20 @@
+import type { PageEngine } from "../../core/engine.js";
+import { type EngineOptions, engineOptions } from "../options.js";
+import { openPage } from "../page.js";
+import { googleSite, readLink } from "./links.js";
+import { parse } from "./parse.js";
+import { request } from "./request.js";
+
+/** Google's web search. It reads the desktop and the basic pages, and needs a driver that runs scripts. */
+export function google(options?: EngineOptions): PageEngine & Required<Pick<PageEngine, "readLink">> {
+  const settings = engineOptions("google", options);
+  const site = googleSite(settings.baseUrl);
+  return {
+    name: "google",
+    ...settings,
+    needsScripts: true,
+    request: (query, filters) => request(site.baseUrl ?? site.home, query, filters),
+    parse: (page) => parse(openPage(page, site)),
+    readLink: (reply) => readLink(reply, site),
+  };
+}

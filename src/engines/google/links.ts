@@ -1,0 +1,74 @@
+import { load } from "cheerio/slim";
+import type { LinkStep } from "../../core/engine.js";
+import type { LinkReply } from "../../core/page.js";
+import { destinationOf, type LinkContext, OPAQUE, ownPath, type Site } from "../links.js";
+import { webUrl } from "../urls.js";
+
+/** A page that only redirects says where to within this many characters. */
+const MAX_REDIRECT_PAGE = 65_536;
+const SCRIPT_REDIRECT =
+  /(?:location(?:\.href)?\s?=|location\.(?:replace|assign)\(|redirectUrl\s?=|navigateTo\([\w.]+,\s?[\w.]+,)\s?(?:"([^"]+)"|'([^']+)')/;
+
+export function googleSite(baseUrl: string | undefined): Site {
+  return {
+    home: "https://www.google.com",
+    hosts: /(?:^|\.)google\.(?:com|cat|(?:com?\.)?[a-z]{2})$/,
+    baseUrl,
+    unwrap(path, parameters) {
+      if (path !== "/url" && path !== "/goto") return undefined;
+      // Beside `url`, `q` is the query and not the target.
+      const target = parameters.get("url") || parameters.get("q") || "";
+      return /^[\w-][\w+/=. -]*$/.test(target) ? OPAQUE : target;
+    },
+  };
+}
+
+/** Which of Google's walls `link` is the address of, if any. */
+export function wallAt(link: URL, context: LinkContext): "sorry" | "consent" | "scripts" | undefined {
+  const path = ownPath(link, context);
+  if (path === undefined) return undefined;
+  if (link.hostname.startsWith("sorry.") || /^\/sorry(?:\/|$)/.test(path)) return "sorry";
+  if (link.hostname.startsWith("consent.") || /^\/consent(?:\/|$)/.test(path)) return "consent";
+  return path.startsWith("/httpservice/retry/") ? "scripts" : undefined;
+}
+
+/** Reads the reply to a GET of a wrapped link. */
+export function readLink({ url, status, location, body }: LinkReply, site: Site): LinkStep {
+  const context = { site, url: webUrl(url) ?? new URL(site.home) };
+  if ([403, 429, 503].includes(status)) return { kind: "pushback" };
+  if (status >= 300 && status < 400) return stepTo(location, context);
+  if (status !== 200) return { kind: "failed" };
+
+  const start = body.slice(0, MAX_REDIRECT_PAGE);
+  if (/id=["']?captcha-form/.test(start)) return { kind: "pushback" };
+  if (/\bdelayMillis\s?=/.test(start)) return { kind: "hold" };
+  const refresh = metaRefresh(start);
+  const [, doubleQuoted, singleQuoted] = SCRIPT_REDIRECT.exec(start) ?? [];
+  const step = stepTo(refresh?.target ?? unescapeScript(doubleQuoted ?? singleQuoted ?? ""), context);
+  // The link behind a delay answers 400 until the delay is over.
+  return step.kind === "hop" && refresh?.isDelayed ? { kind: "hold" } : step;
+}
+
+function stepTo(href: string | undefined, context: LinkContext): LinkStep {
+  const link = href ? webUrl(href, context.url) : undefined;
+  if (!link) return { kind: "failed" };
+  if (wallAt(link, context)) return { kind: "pushback" };
+  const destination = destinationOf(href, context);
+  if (!destination) return { kind: "failed" };
+  return { kind: destination.unresolved ? "hop" : "target", url: destination.url };
+}
+
+function metaRefresh(html: string): { target: string; isDelayed: boolean } | undefined {
+  const tag = html.match(/<meta\s[^<>]*>/gi)?.find((meta) => /http-equiv=["']?refresh/i.test(meta));
+  const content = tag && load(tag)("meta").attr("content");
+  const [, delay, target] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=)?(.+)/i.exec(content ?? "") ?? [];
+  if (!target) return undefined;
+  return { target: target.trim().replace(/^(['"])(.*)\1$/, "$2"), isDelayed: Number(delay) > 0 };
+}
+
+/** The value of a script's string literal, given what stands between its quotes. */
+export function unescapeScript(literal: string): string {
+  return literal.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4})|(.))/gi, (_, byte, unit, character) =>
+    character === undefined ? String.fromCharCode(Number.parseInt(byte ?? unit, 16)) : character,
+  );
+}

@@ -1,0 +1,111 @@
+import type { ParsedPage } from "../../core/engine.js";
+import type { Control } from "../../core/page.js";
+import { type Element, type Elements, isHidden, textOf } from "../dom.js";
+import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
+import { webUrl } from "../urls.js";
+import { wallAt } from "./links.js";
+import { isOutsideResults, readResults } from "./results.js";
+
+const CAPTCHA = "#captcha-form, .g-recaptcha, #recaptcha";
+const DECLINE_FORM = 'form:has(input[name="set_eom"][value="true"]) :is(button, input[type="submit"])';
+const DECLINE_DIALOG = "#W0wltc";
+const PROCEED = '[role="button"]:not([disabled])';
+
+export function parse(page: Page): ParsedPage {
+  const { $ } = page;
+  // Results that were loaded by scrolling lie below the first ones, outside their container.
+  const desktop = $('#search, #rso, #ires, #botstuff [id^="arc-srp"]');
+  const column = desktop.length > 0 ? outermost(desktop) : $("#main").first();
+  const results = readResults(page, column);
+  const dialog = $(DECLINE_DIALOG)[0];
+  const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
+  const incomplete = awaitsResults(page, column);
+  if (results.length > 0) {
+    const correctedQuery = textOf($("#fprsl, #scl").first());
+    return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete });
+  }
+
+  const wall = wallAt(page.url, page);
+  if ($(CAPTCHA).length > 0) return pageOf("captcha");
+  if ($(DECLINE_FORM).length > 0) return pageOf("consent", { decline: { selector: DECLINE_FORM } });
+  if (page.scripts.some((script) => /\bvar delayMillis\s?=/.test(script)) && column.length === 0) {
+    return pageOf("pending", { proceed: { selector: PROCEED } });
+  }
+  const error = errorPage(page);
+  if (error) return error;
+  // Google's other refusal is a page of text at the same address, with no form.
+  if (wall === "sorry")
+    return pageOf($("form").length === 0 && $("h1, p").length > 0 ? "blocked" : "captcha");
+  if (!incomplete && saysEmpty(page, desktop.length > 0)) return pageOf("empty", { decline });
+  if (decline || wall === "consent") return pageOf("consent", { decline });
+  const isBlank = desktop.is("#rso") && textOf(column) === "";
+  return pageOf(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
+}
+
+function outermost(elements: Elements): Elements {
+  const some = elements.slice(0, 20);
+  return some.filter((_, element) => some.has(element).length === 0);
+}
+
+/** Whether a result's wrapper stands empty or without its link, or a script holds a result's markup. */
+function awaitsResults({ $, scripts }: Page, column: Elements): boolean {
+  const isUnfilled = (wrapper: Element): boolean => $(wrapper).find("a[href]").length === 0;
+  const wrappers = column.find("[data-snc], [data-hveid][lang]").toArray();
+  if (wrappers.some((wrapper) => isUnfilled(wrapper) && !isOutsideResults(wrapper))) return true;
+  return scripts.some((script) => {
+    if (!script.includes("data-snhf")) return false;
+    // Each call fills the element that it names with the markup that it is given.
+    return script.split("jsl.dh(").some((call) => {
+      const id = /^['"]([\w-]+)['"]/.exec(call)?.[1];
+      const slot = id && call.includes("data-snhf") ? column.find(`[id="${id}"]`)[0] : undefined;
+      return slot !== undefined && isUnfilled(slot) && !isOutsideResults(slot);
+    });
+  });
+}
+
+/** The link to the next page, and the query that it carries. */
+function nextPage({ $, url }: Page): { next?: Control; linkedQuery?: string } {
+  const parameters = (link: Element): URLSearchParams | undefined =>
+    webUrl(link.attribs.href ?? "", url)?.searchParams;
+  const desktop = $("a#pnnext[href]")[0];
+  if (desktop) return { next: { selector: "a#pnnext" }, linkedQuery: parameters(desktop)?.get("q") ?? "" };
+  // The basic page's footer links backwards too, and names its links only in the visitor's language.
+  const start = Number(url.searchParams.get("start")) || 0;
+  for (const link of $('footer a[href*="start="]')) {
+    const offset = Number(parameters(link)?.get("start"));
+    if (!Number.isInteger(offset) || offset <= start) continue;
+    const selector = `footer a:is([href*="start=${offset}&"], [href$="start=${offset}"])`;
+    return { next: { selector }, linkedQuery: parameters(link)?.get("q") ?? "" };
+  }
+  return {};
+}
+
+/**
+ * The notice of no results repeats the query and lists suggestions, in any language. It counts only
+ * where nothing links out, since Google also shows it above loosely matching results.
+ */
+function saysEmpty(page: Page, isDesktop: boolean): boolean {
+  const { $ } = page;
+  const notices = $("#topstuff, #botstuff").slice(0, 2);
+  const basic = $("#main").first().children("div");
+  if (linksOut(page, isDesktop || notices.length > 0 ? $("#search, #rso, #botstuff").slice(0, 3) : basic)) {
+    return false;
+  }
+  const isOwnWording = (area: Elements): boolean =>
+    textOf(area, ({ name }) => /^(?:a|em|b)$/.test(name)).includes("did not match any documents");
+  if (isDesktop || notices.length > 0) {
+    const hasSuggestions = notices.find("p ~ ul > li").length > 1 && notices.find("p em, p b").length > 0;
+    return hasSuggestions || isOwnWording(notices) || isOwnWording($("#rso").first());
+  }
+  const cards = basic.filter((_, card) => $(card).find("a, form").length === 0);
+  return echoesQuery(page, cards) || isOwnWording(cards);
+}
+
+/** Every page sends visitors without scripts away, but the gate and its help page have no search box. */
+function isScriptGate(page: Page): boolean {
+  const { $, html } = page;
+  if ($('a[href*="support.google.com/chrome/answer/114662"]').length > 0 && $("form").length === 0)
+    return true;
+  const isMarked = html.includes("/httpservice/retry/enablejs") || html.includes("emsg=SG_REL");
+  return isMarked && $("form, #search, #main").length === 0 && !linksOut(page, $.root().children());
+}

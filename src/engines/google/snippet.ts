@@ -1,0 +1,87 @@
+import { type DatedSnippet, isoDate, splitDate, withDate } from "../dates.js";
+import { type Element, isBlock, isElement, type Node, textOf } from "../dom.js";
+import type { Page } from "../page.js";
+
+/** A label and the mark that ends it. A capture that was saved in the wrong encoding has U+FFFD there. */
+const LABEL = /^(.{1,200}?) ?([—·\uFFFD-])$/;
+
+/**
+ * The snippet of a result. `levels` holds what follows its title: first the title's own siblings, then its
+ * parent's, and so on outwards.
+ */
+export function readSnippet(levels: Element[][], page: Page): DatedSnippet {
+  const blocks = levels.map((level) => level.flatMap((element) => blocksIn(element)));
+  const marked = blocks.flat().find(isMarked);
+  if (marked) return withoutLabel(lineOf(longest(blocksIn(marked)) ?? marked), page);
+  // Where Google names a result's parts, one that is not named as the snippet is something else.
+  const plain = blocks.map((level) => level.filter(({ attribs }) => !("data-snf" in attribs)));
+  const line = plain.map(longest).find((block) => block !== undefined);
+  return line ? withoutLabel(lineOf(line), page) : { snippet: "" };
+}
+
+function isMarked({ attribs }: Element): boolean {
+  const slot = attribs["data-sncf"] ?? attribs["data-content-feature"];
+  return /line-clamp/.test(attribs.style ?? "") || /^1(?:,|$)/.test(slot ?? "");
+}
+
+/** Links, controls, addresses and tables of sitelinks, whose text is never part of a snippet. */
+function isFurniture({ name, attribs }: Element): boolean {
+  return (
+    /^(?:a|cite|button|table|h[1-6]|g-.*)$/.test(name) ||
+    /^(?:button|menu|list|img)$/.test(attribs.role ?? "") ||
+    /display:\s*none/.test(attribs.style ?? "")
+  );
+}
+
+/** `element` and the blocks in it, each of which may hold a line of text. */
+function blocksIn(element: Element, isOutermost = true): Element[] {
+  if (isFurniture(element)) return [];
+  const inner = element.children.filter(isElement).flatMap((child) => blocksIn(child, false));
+  return isOutermost || isBlock(element) ? [element, ...inner] : inner;
+}
+
+function isProse(node: Node): boolean {
+  return node.type === "text" && /[\p{L}\p{N}]/u.test(node.data);
+}
+
+/** The nodes of a block's own line, less a row of facts (a rating, a price) that a break sets above it. */
+function lineOf(block: Element): Node[] {
+  const isBreak = (node: Node): boolean => isElement(node) && node.name === "br";
+  const nodes = block.children.filter((node) => isBreak(node) || !isBlock(node));
+  const prose = nodes.findIndex(isProse);
+  return nodes.slice(nodes.slice(0, Math.max(prose, 0)).findLastIndex(isBreak) + 1);
+}
+
+/** The block with the most text of its own. A row of facts has only spans, so bare text beats it. */
+function longest(blocks: Element[]): Element | undefined {
+  const lines = blocks.flatMap((block) => {
+    const nodes = lineOf(block);
+    const text = textOf(nodes, (element) => isFurniture(element) || isBlock(element));
+    const isBare = nodes.some(isProse);
+    const isRating = !isBare && block.children.some(hasStars);
+    return isRating || !/[\p{L}\p{N}]/u.test(text) ? [] : [{ block, weight: text.length * (isBare ? 2 : 1) }];
+  });
+  return lines.sort((a, b) => b.weight - a.weight)[0]?.block;
+}
+
+function hasStars(node: Node): boolean {
+  if (!isElement(node)) return false;
+  if (node.name === "g-review-stars" || (node.attribs.role === "img" && "aria-label" in node.attribs))
+    return true;
+  return !isBlock(node) && node.children.some(hasStars);
+}
+
+/** Takes off the span that may lead a line: a date, or a label such as "by A Author · 2019 —". */
+function withoutLabel(line: Node[], page: Page): DatedSnippet {
+  const [first, ...rest] = line.filter((node, index) => index > 0 || textOf([node]) !== "");
+  const snippet = textOf(rest, isFurniture);
+  if (first && isElement(first) && first.name === "span") {
+    if (snippet === "") return withoutLabel(first.children, page);
+    const [, label = "", mark] = LABEL.exec(textOf([first], isFurniture)) ?? [];
+    const parts = label.split("·").map((part) => part.trim());
+    const date = parts.find((part) => isoDate(part, page));
+    if (date) return withDate(snippet, date, page);
+    if (mark === "—") return withDate(snippet, parts.length === 1 && /\p{N}/u.test(label) ? label : "", page);
+  }
+  return splitDate(textOf(line, isFurniture), page);
+}

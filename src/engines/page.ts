@@ -1,0 +1,94 @@
+import { type CheerioAPI, load } from "cheerio/slim";
+import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
+import { SearchwrightError } from "../core/errors.js";
+import type { DateContext } from "./dates.js";
+import { type Elements, oneLine, textOf } from "./dom.js";
+import { destinationOf, type LinkContext, type Site } from "./links.js";
+import { trimMarkup } from "./markup.js";
+import { webUrl } from "./urls.js";
+
+/** A page of an engine, ready to be read. */
+export interface Page extends LinkContext, DateContext {
+  $: CheerioAPI;
+  /** The whole markup, with what `$` leaves out. */
+  html: string;
+  /** The text of each inline script. */
+  scripts: string[];
+  status: number;
+}
+
+/** No engine shows more on one page, even after its list was extended to the greatest `limit`. */
+export const MAX_ROWS = 300;
+
+export function openPage(input: ParseInput, site: Site): Page {
+  const now = new Date(input?.now ?? Date.now());
+  if (typeof input?.html !== "string" || Number.isNaN(now.getTime())) {
+    throw new SearchwrightError(
+      "invalid_input",
+      "parse() takes { url, html, status?, now? }, where html is a string and now is a valid date.",
+    );
+  }
+  const { html, scripts } = trimMarkup(input.html);
+  const $ = load(html);
+  return {
+    $,
+    html: input.html,
+    scripts,
+    site,
+    now,
+    url: webUrl(input.url) ?? new URL(site.baseUrl ?? site.home),
+    status: input.status ?? 200,
+    language: $.root().children("html").attr("lang"),
+  };
+}
+
+/** A reading without results. */
+export function pageOf(kind: ParsedPage["kind"], controls?: Partial<ParsedPage>): ParsedPage {
+  return { kind, results: [], ...definedOnly(controls) };
+}
+
+/** A reading with results, of which repeats are dropped. */
+export function resultsPage(rows: EngineResult[], details: Partial<ParsedPage>): ParsedPage {
+  const seen = new Set<string>();
+  const results = rows.filter(({ url }) => !seen.has(url) && seen.add(url));
+  return { kind: "results", results, ...definedOnly(details) };
+}
+
+function definedOnly(details: Partial<ParsedPage> = {}): Partial<ParsedPage> {
+  return Object.fromEntries(Object.entries(details).filter(([, value]) => value));
+}
+
+/** What a page with an error status is, once it is known to hold nothing to read or solve. */
+export function errorPage({ status }: Page): ParsedPage | undefined {
+  if (status < 400) return undefined;
+  return pageOf([403, 418, 429].includes(status) ? "blocked" : "unknown");
+}
+
+/**
+ * Whether `area` links to other sites. If it does and no result was read, the markup has changed, and
+ * the page is neither empty nor still to be drawn, whatever else it shows.
+ */
+export function linksOut(page: Page, area: Elements): boolean {
+  return area
+    .find("a[href]")
+    .toArray()
+    .some(({ attribs }) => {
+      const link = destinationOf(attribs.href, page);
+      return link && (link.unresolved || !page.site.hosts.test(new URL(link.url).hostname));
+    });
+}
+
+/** Whether `area` repeats the query in a sentence of its own, as a notice of no results does. */
+export function echoesQuery({ $, url }: Page, area: Elements): boolean {
+  const queries = [url.searchParams.get("q"), $('input[name="q"]').attr("value")].map((q) =>
+    oneLine(q ?? ""),
+  );
+  return area
+    .find("em, b, strong, span")
+    .toArray()
+    .filter((element) => element.children.length === 1 && element.children[0]?.type === "text")
+    .some((element) => {
+      const text = textOf([element]);
+      return text !== "" && queries.includes(text) && $(element).closest("a, button").length === 0;
+    });
+}

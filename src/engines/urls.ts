@@ -1,0 +1,49 @@
+/** Parameters that tell where a visitor came from, and never which page is meant. */
+const TRACKING =
+  /^(?:utm_.*|srsltid|gclid|gbraid|wbraid|dclid|gad_source|msclkid|msockid|fbclid|igshid|yclid|mc_[ce]id|_ga|_gl|ref_src)$/i;
+
+/** `text` as a URL, if it is an http or https one. */
+export function webUrl(text: string, base?: string | URL): URL | undefined {
+  try {
+    const url = new URL(text, base);
+    return url.protocol === "https:" || url.protocol === "http:" ? url : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `text` with its percent escapes decoded, or as it is if they are malformed. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * An identity for joining duplicates; not an address to show or load. It ignores the scheme, `www.`, a
+ * trailing slash, tracking parameters, the order of parameters, and fragments other than an app's route.
+ */
+export function canonicalUrl(url: string): string {
+  const parsed = webUrl(url);
+  if (!parsed) return url;
+  const host = parsed.hostname.replace(/^www\.|\.$/g, "") + (parsed.port && `:${parsed.port}`);
+  // An escaped slash is not a separator, so each segment is normalised alone.
+  const segments = parsed.pathname.split("/").map((part) => encodeURIComponent(percentDecoded(part)));
+  const query = new URLSearchParams([...parsed.searchParams].filter(([name]) => !TRACKING.test(name)));
+  query.sort();
+  const route = /^#!?\/./.test(parsed.hash) ? parsed.hash : "";
+  return `${host}${segments.join("/").replace(/\/$/, "")}${query.size > 0 ? `?${query}` : ""}${route}`;
+}
+
+/** Whether `url` is on one of `domains` or a subdomain of one. */
+export function inDomains(url: string, domains: readonly string[]): boolean {
+  const hostOf = (text: string): string | undefined => webUrl(text)?.hostname.replace(/\.$/, "");
+  const host = hostOf(url);
+  if (host === undefined) return false;
+  return domains.some((domain) => {
+    const name = hostOf(`http://${domain.replace(/^\*?\./, "")}`);
+    return name !== undefined && (host === name || host.endsWith(`.${name}`));
+  });
+}

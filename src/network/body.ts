@@ -28,13 +28,22 @@ const MAX_LAYERS = 3;
 export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): ReadableStream<Uint8Array> {
   const chunks = decoded(reply, url);
   let onAbort: () => void;
+  let isAwaited = false;
+  // Callers often leave a body unread, which must neither keep Node alive nor hold a socket for ever.
+  const setAwaited = (value: boolean): void => {
+    isAwaited = value;
+    if (reply.socket?.pending === false) reply.socket[value ? "ref" : "unref"]();
+  };
+  setAwaited(false);
+  reply.on("timeout", () => isAwaited || reply.socket?.destroy());
   const release = (): void => {
     signal?.removeEventListener("abort", onAbort);
-    // A reply that has arrived whole leaves its connection fit for the next request.
-    if (reply.complete) reply.resume();
+    // An untouched reply that has arrived whole leaves its connection fit for the next request.
+    if (reply.complete && !reply.readableDidRead) reply.resume();
     else reply.destroy();
+    chunks.return().catch(() => {});
   };
-  return new ReadableStream({
+  const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
       onAbort = () => {
         controller.error(signal?.reason);
@@ -45,7 +54,9 @@ export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): 
     },
     async pull(controller) {
       try {
+        setAwaited(true);
         const { done, value } = await chunks.next();
+        setAwaited(false);
         if (!done) return controller.enqueue(value);
         controller.close();
       } catch (error) {
@@ -53,11 +64,9 @@ export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): 
       }
       release();
     },
-    cancel() {
-      release();
-      chunks.return().catch(() => {});
-    },
-  });
+    cancel: release,
+  };
+  return new ReadableStream(source, { highWaterMark: 0 });
 }
 
 async function* decoded(reply: IncomingMessage, url: URL): AsyncGenerator<Buffer, void> {

@@ -27,17 +27,8 @@ export function guardedFetch(router: Router): typeof fetch {
     let outgoing: Outgoing = first;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
       const response = toResponse(await transport.send(outgoing), outgoing, hops > 0);
-      if (redirect === "manual") return response;
-      const location = response.headers.get("location");
-      let next: URL | undefined;
-      try {
-        next = redirectTarget(response.status, location, outgoing.url);
-        if (!next) return response;
-      } catch (error) {
-        await response.body?.cancel();
-        throw error;
-      }
-      await response.body?.cancel();
+      const next = redirect === "manual" ? undefined : redirectTarget(response, outgoing.url);
+      if (!next) return response;
       if (redirect === "error") {
         const message = `${outgoing.url.host} redirected, and the request said redirect: "error".`;
         throw new SearchwrightError("network_error", message, { retryable: false });

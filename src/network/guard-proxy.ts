@@ -128,7 +128,7 @@ class Switchboard {
         this.#failures.delete(name);
         if (isPlainHttp(first)) return forwardPlainHttp(client, route, route.upstream, report);
       }
-      const site = await gate.connect(route, signal);
+      const site = await gate.connect(route, signal, { background: true });
       this.#failures.delete(name);
       reply(SOCKS_REPLY.ok);
       splice(client, site);

@@ -2,13 +2,11 @@ import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 
-/** Where a reply redirects to, if it does. The fragment carries over, as it does in a browser. */
-export function redirectTarget(
-  status: number,
-  location: string | null | undefined,
-  from: URL,
-): URL | undefined {
+/** Where a reply redirects to, if it does; its body is then dropped. The fragment carries over. */
+export function redirectTarget({ status, headers, body }: Response, from: URL): URL | undefined {
+  const location = headers.get("location");
   if (![301, 302, 303, 307, 308].includes(status) || !location) return undefined;
+  body?.cancel().catch(() => {});
   // Node reads header bytes as Latin-1, while servers write this one in UTF-8 or the page's charset.
   const escaped = location.replace(
     /[\x80-\xff]/g,

@@ -72,10 +72,12 @@ export class Router {
     }
   }
 
-  /** Connects along a route. */
-  connect(route: Route, signal?: AbortSignal): Promise<Socket> {
-    if (route.upstream) return route.upstream.tunnel(route, signal);
+  /** Connects along a route. In the `background`, the attempt does not keep Node alive. */
+  connect(route: Route, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
+    if (route.upstream) return route.upstream.tunnel(route, signal, { background });
     const socket = dialChecked(route, async () => route.addresses, this.#wiring.dial);
+    // Node gives each address that it tries a new handle.
+    if (background) socket.unref().on("connectionAttempt", () => socket.unref());
     return connected(socket, authority(route.host, route.port), signal);
   }
 

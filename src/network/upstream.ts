@@ -44,9 +44,10 @@ export class Upstream {
   }
 
   /** Opens a tunnel with CONNECT. */
-  async tunnel(target: Target, signal?: AbortSignal): Promise<Socket> {
+  async tunnel(target: Target, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
     const path = authority(target.host, target.port);
     const request = await this.#request("CONNECT", path, { host: path });
+    if (background) request.on("socket", (socket) => socket.unref());
     try {
       const answered = once(request.end(), "connect") as Promise<[IncomingMessage, Socket, Buffer]>;
       const [{ statusCode = 0 }, socket, head] = await abortable(answered, signal);

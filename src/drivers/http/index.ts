@@ -1,1 +1,1 @@
-export {};
+export { type HttpOptions, http } from "./http.js";

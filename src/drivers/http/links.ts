@@ -1,0 +1,45 @@
+import { type CheerioAPI, load } from "cheerio/slim";
+
+/** A refresh that takes longer is no redirect: the page is meant to be read first. */
+const MAX_REFRESH_SECONDS = 5;
+
+/** How much of a page is searched for a refresh. */
+const HEAD_LENGTH = 64 * 1024;
+
+/** The http or https URL that `reference` stands for, if any. */
+export function resolve(reference: string, base: URL): URL | undefined {
+  const url = URL.canParse(reference, base) ? new URL(reference, base) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+/** What a page's relative links start from. */
+export function baseOf($: CheerioAPI, page: URL): URL {
+  return resolve($("base[href]").attr("href") ?? "", page) ?? page;
+}
+
+/** Whether two URLs differ at most in their fragments. */
+export function isSameDocument(a: URL, b: URL): boolean {
+  return a.href.split("#")[0] === b.href.split("#")[0];
+}
+
+/** Where a `Refresh` header or a meta refresh soon leads, unless that is the page itself. */
+export function refreshOf(
+  html: string,
+  header: string | null,
+  page: URL,
+): { url: URL; delayMs: number } | undefined {
+  const head = html.slice(0, HEAD_LENGTH);
+  if (!header && !/http-equiv\s*=\s*["']?refresh/i.test(head)) return undefined;
+  const $ = load(head);
+  const metas = $('meta[http-equiv="refresh" i]').not("template *");
+  // In <noscript> it usually leads to a plea for JavaScript, which is worth less than any text here.
+  const isBlank =
+    html === head && $.root().clone().find("title, script, style").remove().end().text().trim() === "";
+  const content = header ?? (isBlank ? metas : metas.not("noscript *")).attr("content") ?? "";
+  const [, seconds, rest = ""] =
+    /^\s*(\d+)[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(.*)/is.exec(content.slice(0, 8192)) ?? [];
+  const reference = (/^(["'])(.*?)(?:\1|$)/s.exec(rest)?.[2] ?? rest).trim();
+  if (!reference || Number(seconds) > MAX_REFRESH_SECONDS) return undefined;
+  const url = resolve(reference, header ? page : baseOf($, page));
+  return url && !isSameDocument(url, page) ? { url, delayMs: Number(seconds) * 1000 } : undefined;
+}

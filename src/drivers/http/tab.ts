@@ -1,0 +1,136 @@
+import { decodeText } from "../../content/charset.js";
+import type { Abortable, Navigation, Tab } from "../../core/driver.js";
+import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import type { AddressGuard } from "../../core/guard.js";
+import { PAGE_LIMITS } from "../../core/limits.js";
+import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
+import { abortable, linkedController, sleep } from "../../core/time.js";
+import { targetOf } from "../../network/policy.js";
+import { becomesGet, redirectTarget, tooManyRedirects } from "../../network/redirects.js";
+import { visitFor } from "./controls.js";
+import { download, downloadStart } from "./download.js";
+import { isSameDocument, refreshOf } from "./links.js";
+import type { HttpSession, Visit } from "./session.js";
+
+/** How much of the body `request` gives. */
+const LINK_BODY_BYTES = 64 * 1024;
+
+/** A tab that holds the last page it loaded. */
+export class HttpTab implements Tab {
+  readonly #session: HttpSession;
+  readonly #guard: AddressGuard;
+  readonly #running = new Set<AbortController>();
+  #page: Navigation | undefined;
+
+  constructor(session: HttpSession, guard: AddressGuard) {
+    this.#session = session;
+    this.#guard = guard;
+    session.tabs.add(this);
+  }
+
+  navigate(url: string, options: Abortable): Promise<Navigation> {
+    return this.#run(options, (signal) => this.#load({ url: webUrl(url) }, signal));
+  }
+
+  read(options: Abortable): Promise<PageSnapshot> {
+    const { url = "about:blank", html = "", status } = this.#page ?? {};
+    return this.#run(options, async () => ({ url, html, status }));
+  }
+
+  press({ selector }: Control, options: Abortable): Promise<boolean> {
+    return this.#run(options, async (signal) => {
+      const page = this.#page;
+      const visit = page?.html && visitFor(page.html, new URL(page.url), selector);
+      if (!visit) return false;
+      const isJump =
+        !visit.body && visit.url.href.includes("#") && isSameDocument(visit.url, new URL(page.url));
+      if (isJump) this.#page = { ...page, url: visit.url.href };
+      else await this.#load(visit, signal);
+      return true;
+    });
+  }
+
+  request(url: string, options: Abortable): Promise<LinkReply> {
+    return this.#run(options, async (signal) => {
+      const from = this.#page && new URL(this.#page.url);
+      const response = await this.#session.send({ url: webUrl(url), from }, this.#guard, signal);
+      const { status, headers } = response;
+      const start = await downloadStart(response, LINK_BODY_BYTES);
+      const body = await decodeText(start, headers.get("content-type") ?? undefined);
+      return { url, status, location: headers.get("location") ?? undefined, body };
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#session.tabs.delete(this);
+    this.#page = undefined;
+    for (const operation of this.#running) operation.abort(closed());
+  }
+
+  /** Runs one operation, which ends early if the caller's signal aborts or the tab is closed. */
+  async #run<T>({ signal }: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    if (!this.#session.tabs.has(this)) throw closed();
+    const operation = linkedController(signal);
+    this.#running.add(operation);
+    try {
+      return await abortable(work(operation.signal), operation.signal);
+    } finally {
+      this.#running.delete(operation);
+      operation.release();
+    }
+  }
+
+  async #load(first: Visit, signal: AbortSignal): Promise<Navigation> {
+    let visit = first;
+    for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
+      const response = await this.#session.send(visit, this.#guard, signal);
+      const location = redirectTarget(response, visit.url);
+      if (location) {
+        visit = {
+          ...visit,
+          url: webUrl(location),
+          body: becomesGet(response.status, "POST") ? undefined : visit.body,
+        };
+        continue;
+      }
+      const page = await toNavigation(response, visit.url.href);
+      const refresh =
+        response.ok &&
+        page.html !== undefined &&
+        refreshOf(page.html, response.headers.get("refresh"), visit.url);
+      if (!refresh) {
+        this.#page = page;
+        return page;
+      }
+      await sleep(refresh.delayMs, signal);
+      visit = { url: refresh.url, from: visit.url };
+    }
+    throw tooManyRedirects(first.url);
+  }
+}
+
+async function toNavigation(response: Response, url: string): Promise<Navigation> {
+  const { status, headers } = response;
+  const contentType = headers.get("content-type") ?? undefined;
+  const head = { url, status, contentType, retryAfter: headers.get("retry-after") ?? undefined };
+  try {
+    const { kind, bytes } = await download(response, url);
+    return kind === "html" ? { ...head, html: await decodeText(bytes, contentType) } : { ...head, bytes };
+  } catch (error) {
+    // An error status says more than the fact that its body cannot be read.
+    if (status >= 400 && isSearchwrightError(error)) return { ...head, html: "" };
+    throw error;
+  }
+}
+
+function webUrl(url: string | URL): URL {
+  targetOf(url);
+  return new URL(url);
+}
+
+function closed(): SearchwrightError {
+  return new SearchwrightError("browser_unavailable", "The http driver's tab was closed. Try again.", {
+    retryable: true,
+  });
+}

@@ -138,7 +138,16 @@ export function forwardPointer(
     send({ type: "down", ...press });
   }
 
+  /** Ends the press. A touch that is still held back is forgotten. */
+  function lift(): void {
+    if (press && !touchTimer) send({ type: "up", ...press });
+    clearTimeout(touchTimer);
+    touchTimer = 0;
+    press = undefined;
+  }
+
   screen.onpointerdown = (event) => {
+    lift();
     if (!event.isPrimary) return;
     screen.setPointerCapture(event.pointerId);
     const { x, y } = place(event);
@@ -164,14 +173,11 @@ export function forwardPointer(
     if (press) press = { ...press, x, y };
     send({ type: "move", x, y });
   };
-  screen.onpointerup = screen.onpointercancel = (event) => {
-    if (!event.isPrimary || !press) return;
-    if (touchTimer && event.type === "pointerup") pressDown();
-    if (!touchTimer) send({ type: "up", ...press });
-    clearTimeout(touchTimer);
-    touchTimer = 0;
-    press = undefined;
+  screen.onpointerup = () => {
+    if (touchTimer) pressDown();
+    lift();
   };
+  screen.onpointercancel = lift;
   // Left alone, these would take the focus from `keys`, or act on the picture.
   screen.onmousedown = screen.oncontextmenu = (event: MouseEvent) => event.preventDefault();
   screen.onwheel = (event) => {

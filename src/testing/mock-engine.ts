@@ -1,4 +1,7 @@
 import { check } from "../core/check.js";
+import { bing } from "../engines/bing/index.js";
+import { duckduckgo } from "../engines/duckduckgo/index.js";
+import { google } from "../engines/google/index.js";
 import { bingRoute } from "./bing.js";
 import { Challenges } from "./challenges.js";
 import { duckDuckGoRoute } from "./duckduckgo.js";
@@ -40,6 +43,11 @@ export async function startMockEngine(options: MockEngineOptions = {}): Promise<
     baseUrls,
     siteUrl,
     clientOptions: {
+      engines: [
+        google({ baseUrl: baseUrls.google }),
+        duckduckgo({ baseUrl: baseUrls.duckduckgo }),
+        bing({ baseUrl: baseUrls.bing }),
+      ],
       // Challenge frames come from the site's port under the name localhost, which makes them cross-site.
       network: {
         allowHosts: ["127.0.0.1", "localhost"],

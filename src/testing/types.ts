@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { PageEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
 
 /** An engine that the mock acts as. */
@@ -101,7 +102,7 @@ export interface MockEngine extends AsyncDisposable {
   /** The site that results link to. It also has `/captcha` and `/members`, which are behind walls. */
   readonly siteUrl: string;
   /** Options for a `SearchClient` that searches the mock, may fetch from its site, and reaches nothing else. */
-  readonly clientOptions: { network: NetworkOptions };
+  readonly clientOptions: { engines: PageEngine[]; network: NetworkOptions };
   /** Every request so far, in order of arrival. */
   readonly requests: readonly MockRequest[];
   /** The requests for pages of results, to one engine or to all. */

@@ -5,6 +5,8 @@ const REASONS: Record<string, string> = {
   EAI_AGAIN: "its name could not be looked up. Check the network connection, or set network.proxy",
   ECONNREFUSED: "the connection was refused. Check the port, and that the server is running",
   ECONNRESET: "the connection was closed before the whole reply came. Try again",
+  EPROTO: "the TLS handshake failed. Check whether that port speaks https or plain http",
+  Z_DATA_ERROR: "its compressed reply is damaged. Try again",
   ETIMEDOUT: "the connection timed out. Check the network connection, or set network.proxy",
   ENETUNREACH: "there is no route to it. Check the network connection, or set network.proxy",
   EHOSTUNREACH: "there is no route to it. Check the address and the network connection",

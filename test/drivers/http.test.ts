@@ -93,6 +93,12 @@ describe("loading", () => {
     expect((await load(html)).page.url).toBe(SITE + path);
   });
 
+  test("finds a refresh in a deeply nested page", async () => {
+    nock(SITE).get("/next").reply(200, "there", HTML);
+    const { page } = await load(`<meta http-equiv=refresh content="0;/next">${"<div>".repeat(12_000)}`);
+    expect(page.html).toBe("there");
+  });
+
   test("guards redirects and refreshes, and ends their loops", async () => {
     const inner = await serve((_, response) => response.end());
     nock(SITE).get("/a").reply(302, "", { location: inner.url });

@@ -33,8 +33,7 @@ export function refreshOf(
   const $ = load(head);
   const metas = $('meta[http-equiv="refresh" i]').not("template *");
   // In <noscript> it usually leads to a plea for JavaScript, which is worth less than any text here.
-  const isBlank =
-    html === head && $.root().clone().find("title, script, style").remove().end().text().trim() === "";
+  const isBlank = html === head && !hasText($);
   const content = header ?? (isBlank ? metas : metas.not("noscript *")).attr("content") ?? "";
   const [, seconds, rest = ""] =
     /^\s*(\d+)[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(.*)/is.exec(content.slice(0, 8192)) ?? [];
@@ -42,4 +41,12 @@ export function refreshOf(
   if (!reference || Number(seconds) > MAX_REFRESH_SECONDS) return undefined;
   const url = resolve(reference, header ? page : baseOf($, page));
   return url && !isSameDocument(url, page) ? { url, delayMs: Number(seconds) * 1000 } : undefined;
+}
+
+/** Not by `text()`, which recurses and so overflows the stack on a deeply nested page. */
+function hasText($: CheerioAPI): boolean {
+  return [...$.root(), ...$("*").not("title, script, style")].some(
+    (parent) =>
+      "children" in parent && parent.children.some((node) => node.nodeType === 3 && node.data.trim()),
+  );
 }

@@ -1,5 +1,5 @@
 import type { PageDocument } from "./document.js";
-import { authorOf, dateOf, languageOf, titleOf } from "./html/metadata.js";
+import { authorOf, dateOf, languageOf, summaryOf, titleOf } from "./html/metadata.js";
 import { findOutermost, textOf } from "./html/tree.js";
 import { mainContent } from "./main/select.js";
 import { render } from "./markdown/render.js";
@@ -20,7 +20,7 @@ export function readHtml(page: ParsedHtml, fullPage = false): PageDocument {
   const title = titleOf(declared, headings);
   const main = fullPage ? undefined : render(mainContent(page, title), baseOf(page));
   const { markdown, text } = main?.text ? main : render([visible], baseOf(page));
-  const summary = declared.meta.get("description") ?? declared.meta.get("og:description") ?? "";
+
   const author = authorOf(declared, visible);
   const date = dateOf(declared, visible);
   const language = languageOf(declared);
@@ -28,7 +28,7 @@ export function readHtml(page: ParsedHtml, fullPage = false): PageDocument {
     title,
     markdown,
     text,
-    excerpt: excerptOf(summary) || excerptOf(text),
+    excerpt: excerptOf(summaryOf(declared)) || excerptOf(text),
     ...(author && { author }),
     ...(date && { date }),
     ...(language && { language }),

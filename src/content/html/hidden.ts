@@ -1,7 +1,19 @@
 import { HIDDEN_ATTRIBUTE } from "../../core/page.js";
 import { weightOf } from "../text.js";
 import { cascade, type Style } from "./styles.js";
-import { closest, type Element, find, isElement, namesOf, prune, setOf, textOf, walk } from "./tree.js";
+import {
+  closest,
+  type Element,
+  find,
+  findAll,
+  isElement,
+  type Node,
+  namesOf,
+  prune,
+  setOf,
+  textOf,
+  walk,
+} from "./tree.js";
 
 /** Elements whose text is not drawn as part of the page. */
 const UNDRAWN = setOf(`
@@ -78,11 +90,35 @@ function inkOf(style: Style, inherited: Ink): Ink {
   };
 }
 
+/** The elements around all of a full page, with a headline and links. If one is hidden, that lasts only until scripts have run. */
+function wrappersOf(root: Element): Set<Element> {
+  const hasText = (node: Node): boolean =>
+    isElement(node)
+      ? !UNDRAWN.has(node.tag) && node.tag !== "noscript" && node.children.some(hasText)
+      : /\S/.test(node);
+  const wrappers = new Set<Element>();
+  let [only, other] = root.children.filter(hasText);
+  while (isElement(only) && other === undefined && /^(body|div)$/.test(only.tag)) {
+    wrappers.add(only);
+    [only, other] = only.children.filter(hasText);
+  }
+  const isPage = (): boolean =>
+    findAll(root, ({ tag }) => tag === "a").length >= 10 && Boolean(find(root, ({ tag }) => tag === "h1"));
+  return wrappers.size > 1 && isPage() ? wrappers : new Set();
+}
+
+function nextOf(element: Element | undefined): Element | undefined {
+  const siblings = element?.parent?.children ?? [];
+  if (!element || siblings.length > 200) return undefined;
+  return siblings.slice(siblings.indexOf(element) + 1).find(isElement);
+}
+
 /** Removes all that a person could not see, even by opening every tab and collapsed section. */
 export function removeHidden(root: Element): void {
   const sheets: Element[] = [];
   const fallbacks: Element[] = [];
   const controlled = new Set<string>();
+  const opened = new Set<Element | undefined>();
   let isMarked = false;
   walk(root, (element) => {
     const { tag, attrs } = element;
@@ -91,6 +127,7 @@ export function removeHidden(root: Element): void {
     if (attrs[HIDDEN_ATTRIBUTE] !== undefined) isMarked = true;
     if (attrs.role === "tab" || (attrs["aria-expanded"] !== undefined && !attrs["aria-haspopup"])) {
       const targets = attrs["aria-controls"] ?? attrs["data-bs-target"] ?? attrs["data-target"] ?? attrs.href;
+      if (!targets) opened.add(nextOf(element) ?? nextOf(element.parent));
       for (const id of targets?.split(/[\s#]+/) ?? []) if (id) controlled.add(id);
     }
     return tag !== "template";
@@ -98,18 +135,20 @@ export function removeHidden(root: Element): void {
   // A browser has applied every style sheet, so its marks overrule what can be guessed here.
   const styleOf = cascade(isMarked ? [] : sheets);
 
+  const cloaks = isMarked ? new Set<Element>() : wrappersOf(root);
+
   const isPanel = (element: Element): boolean =>
     element.attrs.role === "tabpanel" ||
     element.attrs.hidden === "until-found" ||
     controlled.has(element.attrs.id ?? "") ||
+    opened.has(element) ||
     PANEL_NAME.test(namesOf(element)) ||
     (element.parent !== undefined &&
       /\b(tab-content|tabs|accordion(-item)?)(\s|$)/.test(namesOf(element.parent)));
 
   const isHidden = (element: Element, style: Style | undefined): boolean => {
     const { tag, attrs } = element;
-    // A page that hides its whole body shows it once its scripts have run.
-    if (tag === "body") return false;
+    if (tag === "body" || cloaks.has(element)) return false;
     if (attrs[HIDDEN_ATTRIBUTE] !== undefined || (style && isOutOfSight(style))) return true;
     if (tag === "template") return attrs.shadowrootmode === undefined;
     if (UNDRAWN.has(tag) || (tag === "dialog" && attrs.open === undefined)) return true;

@@ -86,6 +86,11 @@ export function titleOf({ title, meta }: Declared, headings: string[]): string {
   );
 }
 
+/** The page's own description of itself. */
+export function summaryOf({ meta }: Declared): string {
+  return oneLine(meta.get("description") ?? meta.get("og:description") ?? "");
+}
+
 export function authorOf({ meta, data }: Declared, visible: Element): string | undefined {
   const nameOf = (author: unknown): string => {
     if (!isData(author)) return fieldOf(author);

@@ -1,0 +1,54 @@
+import { measure } from "../html/measure.js";
+import { BLOCKS, type Element, find, findAll, HEADINGS, isElement, textOf } from "../html/tree.js";
+import { isArticleTrimming, pruneParts } from "./boilerplate.js";
+
+const ADVERT_LABEL =
+  /^\W*(advertisement|advert|sponsored|anzeige|werbung|publicidad|publicidade|publicité|pubblicità|реклама|广告|広告|(story|article) continues below( advertisement)?|loading)\W*$/i;
+const POINTER =
+  /^\W*(related|read (more|also|next)|also (read|see)|see (also|more)|more|watch|recommended|don.t miss)\b[^:]{0,20}:/i;
+
+/** A paragraph or list that only points to other articles, by their headlines. */
+function isPointer(element: Element): boolean {
+  const { tag, size, linked } = element;
+  if (linked < 15 || !/^(p|ul|div|h[3-6]|section)$/.test(tag) || size > 1500) return false;
+  if (linked > size * 0.4 && size < 250 && POINTER.test(textOf(element))) return true;
+  if (linked < size * 0.75 || element.prose > 0) return false;
+  const links = findAll(element, (inner) => inner.tag === "a" && inner.size > 0);
+  const isAddress = links.some((link) => /^\s*(https?:|www\.|\S+@)/.test(textOf(link)));
+  return (
+    !isAddress &&
+    (linked / links.length >= 20 || tag === "div") &&
+    !find(element, (inner) => inner.tag === "code")
+  );
+}
+
+/** Removes the headings at the end, whose sections have been removed. */
+function dropLastHeadings(element: Element): void {
+  for (let last = element.children.at(-1); last !== undefined; last = element.children.at(-1)) {
+    if (!isElement(last)) {
+      if (last.trim()) return;
+    } else if (!HEADINGS.has(last.tag)) {
+      if (BLOCKS.has(last.tag)) dropLastHeadings(last);
+      if (last.children.length > 0 || last.tag === "img") return;
+    }
+    element.children.pop();
+  }
+}
+
+/** Leaves the text of a news or blog article: no headline, byline, captions or links to other articles. */
+export function trimArticle(article: Element, kept: Set<Element>): void {
+  const hasCode = find(article, ({ tag }) => tag === "pre") !== undefined;
+  const firstHeading = find(article, ({ tag }) => tag === "h1");
+  // Many lists of links are the point of the article: a reading list, or a tutorial's index.
+  const isIndex =
+    hasCode || findAll(article, (element) => element.tag === "ul" && isPointer(element)).length > 3;
+  pruneParts(article, (element) => {
+    if (kept.has(element) || element.prose > article.prose * 0.4) return false;
+    if (element.tag === "h1") return element === firstHeading;
+    if (element.size > 0 && element.size < 40 && ADVERT_LABEL.test(textOf(element))) return true;
+    if (isArticleTrimming(element)) return !(hasCode && find(element, ({ tag }) => tag === "pre"));
+    return !isIndex && isPointer(element);
+  });
+  dropLastHeadings(article);
+  measure(article);
+}

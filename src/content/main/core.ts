@@ -1,0 +1,96 @@
+import {
+  type Element,
+  find,
+  findAll,
+  HEADINGS,
+  isElement,
+  textOf,
+  walk,
+  withAncestors,
+} from "../html/tree.js";
+import { oneLine } from "../text.js";
+import { isComments, isMain, isSitePart } from "./boilerplate.js";
+import { isOpinions } from "./product.js";
+
+/** The share of its score that an element keeps for each ancestor that is named like boilerplate. */
+const DOUBT = 0.2;
+/** The share of their score that paragraphs pass on with each level of nesting. */
+const DECAY = 0.5;
+
+/** Elements that look alike to a style sheet have the same signature. */
+export function signatureOf({ tag, attrs }: Element): string {
+  return `${tag} ${(attrs.class ?? "").replace(/\d+/g, "").trim()}`;
+}
+
+function isTeaser(element: Element): boolean {
+  if (element.size > 800 || !/^(li|div|article|a|section)$/.test(element.tag)) return false;
+  const leadsAway = ({ tag, attrs }: Element): boolean => tag === "a" && !attrs.href?.startsWith("#");
+  const heading = find(element, ({ tag, size }) => HEADINGS.has(tag) && size > 0);
+  if (!heading) return element.tag === "article" && element.linked > 15;
+  return heading.linked === heading.size && (leadsAway(element) || find(element, leadsAway) !== undefined);
+}
+
+/** Cards that lead to other pages: small boxes with a linked heading, several in a row. */
+export function teasersOf(root: Element): Set<Element> {
+  const teasers = new Set<Element>();
+  walk(root, (element) => {
+    if (element.linked === 0 || teasers.has(element)) return false;
+    const cards = element.children.filter(isElement).filter((child) => child.linked > 0 && isTeaser(child));
+    if (cards.length > 1) for (const card of cards) teasers.add(card);
+    return true;
+  });
+  return teasers;
+}
+
+/** The elements around the text with which the page's own summary begins. */
+function holdersOf(root: Element, summary: string): Set<Element> {
+  const start = summary.slice(0, 40);
+  if (start.length < 40) return new Set();
+  const quotes = findAll(root, ({ children }) =>
+    children.some((child) => !isElement(child) && child.includes(start)),
+  );
+  return withAncestors(quotes);
+}
+
+/** The element that has the most running text close beneath it: a place that is surely in the content. */
+export function coreOf(root: Element, teasers: Set<Element>, summary: string, isProduct: boolean): Element {
+  const summarised = holdersOf(root, summary);
+  let best = { element: root, score: 0 };
+  const visit = (element: Element, trust: number): number => {
+    let own = element.prose;
+    let nested = 0;
+    for (const child of element.children) {
+      if (!isElement(child) || child.prose === 0) continue;
+      own -= child.prose;
+      const isAside =
+        child.tag !== "body" &&
+        child.tag !== "form" &&
+        (isSitePart(child) || isComments(child) || (isProduct && isOpinions(child)));
+      const isBody = child.attrs.itemprop === "articleBody";
+      const near = visit(
+        child,
+        isMain(child) || isBody ? Math.max(trust, 1) * 1.5 : isAside ? trust * DOUBT : trust,
+      );
+      if (!isAside) nested += teasers.has(child) ? near * DECAY : near;
+    }
+    const score =
+      (own + nested) *
+      trust *
+      (summarised.has(element) ? 1.5 : 1) *
+      (1 - element.linked / (element.size || 1) / 2);
+    const holdsParagraphs = !/^(p|pre|li|ul|ol|dl|blockquote|tr|tbody)$/.test(element.tag);
+    if (holdsParagraphs && score > best.score) best = { element, score };
+    return own + nested * (/^(ul|ol|dl|li|blockquote)$/.test(element.tag) ? 1 : DECAY);
+  };
+  visit(root, 1);
+  return best.element;
+}
+
+/** The heading that names the page: the `<h1>` that equals its title, or else the first that is no link. */
+export function headlineOf(root: Element, title: string): Element | undefined {
+  const headings = findAll(root, ({ tag, size }) => tag === "h1" && size > 0).slice(0, 10);
+  return (
+    headings.find((heading) => oneLine(textOf(heading)) === title) ??
+    headings.find(({ linked }) => linked === 0)
+  );
+}

@@ -1,0 +1,55 @@
+import { type Element, find, findAll, HEADINGS, isElement, namesOf, textOf } from "../html/tree.js";
+import { oneLine } from "../text.js";
+
+const ELSEWHERE = new RegExp(
+  `^(${String.raw`(explore |shop |view )?(related|similar|recommended|suggested)( \w+){0,2}
+    you (may|might)( also)? (like|enjoy|be interested).* | (people|customers|shoppers) (who|also) .*
+    recently viewed.* | frequently bought.* | more (from|stories|like this|articles|news|in|on) ?.*
+    (most )?(popular|read|viewed|trending)( \w+)? | (latest|recent) (posts|articles|stories|news) | read next
+    about the authors? | leave a (reply|comment) | share( this.*)? | follow us.* | was this .*(helpful|useful)
+    (subscribe|sign up) (to|for) .*(newsletter|updates|emails?) | on this page | (table of )?contents`.replace(
+    /\s*\n\s*| \| /g,
+    "|",
+  )})\\W*$`,
+  "i",
+);
+
+function firstText(element: Element): Element | undefined {
+  const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+  return isElement(first) ? first : undefined;
+}
+
+/** The boxes whose heading says that they lead elsewhere, such as "You may also like". */
+export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
+  const sections = new Set<Element>();
+  for (const heading of findAll(root, ({ tag, size }) => HEADINGS.has(tag) && tag !== "h1" && size < 60)) {
+    if (!ELSEWHERE.test(oneLine(textOf(heading)))) continue;
+    let box = heading;
+    // The smallest box that begins with the heading and has something under it.
+    while (
+      box.size < heading.size + 30 &&
+      box.parent &&
+      !kept.has(box.parent) &&
+      firstText(box.parent) === box
+    ) {
+      box = box.parent;
+    }
+    const isProse = box.prose > box.size * 0.7 && box.size > 600;
+    if (box !== heading && !isProse && !find(box, ({ tag }) => tag === "pre" || tag === "code"))
+      sections.add(box);
+  }
+  return sections;
+}
+
+/** A box of short links and nothing else. */
+export function isMenu(element: Element): boolean {
+  if (element.prose > 0 || element.linked < element.size * 0.8 || !/^(div|ul|td|section)$/.test(element.tag))
+    return false;
+  const links = findAll(element, ({ tag, size }) => tag === "a" && size > 0).length;
+  return links >= 3 && element.linked / links < 22;
+}
+
+/** A link that is drawn as a button, such as "Learn more". */
+export function isCallToAction(element: Element): boolean {
+  return element.tag === "a" && element.size < 30 && /\b(btn|button|cta)\b/.test(namesOf(element));
+}

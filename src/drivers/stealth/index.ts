@@ -1,1 +1,2 @@
-export {};
+export type { StealthOptions } from "./options.js";
+export { stealth } from "./stealth.js";

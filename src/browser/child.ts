@@ -1,0 +1,52 @@
+import { type ChildProcess, spawnSync } from "node:child_process";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { Socket } from "node:net";
+import { onExit, within } from "./lifetime.js";
+
+/** The browser's process, which the backends do not hand out. */
+export class BrowserProcess {
+  #child?: ChildProcess;
+  #exited: Promise<unknown> = Promise.resolve();
+  #killed = false;
+
+  /** Runs `launch`, and adopts the process that it starts with the argument `marker`. */
+  async adopt<T>(marker: string, launch: () => Promise<T>): Promise<T> {
+    const onChild = (message: unknown): void => {
+      const child = (message as { process: ChildProcess }).process;
+      child.once("spawn", () => {
+        if (child.spawnargs.includes(marker)) this.#own(child);
+      });
+    };
+    subscribe("child_process", onChild);
+    try {
+      return await launch();
+    } finally {
+      unsubscribe("child_process", onChild);
+    }
+  }
+
+  #own(child: ChildProcess): void {
+    this.#child = child;
+    // On process.exit() the backend kills a child that has had no signal yet, which loses recent cookies.
+    // Signal 0 does nothing else: the browser then sees its pipe close, saves them and ends.
+    const cancel = onExit(() => child.kill(0));
+    this.#exited = new Promise((resolve) => child.once("exit", resolve)).then(cancel);
+    child.unref();
+    for (const pipe of child.stdio) (pipe as Socket | null)?.unref();
+    if (this.#killed) void this.kill();
+  }
+
+  /** Ends the process and its helpers at once, also if it has yet to start. */
+  async kill(): Promise<void> {
+    this.#killed = true;
+    const child = this.#child;
+    if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
+    try {
+      if (process.platform !== "win32") process.kill(-child.pid, "SIGKILL");
+      else spawnSync("taskkill", ["/pid", String(child.pid), "/T", "/F"], { windowsHide: true });
+    } catch {
+      child.kill("SIGKILL");
+    }
+    await within(400, this.#exited);
+  }
+}

@@ -1,0 +1,60 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { ClientRequest } from "node:http";
+import type { Socket } from "node:net";
+import { SearchwrightError } from "../core/errors.js";
+import { abortable } from "../core/time.js";
+import { loadBackend } from "./backend.js";
+import { browserLost, type LaunchSettings, type ProfileBrowser } from "./launch.js";
+import { ignore, keepAlive, within } from "./lifetime.js";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/**
+ * Joins a browser that runs elsewhere, in its default context. Its traffic passes no proxy of ours, so
+ * `admit` does nothing, and `close` only disconnects.
+ */
+export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): Promise<ProfileBrowser> {
+  const chromium = await loadBackend(settings.backend ?? "patchright");
+  const { host } = new URL(cdpUrl);
+  let socket: Socket | null | undefined;
+  // The backend does not hand out its connection, which would keep Node alive.
+  const onRequest = (message: unknown): void => {
+    const { request } = message as { request: ClientRequest };
+    const isOurs = request.getHeader("host") === host || request.path.startsWith("/devtools/browser");
+    if (isOurs && request.getHeader("upgrade") === "websocket") {
+      request.prependOnceListener("upgrade", (response) => {
+        socket = response.socket.unref();
+      });
+    }
+  };
+  subscribe("http.client.request.start", onRequest);
+  const connecting = chromium
+    .connectOverCDP(cdpUrl, { timeout: CONNECT_TIMEOUT_MS, noDefaults: true })
+    .finally(() => unsubscribe("http.client.request.start", onRequest));
+  try {
+    const browser = await keepAlive(abortable(connecting, settings.signal));
+    const lost = new AbortController();
+    browser.once("disconnected", () => lost.abort(browserLost("The connection to the browser was lost")));
+    return {
+      context: browser.contexts()[0] ?? (await browser.newContext({ viewport: null })),
+      lost: lost.signal,
+      admit: () => ignore,
+      failureFor: ignore,
+      async close() {
+        await within(1000, browser.close());
+        socket?.destroy();
+        return true;
+      },
+    };
+  } catch (error) {
+    connecting.then((browser) => browser.close()).catch(ignore);
+    settings.signal?.throwIfAborted();
+    // The backend's message quotes the whole URL, which often holds a token.
+    const reason = /\bE[A-Z_]{4,}\b|\b[45]\d\d [A-Z][\w ]+|Timeout/.exec(String(error))?.[0] ?? "no answer";
+    throw new SearchwrightError(
+      "browser_unavailable",
+      `No browser could be reached at ${host} (${reason}). Start it with --remote-debugging-port, or correct cdpUrl.`,
+      { retryable: true },
+    );
+  }
+}

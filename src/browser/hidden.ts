@@ -1,0 +1,77 @@
+import { readFile, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BrowserType, CDPSession } from "patchright";
+import { ignore } from "./lifetime.js";
+
+/** How to run a browser that nobody sees, and that no page can tell from one that somebody does. */
+export interface Disguise {
+  headless: boolean;
+  args: string[];
+  ignoreDefaultArgs?: string[];
+  /** Has to be applied to each page, where flags alone leave a tell. */
+  dress?(page: CDPSession): Promise<unknown>;
+}
+
+/** A full browser that draws to no screen. It has no headless mode's tells, and runs only on Linux. */
+export const OZONE: Disguise = {
+  headless: false,
+  args: [
+    "--ozone-platform=headless",
+    "--ozone-override-screen-size=1920,1080",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+  ],
+};
+
+interface Identity {
+  userAgent: string;
+  hints: { platform: string; platformVersion: string; architecture: string; model: string; mobile: boolean };
+}
+
+/**
+ * Headless mode with its tells removed. The flag corrects the user agent everywhere, workers included, but
+ * blanks the detailed client hints, so each page gets the real ones back.
+ */
+export async function disguisedHeadless(
+  chromium: BrowserType,
+  executablePath: string,
+  cacheDir?: string,
+): Promise<Disguise> {
+  const { userAgent, hints } = await rememberedIdentity(chromium, executablePath, cacheDir);
+  return {
+    headless: true,
+    args: [`--user-agent=${userAgent}`, "--screen-info={1920x1080}", "--enable-gpu"],
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+    dress: (page) => page.send("Emulation.setUserAgentOverride", { userAgent, userAgentMetadata: hints }),
+  };
+}
+
+async function rememberedIdentity(chromium: BrowserType, path: string, cacheDir?: string): Promise<Identity> {
+  const build = `${path} ${(await stat(path)).mtimeMs}`;
+  const file = cacheDir && join(cacheDir, "searchwright-identity.json");
+  const kept = file ? await readFile(file, "utf8").then(JSON.parse).catch(ignore) : undefined;
+  if (kept?.version === 1 && kept.build === build) return kept.identity;
+  const identity = await askIdentity(chromium, path);
+  if (file) await writeFile(file, JSON.stringify({ version: 1, build, identity })).catch(ignore);
+  return identity;
+}
+
+const READ_IDENTITY = `navigator.userAgentData
+  .getHighEntropyValues(["architecture", "bitness", "formFactors", "fullVersionList", "model", "platformVersion", "wow64"])
+  .then((hints) => ({ userAgent: navigator.userAgent.replace("HeadlessChrome", "Chrome"), hints }))`;
+
+async function askIdentity(chromium: BrowserType, executablePath: string): Promise<Identity> {
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"],
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  });
+  try {
+    const page = await browser.newPage();
+    await page.goto("chrome://version");
+    return await page.evaluate<Identity>(READ_IDENTITY);
+  } finally {
+    await browser.close();
+  }
+}

@@ -1,0 +1,36 @@
+import { readFile, readlink, rm, rmdir } from "node:fs/promises";
+import { hostname } from "node:os";
+import { dirname, join } from "node:path";
+import { isRunning } from "../core/platform.js";
+import { ignore } from "./lifetime.js";
+import { isListening } from "./lock.js";
+
+/** Chromium's own lock on a profile, on Linux and macOS. Windows frees its lock when the browser ends. */
+const LINKS = ["SingletonLock", "SingletonSocket", "SingletonCookie"];
+
+/** Whether a browser on this machine has the profile open, whoever started it. */
+export async function hasLiveBrowser(dir: string): Promise<boolean> {
+  const lock = await readlink(join(dir, "SingletonLock")).catch(ignore);
+  if (!lock) return false;
+  const socket = await readlink(join(dir, "SingletonSocket")).catch(ignore);
+  if (socket && (await isListening(socket))) return true;
+  const [, host, pid] = /^(.*)-(\d+)$/.exec(lock) ?? [];
+  if (host !== hostname() || !isRunning(Number(pid))) return false;
+  // With no socket it is starting or ending, unless the pid has gone to another program.
+  const command = await readFile(`/proc/${pid}/cmdline`, "utf8").catch(ignore);
+  return command?.includes(`--user-data-dir=${dir}`) ?? false;
+}
+
+/**
+ * Removes what a dead browser left: its lock, which hangs the next launch if it names another host, and its
+ * temporary folder. False, with nothing removed, if the browser lives.
+ */
+export async function clearSingleton(dir: string): Promise<boolean> {
+  if (await hasLiveBrowser(dir)) return false;
+  const socket = await readlink(join(dir, "SingletonSocket")).catch(ignore);
+  const folders = socket ? [dirname(socket), dir] : [dir];
+  const files = folders.flatMap((folder) => LINKS.map((name) => join(folder, name)));
+  await Promise.all(files.map((file) => rm(file, { force: true }).catch(ignore)));
+  if (socket) await rmdir(dirname(socket)).catch(ignore);
+  return true;
+}

@@ -1,0 +1,62 @@
+/** How far a page has got with drawing its content. */
+export interface ContentProbe {
+  /** Characters of text outside links, menus, headers and footers. Counting stops at a few thousand. */
+  textLength: number;
+  /** It shows "Loading…", a spinner, or an empty place for its main content. */
+  placeholder: boolean;
+  /** It has scripts, which could yet draw something. */
+  scripted: boolean;
+  /** Milliseconds since it was parsed. */
+  ageMs: number;
+  /** The longest delay that its inline scripts name in a timer. */
+  timerMs: number;
+  /** Its `load` event has passed. */
+  loaded: boolean;
+  /** Seconds until a meta refresh leads elsewhere. */
+  refreshSeconds?: number;
+}
+
+/** Looks at the page without laying it out. It runs in the page, so it uses nothing outside itself. */
+export function probeContent(): ContentProbe {
+  const ENOUGH = 3000;
+  const ASIDE = "script,style,noscript,template,svg,nav,header,footer,aside,a,button,select,[hidden]";
+  const WAITING =
+    /^\W*((still |now )?loading|please wait|one moment|fetching|redirecting|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка|加载中|正在加载|読み込み中|로딩)(.{0,40}(\.\.\.|…)|.{0,12})$/i;
+  let textLength = 0;
+  let placeholder = false;
+  const pending: Node[] = document.body ? [document.body] : [];
+  for (let node = pending.pop(); node && textLength < ENOUGH; node = pending.pop()) {
+    if (node instanceof Text) {
+      const text = node.data.replace(/\s+/g, " ").trim();
+      if (text.length < 80 && WAITING.test(text))
+        placeholder ||= node.parentElement?.checkVisibility() ?? true;
+      else textLength += text.length;
+    } else if (node instanceof Element && !Element.prototype.matches.call(node, ASIDE)) {
+      for (const child of node.childNodes) pending.push(child);
+      for (const child of node.shadowRoot?.childNodes ?? []) pending.push(child);
+    }
+  }
+  const shown = (selector: string): Element[] =>
+    [...document.querySelectorAll(selector)].slice(0, 50).filter((element) => element.checkVisibility());
+  const isBare = (element: Element): boolean => !element.firstElementChild && !element.textContent?.trim();
+  const isHollow = shown("main,[role=main],article,#root,#app,#__next,#content,app-root").some(
+    (element) => isBare(element) && !element.shadowRoot,
+  );
+  placeholder ||= isHollow || shown("[aria-busy=true],[class*=skeleton],[class*=spinner]").length > 0;
+
+  const scripts = [...document.scripts].filter((script) => /^$|script|module/i.test(script.type));
+  const inline = textLength < ENOUGH ? scripts.map((script) => script.text.slice(0, 50_000)).join("\n") : "";
+  const delays = /set(Timeout|Interval)/.test(inline) ? [...inline.matchAll(/[,(]\s*(\d{2,4})\s*\)/g)] : [];
+  const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
+  const seconds = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(refresh)?.[1];
+  return {
+    textLength,
+    placeholder,
+    scripted: scripts.length > 0 || document.querySelector("body[onload]") !== null,
+    ageMs: performance.now() - (timing?.domInteractive ?? 0),
+    timerMs: delays.reduce((longest, match) => Math.max(longest, Number(match[1])), 0),
+    loaded: document.readyState === "complete",
+    refreshSeconds: seconds === undefined ? undefined : Number(seconds),
+  };
+}

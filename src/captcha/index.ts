@@ -1,1 +1,3 @@
-export {};
+export { failFast } from "./fail-fast.js";
+export { type HandOffOptions, handOff } from "./hand-off.js";
+export { type RevealOptions, reveal } from "./reveal.js";

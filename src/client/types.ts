@@ -4,18 +4,7 @@ import type { Driver, DriverHealth } from "../core/driver.js";
 import type { QueryFilters, SearchEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
 import type { Store } from "../core/store.js";
-
-/** How fast each engine is asked. */
-export interface PacingOptions {
-  /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
-  minGapMs?: number;
-  /** Searches that may go at that gap before the refill rate applies. Default: 5. */
-  burst?: number;
-  /** After the burst, one more search every so often. Default: 20000. */
-  refillMs?: number;
-  /** The first rest after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
-  cooldownMs?: number;
-}
+import type { PacingOptions } from "../pacing/options.js";
 
 /** Takes the library's log lines. `console` fits. */
 export type Logger = Partial<
@@ -62,7 +51,9 @@ export interface CallOptions {
   timeoutMs?: number;
   /** The longest that this call waits for a person. Default: what the strategy says. */
   waitMs?: number;
-  /** A strategy for this call alone. */
+  /** A bound on the whole call, queues and waiting for a person included. It only ever shortens the two above. */
+  withinMs?: number;
+  /** A strategy for this call alone. Without a `solvePage` of its own, it uses that of the client's. */
   captcha?: CaptchaStrategy;
   /** Hears the events of this call alone. */
   onEvent?: (event: ClientEvent) => void;
@@ -107,11 +98,11 @@ export interface SearchAndFetchOptions extends SearchOptions {
 }
 
 /** The options of `resume`. */
-export type ResumeOptions = Pick<CallOptions, "waitMs" | "timeoutMs" | "onEvent" | "signal">;
+export type ResumeOptions = Pick<CallOptions, "waitMs" | "timeoutMs" | "withinMs" | "onEvent" | "signal">;
 
 /** The options of `login`. */
 export interface LoginOptions extends Pick<CallOptions, "driver" | "signal"> {
-  /** How long the person has. Default: 600000. */
+  /** How long to wait for the person. Default: 600000 with a window or `onAction`, else what the strategy says. */
   waitMs?: number;
   /** Whether to use a window, not just `solveUrl`. Default: if there is a display. */
   window?: boolean;

@@ -10,14 +10,35 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return abortable(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Calls `listener` when `signal` aborts, or now if it has, and returns a function that detaches it.
+ * All share one event listener, because Node warns on stderr when a signal has more than ten.
+ */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (!signal || signal.aborted) {
+    if (signal) listener();
+    return () => {};
+  }
+  const attached = listeners.get(signal) ?? new Set();
+  if (!listeners.has(signal)) {
+    listeners.set(signal, attached);
+    const notify = (): void => {
+      for (const each of attached) each();
+    };
+    signal.addEventListener("abort", notify, { once: true });
+  }
+  attached.add(listener);
+  return () => void attached.delete(listener);
+}
+
 /** Settles as `work` does, or rejects with the signal's reason as soon as it aborts. */
 export function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   if (!signal) return work;
   return new Promise<T>((resolve, reject) => {
-    const onAbort = (): void => reject(signal.reason);
-    if (signal.aborted) onAbort();
-    else signal.addEventListener("abort", onAbort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+    const detach = onAbort(signal, () => reject(signal.reason));
+    Promise.resolve(work).then(resolve, reject).finally(detach);
   });
 }
 
@@ -26,12 +47,7 @@ export function linkedController(
   ...parents: (AbortSignal | undefined)[]
 ): AbortController & { release(): void } {
   const controller = new AbortController();
-  const detachers = parents.map((parent) => {
-    const onAbort = (): void => controller.abort(parent?.reason);
-    if (parent?.aborted) onAbort();
-    else parent?.addEventListener("abort", onAbort, { once: true });
-    return (): void => parent?.removeEventListener("abort", onAbort);
-  });
+  const detachers = parents.map((parent) => onAbort(parent, () => controller.abort(parent?.reason)));
   return Object.assign(controller, {
     release(): void {
       for (const detach of detachers) detach();

@@ -1,0 +1,63 @@
+import * as z from "zod/mini";
+import type { ActionRequest, CaptchaStrategy, Challenge, SolvePageOptions } from "../core/captcha.js";
+import { check } from "../core/check.js";
+import { callback, duration, whole } from "../core/schemas.js";
+import { openInBrowser } from "./open-in-browser.js";
+
+/** The options of `handOff`. */
+export interface HandOffOptions extends SolvePageOptions {
+  /** How long a call waits for the person before it rejects with `action_required`. Default: 0. */
+  waitMs?: number;
+  /** Told where to send the person, once for each challenge. If it throws, the call rejects with that. */
+  onAction?: (request: ActionRequest) => unknown;
+  /** Opens `solveUrl` in the user's own browser. Default: false. */
+  open?: boolean;
+  /** Ask at the first challenge. By default the other engines are tried first. */
+  askFirst?: boolean;
+}
+
+const isWebUrl = (text: string): boolean => /^https?:\/\/[^?#]+$/i.test(text) && URL.canParse(text);
+
+const schema = z.partial(
+  z.strictObject({
+    waitMs: duration,
+    onAction: callback<NonNullable<HandOffOptions["onAction"]>>(),
+    open: z.boolean(),
+    askFirst: z.boolean(),
+    port: whole(0, 65_535),
+    host: z.string().check(z.minLength(1)),
+    publicUrl: z.string().check(z.refine(isWebUrl, "must be an http or https address without a query")),
+  }),
+);
+
+/**
+ * The default strategy. It holds the tab, and the call rejects with `action_required`, a `solveUrl` for
+ * the person and a `resumeToken` for you; with `waitMs` the call waits for the person instead.
+ */
+export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
+  const { waitMs, onAction, open, askFirst, ...solvePage } = check(schema, options, "handOff()");
+  return {
+    waitMs,
+    askFirst,
+    solvePage,
+    async handle(challenge) {
+      if (!challenge.solveUrl) await challenge.show?.();
+      else if (open) await openInBrowser(challenge.solveUrl);
+      await onAction?.(requestOf(challenge));
+      return "paused";
+    },
+  };
+}
+
+/** The part of a challenge that is plain data. */
+export function requestOf(challenge: Challenge): ActionRequest {
+  const {
+    kind: _kind,
+    show: _show,
+    hide: _hide,
+    isCleared: _isCleared,
+    signal: _signal,
+    ...request
+  } = challenge;
+  return request;
+}

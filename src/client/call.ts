@@ -1,0 +1,63 @@
+import type { CaptchaStrategy } from "../core/captcha.js";
+import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import { describeDuration, linkedController, MAX_TIMER_MS } from "../core/time.js";
+import type { ClientEvent } from "./types.js";
+
+/** One call of the client's API, as the flows see it. */
+export interface Call {
+  /** Aborts with the caller's signal, and when the client closes. */
+  readonly signal: AbortSignal;
+  readonly strategy: CaptchaStrategy;
+  /** The deadline as the caller gave it. */
+  readonly timeoutMs: number;
+  /** What is left of it. Only `withDeadline` spends it, so waiting for a person is free. */
+  leftMs: number;
+  /** The bound on the whole call, and the moment (by `Date.now`) at which it is reached. */
+  readonly withinMs: number;
+  readonly endsAt: number;
+  /** Tells the caller's own listener. */
+  onEvent(event: ClientEvent): void;
+}
+
+/** A stretch of a call during which its deadline runs. */
+export interface Deadline {
+  /** Aborts with the call, or with a `timeout` error when the time is up. */
+  readonly signal: AbortSignal;
+  leftMs(): number;
+  /** Throws if the call itself was aborted. Running out of time is not that: what was found still counts. */
+  throwIfCancelled(): void;
+}
+
+/** Runs `work` on the call's remaining time. `work` must end promptly once the deadline's signal aborts. */
+export async function withDeadline<T>(
+  call: Call,
+  subject: string,
+  work: (deadline: Deadline) => Promise<T>,
+): Promise<T> {
+  call.signal.throwIfAborted();
+  const ms = Math.max(0, Math.min(call.leftMs, call.endsAt - Date.now()));
+  const endsAt = performance.now() + ms;
+  const leftMs = (): number => Math.max(0, endsAt - performance.now());
+  const controller = linkedController(call.signal);
+  const expire = (): void => {
+    const message = `${subject} did not finish within ${describeDuration(Math.min(call.timeoutMs, call.withinMs))}. Try again, or raise timeoutMs.`;
+    controller.abort(new SearchwrightError("timeout", message));
+  };
+  const timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+  try {
+    return await work({
+      signal: controller.signal,
+      leftMs,
+      throwIfCancelled: () => call.signal.throwIfAborted(),
+    });
+  } finally {
+    clearTimeout(timer);
+    controller.release();
+    call.leftMs = leftMs();
+  }
+}
+
+/** Whether a tab died under a call in a way that a fresh tab may cure. */
+export function isLostTab(error: unknown): boolean {
+  return isSearchwrightError(error, "browser_unavailable") && error.retryable;
+}

@@ -1,0 +1,107 @@
+import { randomBytes } from "node:crypto";
+import { type Outline, outlineOf } from "../../content/budget/blocks.js";
+import { type Ranking, rankPassages, readRelevant } from "../../content/budget/passages.js";
+import { readInOrder } from "../../content/budget/portion.js";
+import { estimateTokens } from "../../content/budget/tokens.js";
+import type { FetchAnswer, Warning } from "../../core/answers.js";
+import { SearchwrightError } from "../../core/errors.js";
+import type { FetchOptions } from "../types.js";
+import { samePage } from "../visit.js";
+import type { LoadedPage } from "./load.js";
+
+const KEEP_MS = 30 * 60_000;
+const MAX_KEPT = 100;
+const MAX_KEPT_CHARACTERS = 16_000_000;
+
+/** One copy of a page, being read in one format and one order. */
+export interface Reading {
+  id: string;
+  askedUrl: string;
+  query?: string;
+  outline: Outline;
+  /** Set once the page turns out not to fit an answer, if there is a query. */
+  ranking?: Ranking;
+  /** What every answer from this copy says. */
+  head: Omit<FetchAnswer, "content" | "tokens" | "nextCursor" | "html">;
+}
+
+export function readingOf(
+  page: LoadedPage,
+  { format = "markdown", query }: Pick<FetchOptions, "format" | "query">,
+): Reading {
+  const { askedUrl, document, html: _html, ...facts } = page;
+  const { markdown: _markdown, text: _text, ...about } = document;
+  const outline = outlineOf(document, format);
+  return {
+    id: randomBytes(9).toString("hex"),
+    askedUrl,
+    query: query?.trim() || undefined,
+    outline,
+    head: { kind: "fetch", ...about, ...facts, format, totalTokens: estimateTokens(outline.text) },
+  };
+}
+
+/** Cuts answers from copies of pages, and keeps the copies that have more to give, within bounds. */
+export class Readings {
+  readonly #kept = new Map<string, { reading: Reading; until: number }>();
+
+  answer(reading: Reading, maxTokens: number, offset = 0): FetchAnswer {
+    const { outline, query, head } = reading;
+    const warnings: Warning[] = [...head.warnings];
+    if (query && offset === 0 && head.totalTokens > maxTokens) {
+      const ranking = rankPassages(outline, query, maxTokens);
+      if (ranking.matching > 0) reading.ranking = ranking;
+      else
+        warnings.push({
+          code: "no_match",
+          message: "No passage matches the query, so this is the start of the page.",
+        });
+    }
+    const { content, next } = reading.ranking
+      ? readRelevant(reading.ranking, offset, maxTokens)
+      : readInOrder(outline, offset, maxTokens);
+    if (next !== undefined) this.#keep(reading);
+    const nextCursor = next === undefined ? {} : { nextCursor: `${reading.id}-${next}` };
+    return { ...head, content, tokens: estimateTokens(content), ...nextCursor, warnings };
+  }
+
+  /** The answer that a cursor stands for. */
+  follow(cursor: string, url: string, { format, query }: FetchOptions, maxTokens: number): FetchAnswer {
+    const [, id = "", offset] = /^([0-9a-f]+)-([1-9]\d{0,9})$/.exec(cursor) ?? [];
+    const kept = this.#kept.get(id);
+    if (!kept || kept.until < Date.now()) {
+      const message =
+        "This cursor has expired or belongs to another client. Fetch the page again without it.";
+      throw new SearchwrightError("cursor_expired", message);
+    }
+    const { reading } = kept;
+    const mismatch = [
+      !samePage(url, reading.askedUrl) && !samePage(url, reading.head.url) && `URL (${reading.head.url})`,
+      format && format !== reading.head.format && `format (${reading.head.format})`,
+      query?.trim() && query.trim() !== reading.query && "query",
+    ].find(Boolean);
+    if (mismatch) {
+      throw new SearchwrightError(
+        "invalid_input",
+        `This cursor was made for another ${mismatch}. Use the same, or leave the cursor out.`,
+      );
+    }
+    return this.answer(reading, maxTokens, Number(offset));
+  }
+
+  clear(): void {
+    this.#kept.clear();
+  }
+
+  #keep(reading: Reading): void {
+    this.#kept.delete(reading.id);
+    let characters = reading.outline.text.length;
+    for (const [id, { reading: other, until }] of [...this.#kept].reverse()) {
+      characters += other.outline.text.length;
+      if (until < Date.now() || characters > MAX_KEPT_CHARACTERS) this.#kept.delete(id);
+    }
+    const [oldest] = this.#kept.keys();
+    if (oldest && this.#kept.size >= MAX_KEPT) this.#kept.delete(oldest);
+    this.#kept.set(reading.id, { reading, until: Date.now() + KEEP_MS });
+  }
+}

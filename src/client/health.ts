@@ -1,0 +1,51 @@
+import type { Driver, DriverHealth } from "../core/driver.js";
+import { messageOf } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
+import type { Desk } from "./people/desk.js";
+import { isPageEngine } from "./search/attempt.js";
+import { NO_DRIVER, obstacleKey } from "./search/context.js";
+import type { Setup } from "./setup.js";
+import type { EngineHealth, Health } from "./types.js";
+
+/** The state of every part. It starts nothing, and a part that fails is reported, not thrown. */
+export async function healthOf(setup: Setup, desk: Desk, queues: Health["queues"]): Promise<Health> {
+  const drivers = await Promise.all(
+    setup.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, setup)) })),
+  );
+  const [usual] = drivers;
+  let storeProblem: string | undefined;
+  const engines = await Promise.all(
+    setup.engines.map(async (engine): Promise<EngineHealth> => {
+      const { name } = engine;
+      const by = isPageEngine(engine) ? usual : undefined;
+      const lane = { engine: name, driver: by?.name ?? NO_DRIVER, profile: by?.profile ?? "default" };
+      try {
+        const { waitMs, cooldown } = await setup.pacer.status(lane, {
+          warn: ({ message }) => setup.logger.warn?.(message, {}),
+        });
+        const isChallenged = cooldown?.reason === "challenge" || desk.find(obstacleKey(lane))?.isPending;
+        const state = isChallenged ? "challenged" : cooldown ? "cooldown" : waitMs > 0 ? "busy" : "ready";
+        return { name, state, waitMs: Math.ceil(waitMs), cooldownMs: Math.ceil(cooldown?.remainingMs ?? 0) };
+      } catch (error) {
+        storeProblem = messageOf(error);
+        return { name, state: "unknown", waitMs: 0, cooldownMs: 0 };
+      }
+    }),
+  );
+  return {
+    version: VERSION,
+    engines,
+    drivers,
+    queues,
+    pendingActions: desk.pending(),
+    ...(storeProblem && { storeProblem }),
+  };
+}
+
+async function driverHealth(driver: Driver, { stateDir }: Setup): Promise<DriverHealth> {
+  try {
+    return (await driver.health?.({ stateDir })) ?? { state: "idle", available: true };
+  } catch (error) {
+    return { state: "unavailable", available: false, problem: messageOf(error) };
+  }
+}

@@ -1,0 +1,108 @@
+import { shareOut } from "../content/budget/share.js";
+import type { ReadResult, SearchAnswer, SearchResult } from "../core/answers.js";
+import type { Driver } from "../core/driver.js";
+import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import { type Call, type Deadline, withDeadline } from "./call.js";
+import type { Fetcher, FetchRequest } from "./fetch/fetcher.js";
+import type { LoadedPage } from "./fetch/load.js";
+import { type Reading, type Readings, readingOf } from "./fetch/readings.js";
+import { isPause } from "./people/paused-calls.js";
+import { profileOf } from "./search/context.js";
+import { linkLane } from "./search/links.js";
+import { unresolvedWarning } from "./search/outcome.js";
+import type { Setup } from "./setup.js";
+import type { SearchAndFetchOptions } from "./types.js";
+
+export const FETCH_TIMEOUT_MS = 30_000;
+const DEFAULT_MAX_TOKENS = 6000;
+
+interface Parts {
+  setup: Setup;
+  fetcher: Fetcher;
+  readings: Readings;
+}
+
+/** The second half of `searchAndFetch`: reads every result at once, and shares one budget among the pages. */
+export async function readResults(
+  parts: Parts,
+  answer: SearchAnswer,
+  {
+    driver,
+    format,
+    maxTokens = DEFAULT_MAX_TOKENS,
+  }: Pick<SearchAndFetchOptions, "format" | "maxTokens"> & { driver: Driver },
+  call: Call,
+): Promise<SearchAnswer<ReadResult>> {
+  const rows = await withDeadline(call, "Reading the page", (deadline) =>
+    Promise.all(answer.results.map((result) => readRow(parts, result, driver, call, deadline))),
+  );
+  const query = answer.correctedQuery ?? answer.query;
+  const readings = rows.map(({ page }): Reading | undefined => page && readingOf(page, { format, query }));
+  const shares = shareOut(
+    maxTokens,
+    readings.map((reading) => reading?.head.totalTokens ?? 0),
+  );
+  const results = rows.map(({ row }, index): ReadResult => {
+    const reading = readings[index];
+    return reading ? { ...row, page: parts.readings.answer(reading, shares[index] ?? 0) } : row;
+  });
+  const warnings = answer.warnings.filter(({ code }) => code !== "unresolved_links");
+  return { ...answer, results, warnings: [...warnings, ...unresolvedWarning(results)] };
+}
+
+async function readRow(
+  { setup, fetcher }: Parts,
+  result: SearchResult,
+  driver: Driver,
+  call: Call,
+  deadline: Deadline,
+): Promise<{ row: ReadResult; page?: LoadedPage }> {
+  const { signal } = deadline;
+  const { unresolved: _unresolved, ...resolved } = result;
+  let target: string | undefined;
+  const request: FetchRequest = { url: result.url, driver, unattended: true };
+  try {
+    if (result.unresolved) {
+      await refuseIfResting(setup, result.engine, driver, signal);
+      const baseUrl = setup.engines.find(({ name }) => name === result.engine)?.baseUrl;
+      const onTarget = (url: string): void => {
+        target = url;
+      };
+      request.wrapper = { baseUrl, onTarget };
+    }
+    const page = await fetcher.fetch(request, {
+      ...call,
+      signal,
+      timeoutMs: FETCH_TIMEOUT_MS,
+      leftMs: FETCH_TIMEOUT_MS,
+    });
+    if (isPause(page)) throw new Error("An unattended fetch never pauses.");
+    return { row: target ? { ...resolved, url: target } : result, page };
+  } catch (error) {
+    deadline.throwIfCancelled();
+    if (!isSearchwrightError(error)) throw error;
+    const { code, message, status, action } = error;
+    // A wall may be a redirect away from the result, so only an error page tells the real address.
+    const row = target && code === "http_error" ? { ...resolved, url: target } : result;
+    return {
+      row: { ...row, error: { code, message, ...(status && { status }), ...(action && { action }) } },
+    };
+  }
+}
+
+async function refuseIfResting(
+  setup: Setup,
+  engine: string,
+  driver: Driver,
+  signal: AbortSignal,
+): Promise<void> {
+  const { id } = await profileOf(setup, driver, signal);
+  const { cooldown } = await setup.pacer.status(linkLane({ engine, driver: driver.name, profile: id }), {
+    warn: () => {},
+  });
+  if (cooldown)
+    throw new SearchwrightError(
+      "rate_limited",
+      `${engine} pushed back on its links, so none is opened for now.`,
+    );
+}

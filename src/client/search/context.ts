@@ -1,0 +1,90 @@
+import type { Warning } from "../../core/answers.js";
+import type { Driver } from "../../core/driver.js";
+import type { EngineResult, SearchEngine } from "../../core/engine.js";
+import { SearchwrightError } from "../../core/errors.js";
+import type { AddressGuard } from "../../core/guard.js";
+import { abortable, describeDuration, withTimeout } from "../../core/time.js";
+import { createGuard } from "../../network/guard.js";
+import type { Lane } from "../../pacing/pacer.js";
+import type { Deadline } from "../call.js";
+import type { Obstacle } from "../people/held-tab.js";
+import type { Setup } from "../setup.js";
+import type { ClientEvent } from "../types.js";
+import type { SearchRequest } from "./request.js";
+
+/** What the parts of one search share. It serves as their `StoreContext` too. */
+export interface SearchContext {
+  readonly setup: Setup;
+  readonly request: SearchRequest;
+  readonly deadline: Deadline;
+  warn(warning: Warning): void;
+  emit(event: ClientEvent): void;
+  /** Takes over a challenged tab, and gives the attempt's failure. */
+  hold(obstacle: Obstacle): SearchwrightError;
+}
+
+/** What one engine gave. */
+export interface Finding {
+  engine: SearchEngine;
+  driver: string;
+  results: EngineResult[];
+  /** These count only if the finding is used. */
+  warnings: Warning[];
+  correctedQuery?: string;
+  /** Why the results are thought to be for some other query. */
+  offTopic?: string;
+}
+
+/** The driver of an API engine, in lanes and attempts. */
+export const NO_DRIVER = "api";
+
+/** The guard for an engine's searches, which admits its `baseUrl`. */
+export function engineGuard({ network }: Setup, { baseUrl }: SearchEngine): AddressGuard {
+  return createGuard(network, { admit: baseUrl ? [baseUrl] : [] });
+}
+
+/** The identity that a driver shows to engines, and what the caller should know about it. */
+export async function profileOf(
+  { stateDir }: Setup,
+  driver: Driver,
+  signal: AbortSignal,
+): Promise<{ id: string; warnings: Warning[] }> {
+  const profile = await abortable(Promise.resolve(driver.profile?.({ stateDir, signal })), signal);
+  return { id: profile?.id ?? "default", warnings: profile?.warnings ?? [] };
+}
+
+/** The key of the obstacle that a lane's engine puts up. */
+export function obstacleKey({ engine, driver, profile }: Lane): string {
+  return JSON.stringify(["engine", engine, driver, profile]);
+}
+
+/** Runs `work` within the time that one page of an engine may take. */
+export function withinPageTime<T>(
+  { setup, deadline }: SearchContext,
+  engine: string,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const ms = setup.pageTimeoutMs;
+  const onTimeout = (): Error =>
+    new SearchwrightError("timeout", `${engine} gave no results within ${describeDuration(ms)}.`);
+  return withTimeout({ ms, signal: deadline.signal, onTimeout }, work);
+}
+
+/** Starts the rest that follows a block or challenge. */
+export async function coolDown(
+  context: SearchContext,
+  lane: Lane,
+  reason: "blocked" | "challenge",
+  atLeastMs?: number,
+): Promise<void> {
+  const durationMs = await context.setup.pacer.coolDown(lane, { reason, atLeastMs }, context);
+  if (durationMs > 0)
+    context.emit({ type: "cooldown", engine: lane.engine, driver: lane.driver, durationMs, reason });
+}
+
+export function challengedWarning(engine: string): Warning {
+  return {
+    code: "engine_challenged",
+    message: `${engine} is asking for a CAPTCHA. A person can clear it with web.login("${engine}") or \`searchwright login ${engine}\`.`,
+  };
+}

@@ -1,0 +1,28 @@
+import type { SearchResult } from "../../core/answers.js";
+import type { EngineResult } from "../../core/engine.js";
+import { canonicalUrl } from "../../engines/urls.js";
+import type { Finding } from "./context.js";
+
+/** Reciprocal rank fusion's usual constant: being found twice counts for more than being found first. */
+const RANK_DAMPING = 60;
+
+/** Fuses engines' ranks. A result keeps the wording of the first engine that found it. */
+export function fuse(findings: Finding[], limit: number): SearchResult[] {
+  const joined = new Map<string, { row: EngineResult; engine: string; engines: string[]; score: number }>();
+  for (const { engine, results } of findings) {
+    results.forEach((row, index) => {
+      const key = row.unresolved ? row.url : canonicalUrl(row.url);
+      const entry = joined.get(key) ?? { row, engine: engine.name, engines: [], score: 0 };
+      if (entry.engines.includes(engine.name)) return;
+      entry.engines.push(engine.name);
+      entry.score += 1 / (RANK_DAMPING + index + 1);
+      if (!entry.row.snippet) entry.row = { ...entry.row, snippet: row.snippet };
+      if (!entry.row.date && row.date) entry.row = { ...entry.row, date: row.date, dateText: row.dateText };
+      joined.set(key, entry);
+    });
+  }
+  return [...joined.values()]
+    .sort((a, b) => b.score - a.score)
+    .slice(0, limit)
+    .map(({ row, engine, engines }, index) => ({ ...row, rank: index + 1, engine, engines }));
+}

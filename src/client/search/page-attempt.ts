@@ -1,0 +1,202 @@
+import type { Warning } from "../../core/answers.js";
+import type { Tab } from "../../core/driver.js";
+import type { EngineRequest, EngineResult, PageEngine, ParsedPage } from "../../core/engine.js";
+import { messageOf } from "../../core/errors.js";
+import type { Control } from "../../core/page.js";
+import { offTopicReason } from "../../engines/relevance.js";
+import type { Lane, Ticket } from "../../pacing/pacer.js";
+import { closeTab } from "../visit.js";
+import {
+  challengedWarning,
+  coolDown,
+  type Finding,
+  obstacleKey,
+  type SearchContext,
+  withinPageTime,
+} from "./context.js";
+import { type EnginePage, EngineTab, isAnswer, pageFailure } from "./engine-tab.js";
+import { LinkResolver } from "./links.js";
+import { OUTSIDE_DOMAINS, Rows } from "./rows.js";
+
+const MAX_PAGES = 15;
+/** How long a page that grows in place gets to show new results. */
+const GROWTH_MS = 5000;
+
+interface Target {
+  engine: PageEngine;
+  lane: Lane;
+  tab: Tab;
+  first: EngineRequest;
+}
+
+/**
+ * One try of a page engine: the first page, its links, and further pages up to the limit. It owns the
+ * tab, and closes it unless a challenge makes it a held one.
+ */
+export class PageAttempt {
+  readonly #context: SearchContext;
+  readonly #target: Target;
+  readonly #site: EngineTab;
+  readonly #links: LinkResolver;
+  readonly #rows: Rows;
+  readonly #warnings: Warning[];
+  #held = false;
+
+  constructor(context: SearchContext, target: Target) {
+    const { driver, filters, limit } = context.request;
+    const { engine, lane, tab, first } = target;
+    this.#context = context;
+    this.#target = target;
+    this.#site = new EngineTab(engine, tab, driver.scripts);
+    this.#links = new LinkResolver(context, engine, lane, tab);
+    this.#rows = new Rows(filters, limit);
+    this.#warnings = [...(first.warnings ?? [])];
+  }
+
+  /** Sends the search when the ticket allows, and reads the answer. */
+  async send(ticket: Ticket): Promise<Finding> {
+    try {
+      const { url } = this.#target.first;
+      return await this.#gather(await this.#load(ticket, "first", (signal) => this.#site.open(url, signal)));
+    } finally {
+      await this.#end();
+    }
+  }
+
+  /** Reads the answer in a tab that a person has cleared. Undefined if the tab shows anything else. */
+  async readCleared(): Promise<Finding | undefined> {
+    const { engine, first } = this.#target;
+    try {
+      const page = await withinPageTime(this.#context, engine.name, (signal) => this.#site.read(signal));
+      return isAnswer(page.reading) && !strayed(first.url, page.snapshot.url)
+        ? await this.#gather(page)
+        : undefined;
+    } finally {
+      await this.#end();
+    }
+  }
+
+  /** The page is judged while the ticket still holds the gate, so no other search slips out after a block. */
+  #load(
+    ticket: Ticket,
+    which: "first" | "later",
+    load: (signal: AbortSignal) => Promise<EnginePage>,
+  ): Promise<EnginePage> {
+    const context = this.#context;
+    const { engine, lane } = this.#target;
+    return ticket.send(context.deadline.signal, async () => {
+      const page = await withinPageTime(context, engine.name, load);
+      if (isAnswer(page.reading)) return page;
+      if (page.reading.kind !== "captcha") {
+        const failure = pageFailure(engine.name, page);
+        if (failure.code === "blocked") await coolDown(context, lane, "blocked", failure.retryAfterMs);
+        throw failure;
+      }
+      // Held before the cooldown begins, so that the calls which the cooldown turns away can share it.
+      const failure = which === "first" ? this.#hold(page) : new Error("the next page was a CAPTCHA.");
+      context.warn(challengedWarning(engine.name));
+      await coolDown(context, lane, "challenge");
+      throw failure;
+    });
+  }
+
+  #hold({ snapshot }: EnginePage): Error {
+    const { engine, lane, tab } = this.#target;
+    const { setup, request } = this.#context;
+    const site = this.#site;
+    this.#held = true;
+    return this.#context.hold({
+      key: obstacleKey(lane),
+      owner: request.key,
+      tab,
+      kind: "captcha",
+      url: snapshot.url,
+      engine: engine.name,
+      driver: lane.driver,
+      look: (signal) => site.isPastChallenge(signal),
+      onCleared: () => setup.pacer.lift(lane, this.#context),
+    });
+  }
+
+  async #end(): Promise<void> {
+    if (!this.#held) await closeTab(this.#target.tab, this.#context.deadline.signal);
+  }
+
+  async #gather(first: EnginePage): Promise<Finding> {
+    const { kind, correctedQuery } = first.reading;
+    const offTopic = this.#offTopic(first.reading, await this.#take(first.reading.results));
+    if (!offTopic && this.#context.request.paging) await this.#followPages(first);
+    const outside = kind === "results" && this.#rows.kept.length === 0;
+    return {
+      engine: this.#target.engine,
+      driver: this.#target.lane.driver,
+      results: this.#rows.kept,
+      warnings: this.#warnings,
+      correctedQuery,
+      offTopic: outside ? OUTSIDE_DOMAINS : offTopic,
+    };
+  }
+
+  #offTopic(page: ParsedPage, results: EngineResult[]): string | undefined {
+    const { query, filters } = this.#context.request;
+    return offTopicReason(query, { ...page, results }, filters);
+  }
+
+  /** Keeps a page's new rows, and resolves no more links than the limit needs. Gives the page back as resolved. */
+  async #take(rows: EngineResult[]): Promise<EngineResult[]> {
+    const taken: EngineResult[] = [];
+    this.#links.beginPage();
+    while (this.#rows.missing > 0 && taken.length < rows.length) {
+      const batch = await this.#links.resolve(rows.slice(taken.length, taken.length + this.#rows.missing));
+      this.#rows.add(batch);
+      taken.push(...batch);
+    }
+    return [...taken, ...rows.slice(taken.length)];
+  }
+
+  async #followPages(first: EnginePage): Promise<void> {
+    const { deadline, request } = this.#context;
+    let page = first;
+    try {
+      for (let number = 2; this.#rows.missing > 0 && page.reading.next; number++) {
+        if (number > MAX_PAGES) throw new Error(`a search loads at most ${MAX_PAGES} pages.`);
+        if (this.#links.stopped === "pushback") throw new Error("it pushed back on its links.");
+        page = await this.#nextPage(page, page.reading.next);
+        const unseen = this.#rows.unseen(page.reading.results);
+        if (this.#offTopic(page.reading, unseen)) throw new Error("the next page was off topic.");
+        const before = this.#rows.seen;
+        await this.#take(unseen);
+        if (this.#rows.seen === before) return;
+      }
+    } catch (error) {
+      deadline.throwIfCancelled();
+      const got = `Only ${this.#rows.kept.length} of ${request.limit} results were read from ${this.#target.engine.name}`;
+      this.#warnings.push({ code: "partial", message: `${got}: ${messageOf(error)}` });
+    }
+  }
+
+  async #nextPage(current: EnginePage, next: Control): Promise<EnginePage> {
+    const { setup, deadline, request } = this.#context;
+    const booking = { maxWaitMs: deadline.leftMs(), spendBurst: false };
+    const { ticket } = await setup.pacer.reserve(this.#target.lane, booking, this.#context);
+    if (!ticket) throw new Error("the next page had no slot before the deadline.");
+    const isOld = ({ snapshot, reading }: EnginePage): boolean =>
+      snapshot.url === current.snapshot.url && this.#rows.unseen(reading.results).length === 0;
+    const page = await this.#load(ticket, "later", async (signal) => {
+      if (!(await this.#site.press(next, signal)))
+        throw new Error("its next-page control could not be pressed.");
+      return this.#site.read(signal, (seen) => (isOld(seen) ? GROWTH_MS : 0));
+    });
+    if (request.driver.scripts && page.reading.next && isOld(page))
+      throw new Error("the next page did not appear.");
+    return page;
+  }
+}
+
+/** Whether a person searched for something else in the tab that was held for `asked`. */
+function strayed(asked: string, shown: string): boolean {
+  const parameters = new URL(shown).searchParams;
+  return [...new URL(asked).searchParams].some(
+    ([name, value]) => parameters.has(name) && parameters.get(name) !== value,
+  );
+}

@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { show } from "../../core/check.js";
+import type { Driver } from "../../core/driver.js";
+import type { QueryFilters, SearchEngine } from "../../core/engine.js";
+import { SearchwrightError } from "../../core/errors.js";
+import { SEARCH_LIMITS } from "../../core/limits.js";
+import { driverFor, named, type Setup } from "../setup.js";
+import type { SearchOptions } from "../types.js";
+
+const DEFAULT_LIMIT = 10;
+
+/** A search, checked and complete. */
+export interface SearchRequest {
+  query: string;
+  filters: QueryFilters;
+  limit: number;
+  /** Whether further pages may be loaded to reach `limit`. */
+  paging: boolean;
+  /** In order of preference. */
+  engines: SearchEngine[];
+  /** The engines to ask at once; empty without `merge`. */
+  merged: SearchEngine[];
+  driver: Driver;
+  cache: boolean;
+  /** Equal for searches that would get the same answer. */
+  key: string;
+}
+
+export function searchRequest(setup: Setup, text: unknown, options: SearchOptions): SearchRequest {
+  const query = checkQuery(text);
+  const { limit, engine, merge, language, region, safeSearch, freshness, includeDomains, excludeDomains } =
+    options;
+  if (merge && engine !== undefined) {
+    throw new SearchwrightError(
+      "invalid_input",
+      "Give either engine or merge. To merge some engines, list them in merge.",
+    );
+  }
+  const names = Array.isArray(merge) ? [...new Set(merge)] : engine === undefined ? undefined : [engine];
+  const engines = names?.map((name) => named(setup.engines, name, "engine")) ?? setup.engines;
+  const merged = merge ? engines.filter((each) => names || !each.fallbackOnly) : [];
+  const driver = driverFor(setup, options.driver);
+  const given = { language, region, safeSearch, freshness, includeDomains, excludeDomains };
+  const filters: QueryFilters = Object.fromEntries(
+    Object.entries(given).filter(
+      ([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0),
+    ),
+  );
+  const sources = engines.map(({ name, baseUrl }) => [name, baseUrl]);
+  const identity = [query, filters, limit, sources, merged.length, driver.name, setup.network];
+  return {
+    query,
+    filters,
+    limit: limit ?? DEFAULT_LIMIT,
+    paging: limit !== undefined,
+    engines,
+    merged,
+    driver,
+    cache: options.cache !== false,
+    key: createHash("sha256").update(JSON.stringify(identity)).digest("hex"),
+  };
+}
+
+/** The query on one line, as it would be typed into a search box. */
+function checkQuery(text: unknown): string {
+  if (typeof text !== "string") {
+    throw new SearchwrightError("invalid_input", `The query must be a string; got ${show(text)}.`);
+  }
+  const query = text
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .replace(/\p{Cs}/gu, "\uFFFD")
+    .trim();
+  if (!/[^\s\p{Cf}]/u.test(query)) {
+    throw new SearchwrightError("invalid_input", "The query is blank. Give the words to search for.");
+  }
+  if (query.length > SEARCH_LIMITS.queryLength) {
+    const message = `The query is too long: ${query.length} characters, and the limit is ${SEARCH_LIMITS.queryLength}.`;
+    throw new SearchwrightError("invalid_input", message);
+  }
+  return query;
+}

@@ -1,0 +1,83 @@
+import { show } from "../../core/check.js";
+import type { EngineResult, QueryFilters } from "../../core/engine.js";
+import { SearchwrightError } from "../../core/errors.js";
+import { inDomains } from "../../engines/urls.js";
+
+export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
+
+export function isWebUrl(url: unknown): url is string {
+  return typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url);
+}
+
+/** An engine's rows, held to the contract, since the engine may be a user's own. Other schemes are dropped. */
+export function checkRows(engine: string, rows: unknown): EngineResult[] {
+  const fault = (what: string): Error =>
+    new SearchwrightError(
+      "engine_error",
+      `${engine} must give a list of results with a title and an http(s) url; got ${what}.`,
+    );
+  if (!Array.isArray(rows)) throw fault(show(rows));
+  const sound = (rows as Partial<EngineResult>[]).flatMap((row): EngineResult[] => {
+    if (typeof row?.title !== "string" || !isWebUrl(row.url)) return [];
+    const { title, url, snippet, date, dateText, unresolved } = row;
+    return [
+      {
+        title,
+        url,
+        snippet: typeof snippet === "string" ? snippet : "",
+        ...(typeof date === "string" && date && { date }),
+        ...(typeof dateText === "string" && dateText && { dateText }),
+        ...(unresolved && { unresolved: true }),
+      },
+    ];
+  });
+  if (rows.length > 0 && sound.length === 0) throw fault("rows without them");
+  return sound;
+}
+
+/** Gathers an engine's results page by page, without repeats and within the domain filters. */
+export class Rows {
+  readonly kept: EngineResult[] = [];
+  readonly #filters: QueryFilters;
+  readonly #limit: number;
+  readonly #urls = new Set<string>();
+  readonly #texts = new Set<string>();
+
+  constructor(filters: QueryFilters, limit: number) {
+    this.#filters = filters;
+    this.#limit = limit;
+  }
+
+  /** How many different rows have been met, kept or not. */
+  get seen(): number {
+    return this.#urls.size;
+  }
+
+  get missing(): number {
+    return this.#limit - this.kept.length;
+  }
+
+  /** The rows of a page that no earlier page had. An opaque link differs each time, so it is known by its text. */
+  unseen(page: EngineResult[]): EngineResult[] {
+    return page.filter((row) => !(row.unresolved ? this.#texts.has(textOf(row)) : this.#urls.has(row.url)));
+  }
+
+  add(rows: EngineResult[]): void {
+    const { includeDomains, excludeDomains } = this.#filters;
+    for (const row of rows) {
+      const repeat = this.#urls.has(row.url);
+      this.#urls.add(row.url);
+      this.#texts.add(textOf(row));
+      // Engines loosen `site:` when hits are few, so the filters are applied again here.
+      const outside =
+        !row.unresolved &&
+        ((includeDomains && !inDomains(row.url, includeDomains)) ||
+          (excludeDomains && inDomains(row.url, excludeDomains)));
+      if (!repeat && !outside && this.missing > 0) this.kept.push(row);
+    }
+  }
+}
+
+function textOf({ title, snippet }: EngineResult): string {
+  return `${title}\n${snippet}`;
+}

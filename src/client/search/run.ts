@@ -1,0 +1,255 @@
+import type PQueue from "p-queue";
+import type { Attempt, SearchAnswer, Warning } from "../../core/answers.js";
+import type { SearchEngine } from "../../core/engine.js";
+import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
+import { sleep } from "../../core/time.js";
+import { CooldownError, type Lane } from "../../pacing/pacer.js";
+import { type Call, type Deadline, isLostTab } from "../call.js";
+import type { Events } from "../events.js";
+import type { Desk } from "../people/desk.js";
+import { HeldTab, type Obstacle } from "../people/held-tab.js";
+import { inQueue } from "../queues.js";
+import type { Setup } from "../setup.js";
+import type { ClientEvent } from "../types.js";
+import { asFailure, attempt, firstRequest, isPageEngine, type Waiting } from "./attempt.js";
+import {
+  challengedWarning,
+  type Finding,
+  NO_DRIVER,
+  obstacleKey,
+  profileOf,
+  type SearchContext,
+} from "./context.js";
+import { answerFrom, bestOf, gradeOf, passedFailure } from "./outcome.js";
+import { PageAttempt } from "./page-attempt.js";
+import type { SearchRequest } from "./request.js";
+import { type Candidate, chooseEngine, maxWaitMs, type Passed } from "./routing.js";
+import { Tally } from "./tally.js";
+
+/** A cooldown can be lifted early, so a search that waits one out looks again this often. */
+const COOLDOWN_LOOK_MS = 2000;
+
+/** What all of a client's searches share. */
+export interface SearchParts extends Waiting {
+  setup: Setup;
+  desk: Desk;
+  events: Events;
+  /** Engines are chosen for one search at a time, so that each sees the bookings of the last. */
+  choosing: PQueue;
+}
+
+/** A search that needs a person to go on. */
+export interface Stuck {
+  held: HeldTab;
+  attempts: Attempt[];
+  /** Set when nobody will solve it: the search goes on with the engines that it has not tried. */
+  givenUp?: SearchwrightError;
+}
+
+/** One stretch of a search: tries engines until one answers soundly, none is left, or a person is needed. */
+export class SearchRun implements SearchContext {
+  readonly setup: Setup;
+  readonly request: SearchRequest;
+  readonly deadline: Deadline;
+  readonly #parts: SearchParts;
+  readonly #call: Call;
+  readonly #warnings: Warning[] = [];
+  /** Challenges kept in reserve for when no engine is left, each with the release of its claim. */
+  readonly #challenges = new Map<HeldTab, () => void>();
+  #tally = new Tally();
+  #profile?: Promise<string>;
+  /** Set once the driver itself has failed, which every page engine would run into. */
+  #driverDown = false;
+  #mayAsk = true;
+
+  constructor(parts: SearchParts, request: SearchRequest, call: Call, deadline: Deadline) {
+    this.setup = parts.setup;
+    this.request = request;
+    this.deadline = deadline;
+    this.#parts = parts;
+    this.#call = call;
+  }
+
+  readonly warn = (warning: Warning): void => void this.#warnings.push(warning);
+
+  emit(event: ClientEvent): void {
+    if (event.type === "cooldown") this.#tally.noteRetry(event.durationMs);
+    this.#parts.events.emit(event);
+    this.#call.onEvent(event);
+  }
+
+  hold(obstacle: Obstacle): SearchwrightError {
+    const held = this.#parts.desk.hold(obstacle, this.request.driver);
+    return held instanceof HeldTab ? this.#meet(held) : held;
+  }
+
+  /** `earlier` is where the last stretch stopped, if this is not the first. */
+  async run(earlier?: Stuck): Promise<SearchAnswer | Stuck> {
+    try {
+      await this.#search(earlier).catch((error: unknown) => {
+        if (!this.deadline.signal.aborted) throw error;
+      });
+      this.deadline.throwIfCancelled();
+      return this.#conclude();
+    } finally {
+      for (const release of this.#challenges.values()) release();
+    }
+  }
+
+  async #search(earlier?: Stuck): Promise<void> {
+    const left = earlier ? await this.#pickUp(earlier) : this.request.engines;
+    const together = left.filter((engine) => this.request.merged.includes(engine));
+    const ended = await Promise.allSettled(together.map((engine) => this.#tryInTurn([engine])));
+    for (const each of ended) if (each.status === "rejected") throw each.reason;
+    if (!this.#isDone()) await this.#tryInTurn(left.filter((engine) => !together.includes(engine)));
+  }
+
+  /** Takes up where a challenge stopped the search, and gives the engines that are still to try. */
+  async #pickUp({ attempts, held, givenUp }: Stuck): Promise<SearchEngine[]> {
+    const { engines, key } = this.request;
+    if (givenUp) {
+      this.#mayAsk = false;
+      this.#tally = Tally.givenUp(attempts, givenUp);
+      for (const { engine, action } of attempts) if (action) this.warn(challengedWarning(engine));
+      return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
+    }
+    this.#tally = new Tally(attempts);
+    const engine = engines.find(({ name }) => name === held.obstacle.engine);
+    if (!engine || !isPageEngine(engine)) return engines;
+    const others = engines.filter((each) => each !== engine);
+    const target = { engine, lane: await this.#laneOf(engine), first: firstRequest(this, engine) };
+    const tab = held.take(key);
+    const result =
+      tab && (await this.#try(target, () => new PageAttempt(this, { ...target, tab }).readCleared(), true));
+    return result === "tried" ? others : [engine, ...others];
+  }
+
+  async #tryInTurn(engines: SearchEngine[]): Promise<void> {
+    const { signal } = this.deadline;
+    let left = await this.#candidates(engines);
+    let mayRetry = true;
+    while (left.length > 0) {
+      const { turn, passed } = await inQueue(this.#parts.choosing, signal, () => chooseEngine(this, left));
+      for (const { engine, cooldown } of passed) {
+        if (cooldown?.reason === "challenge") this.warn(challengedWarning(engine.name));
+      }
+      if (!turn) {
+        if (await this.#waitOut(passed)) continue;
+        return;
+      }
+      const { waitMs } = turn.ticket;
+      if (waitMs > 0) this.emit({ type: "wait", engine: turn.engine.name, waitMs });
+      const result = await this.#try(turn, () => attempt(this, turn, this.#parts), mayRetry);
+      if (this.#isDone()) return;
+      if (result === "crashed") mayRetry = false;
+      if (result === "tried")
+        left = left.filter(({ engine }) => engine !== turn.engine && this.#canAsk(engine));
+    }
+  }
+
+  /** With no engine to ask now: joins a held challenge, waits for a cooldown that ends in time, or records why not. */
+  async #waitOut(passed: Passed[]): Promise<boolean> {
+    const heldFor = ({ lane }: Passed): HeldTab | undefined =>
+      this.#mayAsk ? this.#parts.desk.find(obstacleKey(lane)) : undefined;
+    const { engine, waitMs, cooldown } = passed.reduce((a, b) => (b.waitMs < a.waitMs ? b : a));
+    const hasRecourse =
+      this.#challenges.size > 0 ||
+      passed.some(heldFor) ||
+      bestOf(this.#tally.findings, this.request).length > 0;
+    if (!hasRecourse && this.request.merged.length === 0 && cooldown && waitMs < maxWaitMs(this)) {
+      this.emit({ type: "wait", engine: engine.name, waitMs });
+      await sleep(Math.min(cooldown.remainingMs + 1, COOLDOWN_LOOK_MS), this.deadline.signal);
+      return true;
+    }
+    for (const each of passed) {
+      const held = heldFor(each);
+      this.#record(each.lane, 0, held ? this.#meet(held) : passedFailure(each));
+    }
+    return false;
+  }
+
+  /** Runs and records one attempt. Anything but `tried` leaves the engine to be asked again. */
+  async #try(
+    { engine, lane }: Candidate,
+    work: () => Promise<Finding | undefined>,
+    mayRetry: boolean,
+  ): Promise<"tried" | "unsent" | "crashed"> {
+    const began = performance.now();
+    const outcome = await work().catch((error: unknown) => {
+      this.deadline.throwIfCancelled();
+      if (isSearchwrightError(error, "store_unavailable")) throw error;
+      return error instanceof CooldownError ? undefined : asFailure(engine.name, error);
+    });
+    if (!outcome) return "unsent";
+    const crashed = mayRetry && isLostTab(outcome);
+    this.#record(lane, performance.now() - began, outcome, !crashed);
+    this.#driverDown ||=
+      isSearchwrightError(outcome, "profile_in_use") ||
+      (isSearchwrightError(outcome, "browser_unavailable") && !isLostTab(outcome));
+    return crashed ? "crashed" : "tried";
+  }
+
+  #meet(held: HeldTab): SearchwrightError {
+    if (!this.#challenges.has(held)) this.#challenges.set(held, held.claim());
+    return new SearchwrightError(this.#mayAsk ? "action_required" : "blocked", held.need, {
+      action: "solve_captcha",
+    });
+  }
+
+  #record(...entry: Parameters<Tally["add"]>): void {
+    this.emit({ type: "attempt", ...this.#tally.add(...entry) });
+  }
+
+  #canAsk(engine: SearchEngine): boolean {
+    return !this.#driverDown || !isPageEngine(engine);
+  }
+
+  #isDone(): boolean {
+    return (
+      this.#tally.findings.some((finding) => gradeOf(finding, this.request) === "sound") || this.#asksNow()
+    );
+  }
+
+  #asksNow(): boolean {
+    return this.#mayAsk && this.#call.strategy.askFirst === true && this.#challenges.size > 0;
+  }
+
+  #conclude(): SearchAnswer | Stuck {
+    const { attempts, findings } = this.#tally;
+    const [best, ...others] = bestOf(findings, this.request);
+    const challenges = this.#mayAsk ? [...this.#challenges.keys()] : [];
+    const held = challenges.find((each) => each.isPending) ?? challenges[0];
+    if (held && (!best || this.#asksNow())) return { held, attempts };
+    if (best) return answerFrom([best, ...others], this.request, attempts, this.#warnings);
+    const { aborted, reason } = this.deadline.signal;
+    throw aborted ? new SearchwrightError("timeout", messageOf(reason), { attempts }) : this.#tally.failure();
+  }
+
+  async #candidates(engines: SearchEngine[]): Promise<Candidate[]> {
+    const candidates: Candidate[] = [];
+    for (const engine of engines) {
+      try {
+        if (this.#canAsk(engine)) candidates.push({ engine, lane: await this.#laneOf(engine) });
+      } catch (error) {
+        this.deadline.signal.throwIfAborted();
+        this.#driverDown = true;
+        this.#record(
+          { engine: engine.name, driver: this.request.driver.name },
+          0,
+          asFailure(engine.name, error),
+        );
+      }
+    }
+    return candidates;
+  }
+
+  async #laneOf(engine: SearchEngine): Promise<Lane> {
+    if (!isPageEngine(engine)) return { engine: engine.name, driver: NO_DRIVER, profile: "default" };
+    const { driver } = this.request;
+    this.#profile ??= profileOf(this.setup, driver, this.deadline.signal).then(({ id, warnings }) => {
+      warnings.forEach(this.warn);
+      return id;
+    });
+    return { engine: engine.name, driver: driver.name, profile: await this.#profile };
+  }
+}

@@ -1,0 +1,69 @@
+import PQueue from "p-queue";
+import type { SearchAnswer, Warning } from "../../core/answers.js";
+import { abortable } from "../../core/time.js";
+import { type Call, withDeadline } from "../call.js";
+import type { Events } from "../events.js";
+import type { Desk } from "../people/desk.js";
+import type { Step } from "../people/paused-calls.js";
+import type { Setup } from "../setup.js";
+import { SharedWork } from "../shared-work.js";
+import { cachedAnswer, keepAnswer } from "./cache.js";
+import type { SearchRequest } from "./request.js";
+import { type SearchParts, SearchRun, type Stuck } from "./run.js";
+
+/** Pacing allows about one search per engine at a time; this bounds the tabs when it is off. */
+const MAX_SEARCH_TABS = 6;
+
+/** The search flow's front: the cache, then an identical search in flight, then the engines. */
+export class Searcher {
+  readonly #parts: SearchParts;
+  readonly #shared = new SharedWork<SearchAnswer | Stuck>();
+
+  constructor(setup: Setup, desk: Desk, events: Events) {
+    const choosing = new PQueue({ concurrency: 1 });
+    const tabs = new PQueue({ concurrency: MAX_SEARCH_TABS });
+    this.#parts = { setup, desk, events, choosing, tabs, tickets: new Set() };
+  }
+
+  /** Searches that wait for a slot or a tab. */
+  get queued(): number {
+    return this.#parts.tickets.size + this.#parts.tabs.size;
+  }
+
+  async search(request: SearchRequest, call: Call, earlier?: Stuck): Promise<Step<SearchAnswer>> {
+    const stage = earlier && (earlier.givenUp ? "given up" : "cleared");
+    const key = [
+      request.key,
+      request.cache,
+      call.timeoutMs,
+      call.withinMs,
+      call.strategy.askFirst,
+      stage,
+    ].join();
+    const outcome = await this.#shared.run(key, call, (own) => this.#lookUp(request, own, earlier));
+    // Each caller gets an answer of its own to change.
+    if (!("held" in outcome)) return structuredClone(outcome);
+    return {
+      kind: "pause",
+      ...outcome,
+      proceed: (later) => this.search(request, later, outcome),
+      giveUp: (later, givenUp) => this.search(request, later, { ...outcome, givenUp }),
+    };
+  }
+
+  #lookUp(request: SearchRequest, call: Call, earlier?: Stuck): Promise<SearchAnswer | Stuck> {
+    const { setup } = this.#parts;
+    return withDeadline(call, "The search", async (deadline) => {
+      const warnings: Warning[] = [];
+      const context = { warn: (warning: Warning): void => void warnings.push(warning) };
+      const cached = await abortable(cachedAnswer(setup, request, context), deadline.signal);
+      if (cached) return cached;
+      const run = new SearchRun(this.#parts, request, call, deadline);
+      warnings.forEach(run.warn);
+      const outcome = await run.run(earlier);
+      if (!("held" in outcome))
+        await abortable(keepAnswer(setup, request, outcome), deadline.signal).catch(() => {});
+      return outcome;
+    });
+  }
+}

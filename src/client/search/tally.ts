@@ -1,0 +1,89 @@
+import type { Attempt } from "../../core/answers.js";
+import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import type { Lane } from "../../pacing/pacer.js";
+import type { Finding } from "./context.js";
+
+/** What a search has tried and found so far. */
+export class Tally {
+  readonly attempts: Attempt[];
+  readonly findings: Finding[] = [];
+  /** The attempts that decide the error code: not those before a solve, nor one that was tried again. */
+  readonly #decisive: { attempt: Attempt; error?: SearchwrightError }[] = [];
+  #retryAfterMs?: number;
+
+  constructor(earlier: Attempt[] = []) {
+    this.attempts = [...earlier];
+  }
+
+  /** Goes on from attempts whose challenges nobody will solve, which makes them blocks. */
+  static givenUp(earlier: Attempt[], reason: SearchwrightError): Tally {
+    const tally = new Tally();
+    for (const each of earlier) {
+      const attempt: Attempt =
+        each.outcome === "action_required" ? { ...each, outcome: "blocked", message: reason.message } : each;
+      const { outcome, message = "", action } = attempt;
+      const isFailure = outcome !== "ok" && outcome !== "empty" && outcome !== "off_topic";
+      tally.attempts.push(attempt);
+      tally.#decisive.push({
+        attempt,
+        error: isFailure ? new SearchwrightError(outcome, message, { action }) : undefined,
+      });
+    }
+    return tally;
+  }
+
+  add(
+    { engine, driver }: Pick<Lane, "engine" | "driver">,
+    ms: number,
+    outcome: Finding | SearchwrightError,
+    decisive = true,
+  ): Attempt {
+    const attempt: Attempt = { engine, driver, ...describe(engine, outcome), durationMs: Math.round(ms) };
+    const error = isSearchwrightError(outcome) ? outcome : undefined;
+    if (!isSearchwrightError(outcome)) this.findings.push(outcome);
+    if (decisive) this.#decisive.push({ attempt, error });
+    this.attempts.push(attempt);
+    this.noteRetry(error?.retryAfterMs);
+    return attempt;
+  }
+
+  /** Notes when an engine could be asked again. The error gives the soonest. */
+  noteRetry(ms: number | undefined): void {
+    if (ms) this.#retryAfterMs = Math.min(ms, this.#retryAfterMs ?? ms);
+  }
+
+  /** The one error for a search in which nothing worked. */
+  failure(): SearchwrightError {
+    const errors = this.#decisive.map(({ error }) => error);
+    const [first] = errors;
+    const alike = first && errors.every((error) => error?.code === first.code) ? first : undefined;
+    const reasons = [...new Set(this.#decisive.flatMap(({ attempt }) => attempt.message ?? []))].join(" ");
+    return new SearchwrightError(
+      alike?.code ?? "all_engines_failed",
+      alike ? reasons : `No engine could answer. ${reasons}`,
+      {
+        attempts: this.attempts,
+        retryAfterMs: this.#retryAfterMs,
+        retryable: errors.some((error) => error?.retryable),
+        action: errors.find((error) => error?.action)?.action,
+        status: alike?.status,
+        cause: alike?.cause,
+      },
+    );
+  }
+}
+
+function describe(
+  engine: string,
+  outcome: Finding | SearchwrightError,
+): Pick<Attempt, "outcome" | "message" | "action"> {
+  if (isSearchwrightError(outcome)) {
+    return {
+      outcome: outcome.code,
+      message: outcome.message,
+      ...(outcome.action && { action: outcome.action }),
+    };
+  }
+  if (outcome.offTopic) return { outcome: "off_topic", message: `${engine}: ${outcome.offTopic}` };
+  return { outcome: outcome.results.length > 0 ? "ok" : "empty" };
+}

@@ -1,0 +1,14 @@
+import * as z from "zod/mini";
+
+/** A span of time in ms, zero included. */
+export const duration: z.ZodMiniNumber<number> = z.number().check(z.gte(0));
+
+/** A whole number within bounds. */
+export function whole(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodMiniNumberFormat {
+  return z.int().check(z.gte(least), z.lte(most));
+}
+
+/** A function, taken on trust as `T`. */
+export function callback<T>(): z.ZodMiniCustom<T, T> {
+  return z.custom<T>((value) => typeof value === "function", "must be a function");
+}

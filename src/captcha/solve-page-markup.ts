@@ -12,10 +12,10 @@ const STYLE = `
 * { box-sizing: border-box }
 [hidden] { display: none !important }
 body { margin: 0; background: var(--page); color: var(--text); font: 16px/1.45 system-ui, sans-serif }
-main { max-width: 1320px; margin: auto; padding: 16px clamp(10px, 2vw, 20px) }
+main { width: fit-content; min-width: min(100%, 520px); max-width: 100%; margin: auto; padding: 16px clamp(10px, 2vw, 20px) }
 header { display: flex; gap: 12px; align-items: center; justify-content: space-between }
 h1 { margin: 0; font-size: 20px }
-p { margin: 4px 0 0; overflow-wrap: anywhere }
+p { contain: inline-size; margin: 4px 0 0; overflow-wrap: anywhere }
 #message, #hint { color: var(--soft) }
 #problem { color: var(--bad) }
 #status { flex: none; padding: 3px 12px; border: 1px solid var(--line); border-radius: 99px;
@@ -23,7 +23,7 @@ p { margin: 4px 0 0; overflow-wrap: anywhere }
 #status::before { content: ""; display: inline-block; width: 8px; height: 8px; margin-right: 7px;
   border-radius: 50%; background: currentColor }
 [data-state=live] #status, [data-state=cleared] #status { color: var(--good) }
-#tab { width: fit-content; min-width: min(100%, 480px); margin: 14px auto 0 }
+#tab { margin-top: 14px }
 #window { position: relative; overflow: hidden; border: 1px solid var(--line); border-radius: 10px;
   background: var(--card); box-shadow: 0 4px 18px #0001 }
 #window:focus-within { border-color: var(--accent) }
@@ -35,14 +35,14 @@ p { margin: 4px 0 0; overflow-wrap: anywhere }
 [data-state=waiting] #screen { opacity: .45 }
 #keys { position: absolute; top: 0; left: 0; width: 1px; height: 1px; opacity: 0; font-size: 16px; pointer-events: none }
 footer { contain: inline-size; display: flex; flex-wrap: wrap; gap: 8px; align-items: center; margin-top: 10px }
-#hint { flex: 1 1 280px; margin: 0; font-size: 14px }
+#hint { flex: 99 1 280px; margin: 0; font-size: 14px }
 button { padding: 9px 14px; border: 1px solid var(--line); border-radius: 8px; background: var(--card);
   color: inherit; font: inherit; cursor: pointer }
-#done { border-color: var(--accent); background: var(--accent); color: #fff; font-weight: 600 }
+#done { flex: 1 0 auto; border-color: var(--accent); background: var(--accent); color: #fff; font-weight: 600 }
 @media (any-pointer: coarse) { .mouse { display: none } }
 @media not all and (any-pointer: coarse) { .touch { display: none } }
-:is([data-state=cleared], [data-state=ended]) main { width: min(460px, 100% - 24px); margin-top: 20vh; padding: 24px;
-  border: 1px solid var(--line); border-radius: 12px; background: var(--card) }
+:is([data-state=cleared], [data-state=ended]) main { width: min(460px, 100% - 24px); min-width: 0; margin-top: 20vh;
+  padding: 24px; border: 1px solid var(--line); border-radius: 12px; background: var(--card) }
 `;
 
 // A bundler that keeps function names wraps the inner ones in calls of __name.

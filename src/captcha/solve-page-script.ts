@@ -25,8 +25,8 @@ export function connect(screen: HTMLImageElement): Remote {
   const base = location.pathname.replace(/\/$/, "");
   const element = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
   const size = { width: 0, height: 0 };
-  const events = new EventSource(`${base}/events`);
   const queue: ViewInput[] = [];
+  let events: EventSource;
   let isPosting = false;
   let isOver = false;
 
@@ -71,13 +71,12 @@ export function connect(screen: HTMLImageElement): Remote {
     isPosting = false;
   }
 
-  events.onmessage = ({ data }) => {
-    const event: SolveEvent = JSON.parse(data);
+  function onEvent(event: SolveEvent): void {
     if (event.type === "end") finish(event.outcome);
     else if (event.type === "problem") element("problem").textContent = event.message;
     else if (event.type === "hello") {
       element("message").textContent = event.message;
-      element("address").textContent = event.url;
+      element("address").textContent = `Began at ${event.url}`;
       element("done").hidden = !event.canFinish;
     } else {
       size.width = event.width;
@@ -88,11 +87,22 @@ export function connect(screen: HTMLImageElement): Remote {
       setState("live", "Live");
       element("problem").textContent = "";
     }
-  };
-  events.onerror = () => {
-    if (events.readyState === EventSource.CLOSED) finish("gone");
-    else setState("waiting", "Reconnecting…");
-  };
+  }
+
+  function listen(): void {
+    events = new EventSource(`${base}/events`);
+    events.onmessage = ({ data }) => onEvent(JSON.parse(data));
+    events.onerror = async () => {
+      events.close();
+      setState("waiting", "Reconnecting…");
+      // Only a 404 means the end. A tunnel that is down or a proxy's error may pass.
+      const { status } = await fetch(base, { method: "HEAD" }).catch(() => ({ status: 0 }));
+      if (status === 404) finish("gone");
+      else setTimeout(listen, 1000);
+    };
+  }
+
+  listen();
   element("done").onclick = () => post("done", "");
 
   return {

@@ -109,7 +109,7 @@ export class SolvePage {
       "content-type": "text/event-stream",
       "x-accel-buffering": "no",
     });
-    viewer.write(`retry: 1000\n${encode({ type: "hello", message, url, canFinish: Boolean(onDone) })}`);
+    viewer.write(encode({ type: "hello", message, url, canFinish: Boolean(onDone) }));
     const heartbeat = setInterval(
       () => this.#viewers.has(viewer) && viewer.write(":\n\n"),
       HEARTBEAT_MS,

@@ -4,7 +4,7 @@ import type { SolvePageContent } from "../../src/captcha/solve-page.js";
 import { SolveServer } from "../../src/captcha/solve-server.js";
 import type { RemoteView, ViewInput } from "../../src/core/driver.js";
 import { launchPerson, watch } from "../support/person.js";
-import { closing } from "../support/resources.js";
+import { closing, serve } from "../support/resources.js";
 
 const PATIENT = { timeout: 30_000 };
 const SIZE = { width: 1280, height: 720 };
@@ -35,7 +35,7 @@ async function open(device: BrowserContextOptions = {}, content: Partial<SolvePa
   });
   const page = closing(await browser.newPage({ viewport: { width: 700, height: 700 }, ...device }));
   const actions = () => inputs.filter(({ type }) => type !== "move");
-  return { ...(await watch(page, published.url)), end: published.end, server, inputs, actions };
+  return { ...(await watch(page, published.url)), ...published, server, inputs, actions };
 }
 
 /** Within the few pixels of the tab that one pixel of a shrunk picture covers. */
@@ -131,7 +131,7 @@ test("the message and address stay text, and the person can say that they have f
   const onDone = vi.fn();
   const markup = '</script><img id="injected" src=x>';
   const { page } = await open({}, { message: markup, url: markup, onDone });
-  expect(await page.locator("#message, #address").allInnerTexts()).toEqual([markup, markup]);
+  expect(await page.locator("#message, #address").allInnerTexts()).toEqual([markup, `Began at ${markup}`]);
   await page.getByRole("button", { name: "I have finished" }).click();
   await expect.poll(() => onDone.mock.calls.length, PATIENT).toBe(1);
 });
@@ -146,4 +146,25 @@ test.each([
   end(outcome);
   await page.getByText(words).waitFor();
   expect(await page.locator("img").count()).toBe(0);
+});
+
+test("behind another server it outlasts an outage, and learns of an end that it missed", async () => {
+  const { page, server, url, end } = await open();
+  let isDown = false;
+  const outer = await serve((request, response) =>
+    isDown ? response.writeHead(502).end() : server.handle(request, response),
+  );
+  await watch(page, outer.url + new URL(url).pathname);
+  const outage = async (meanwhile: () => void) => {
+    isDown = true;
+    const earlier = outer.paths.length;
+    outer.server.closeAllConnections();
+    await expect.poll(() => outer.paths.slice(earlier).join(), PATIENT).toContain("/events");
+    meanwhile();
+    isDown = false;
+  };
+  await outage(() => {});
+  await page.getByText("Live", { exact: true }).waitFor();
+  await outage(() => end("expired"));
+  await page.getByText("This link has ended").waitFor();
 });

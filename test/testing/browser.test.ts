@@ -1,4 +1,5 @@
 import type { Browser, Page } from "patchright";
+import { duckduckgo } from "searchwright";
 import { MOCK_CHALLENGE, type MockEngineOptions, startMockEngine } from "searchwright/testing";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { launchPerson } from "../support/person.js";
@@ -115,4 +116,21 @@ test("the site's walls open after a solve and a login", async () => {
   await page.getByLabel("Password").fill("demo");
   await page.getByRole("button", { name: "Sign in" }).click();
   await page.getByRole("heading", { name: "For members only" }).waitFor();
+});
+
+test.each([
+  ["ok", "results", "#more-results"],
+  ["empty", "empty", "[data-testid=no-results]"],
+  ["challenge", "captcha", "iframe"],
+  ["blocked", "blocked", "p"],
+  ["changed_markup", "unknown", "x-feed"],
+] as const)("DuckDuckGo's JS site in %s mode reads as %s once drawn", async (mode, kind, drawn) => {
+  const { mock, page } = await start();
+  const baseUrl = mock.baseUrls.duckduckgo;
+  mock.setMode("duckduckgo", mode);
+  await page.goto(`${baseUrl}/?q=raft`);
+  await page.waitForSelector(drawn);
+  const results = mode === "ok" ? mock.resultsFor("raft").slice(0, 10) : [];
+  const parsed = duckduckgo({ baseUrl }).parse({ url: page.url(), html: await page.content() });
+  expect(parsed).toMatchObject({ kind, results });
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { bing, duckduckgo, google } from "searchwright";
+import { bing, detectWall, duckduckgo, google } from "searchwright";
 import { type MockEngineOptions, type MockMode, startMockEngine } from "searchwright/testing";
 import { describe, expect, test } from "vitest";
+import { offTopicReason } from "../../src/engines/relevance.js";
 import { closing, failure } from "../support/resources.js";
 
 const ENGINES = { google, bing, duckduckgo };
@@ -153,4 +154,28 @@ test("a wrong option, engine or mode is named", async () => {
   const mock = closing(await startMockEngine());
   expect(() => mock.setMode("bing", "offtopic" as never)).toThrow('Did you mean "off_topic"?');
   expect(() => mock.solve("gogle" as never)).toThrow('Did you mean "google"?');
+});
+
+test.each([
+  QUERY,
+  "why is the sky blue",
+  "rust async runtime -tokio",
+  '"exact phrase" search tips',
+  "東京 天気 予報",
+  "kubernetes",
+])("results for %s are on topic, except in off_topic mode", async (query) => {
+  const { mock, load } = await start("bing", "/search");
+  expect(offTopicReason(query, await load(query))).toBeUndefined();
+  mock.setMode("bing", "off_topic");
+  expect(offTopicReason(query, await load(query))).toBeDefined();
+});
+
+test.each([
+  ["/", undefined],
+  ["/captcha", "captcha"],
+  ["/members", "login"],
+])("the wall of the site's %s is %s", async (path, wall) => {
+  const mock = closing(await startMockEngine());
+  const reply = await fetch(mock.siteUrl + path);
+  expect(detectWall({ url: reply.url, status: reply.status, html: await reply.text() })).toBe(wall);
 });

@@ -1,5 +1,4 @@
 import { removeHidden } from "./html/hidden.js";
-import { measure } from "./html/measure.js";
 import { type Declared, readDeclared } from "./html/metadata.js";
 import { parseHtml } from "./html/parse.js";
 import { type Element, findAll } from "./html/tree.js";
@@ -18,7 +17,6 @@ export function parsePage(html: string, url: string): ParsedHtml {
   const root = parseHtml(html);
   const declared = readDeclared(root);
   const elements = findAll(root, () => true);
-  removeHidden(root);
-  measure(root);
+  removeHidden(root, elements);
   return { url, declared, elements, visible: root };
 }

@@ -61,7 +61,7 @@ export function readDeclared(root: Element): Declared {
   };
 }
 
-/** JSON-LD often holds HTML entities, which nothing has decoded. */
+/** JSON-LD and descriptions often hold HTML entities that are still encoded. */
 function fieldOf(value: unknown): string {
   if (typeof value !== "string") return "";
   return oneLine(textOf(parseHtml(value.slice(0, 1000).replaceAll("<", "&lt;"))));
@@ -88,7 +88,13 @@ export function titleOf({ title, meta }: Declared, headings: string[]): string {
 
 /** The page's own description of itself. */
 export function summaryOf({ meta }: Declared): string {
-  return oneLine(meta.get("description") ?? meta.get("og:description") ?? "");
+  return fieldOf(meta.get("description") ?? meta.get("og:description"));
+}
+
+/** How a page's structured data describes its product, or else its summary. */
+export function descriptionOf(declared: Declared): string {
+  const product = declared.data.find((one) => /^Product/.test(String(one["@type"])));
+  return fieldOf(product?.description) || summaryOf(declared);
 }
 
 export function authorOf({ meta, data }: Declared, visible: Element): string | undefined {

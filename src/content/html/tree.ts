@@ -37,6 +37,10 @@ export function isElement(node: Node | undefined): node is Element {
   return typeof node === "object";
 }
 
+export function isMain({ tag, attrs }: Element): boolean {
+  return tag === "main" || attrs.role === "main";
+}
+
 /** Visits the elements under `root` in page order, and skips the inside of one if `visit` returns false. */
 export function walk(root: Element, visit: (element: Element) => unknown): void {
   for (const child of root.children) {

@@ -4,6 +4,7 @@ import {
   find,
   HEADINGS,
   isElement,
+  isMain,
   namesOf,
   prune,
   setOf,
@@ -26,12 +27,12 @@ const SITE_PART = anyWord(`
   cookies? consent gdpr modal popup newsletters?
   sharedaddy addthis adverts? advertisement advertising adsense sponsored dfp
   outbrain taboola related relatedposts recirc upsells? cross-?sell
-  recently-viewed noprint no-print robots-nocontent editsection edit-link facets? minicart
+  recently-viewed noprint no-print robots-nocontent editsection catlinks printfooter edit-link facets? minicart
   author-(bio|box|info|card|profile) about-(the-)?author hovercard rollover-block`);
 
 /** Names that are also given to content, so they count only for what has little running text. */
 const LIKELY_SITE_PART = anyWord(`
-  nav menu masthead toolbar login subscribe subscription signup sign-up share sharing social ads? feedback
+  nav menu masthead toolbar login subscribe signup sign-up share sharing social ads? feedback
   recommended recommendations? filters? drawer dropdown offcanvas sort-by`);
 
 const COMMENTS = anyWord("comments? commentlist disqus respond");
@@ -65,10 +66,6 @@ function isNamedByTopic({ tag, attrs, children, parent }: Element): boolean {
   return letters(textOf(heading)) === letters(attrs.id);
 }
 
-export function isMain({ tag, attrs }: Element): boolean {
-  return tag === "main" || attrs.role === "main";
-}
-
 function hasHeadline(element: Element): boolean {
   return find(element, ({ tag, size, linked }) => tag === "h1" && size > linked) !== undefined;
 }
@@ -95,7 +92,9 @@ export function isSitePart(element: Element): boolean {
   if (
     attrs["aria-hidden"] === "true" &&
     !attrs["aria-labelledby"] &&
-    !/katex|tab|accordion|collaps|panel/.test(`${namesOf(element)} ${attrs.role}`)
+    !/katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicate))/.test(
+      `${namesOf(element)} ${attrs.role}`,
+    )
   )
     return true;
   const purpose = purposeOf(element);

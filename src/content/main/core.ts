@@ -4,12 +4,13 @@ import {
   findAll,
   HEADINGS,
   isElement,
+  isMain,
   textOf,
   walk,
   withAncestors,
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
-import { isComments, isMain, isSitePart } from "./boilerplate.js";
+import { isComments, isSitePart } from "./boilerplate.js";
 import { isOpinions } from "./product.js";
 
 /** The share of its score that an element keeps for each ancestor that is named like boilerplate. */

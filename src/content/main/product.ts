@@ -1,5 +1,16 @@
 import { measure } from "../html/measure.js";
-import { closest, type Element, find, findOutermost, namesOf, textOf, withAncestors } from "../html/tree.js";
+import {
+  closest,
+  createElement,
+  type Element,
+  find,
+  findOutermost,
+  isElement,
+  namesOf,
+  textOf,
+  walk,
+  withAncestors,
+} from "../html/tree.js";
 import { anyWord, PRICE, pruneParts } from "./boilerplate.js";
 
 const OPINIONS = anyWord("reviews? testimonials? questions qa yotpo bazaarvoice jdgm okendo trustpilot ugc");
@@ -49,4 +60,48 @@ export function trimProduct(root: Element, kept: Set<Element>, teasers: Set<Elem
     );
   });
   measure(root);
+}
+
+const DETAILS = anyWord(`
+  descriptions? desc overview features? highlights specs? specifications? attributes ingredients materials
+  product-details`);
+const DETAILS_HEADING =
+  /^\s*(about( this)?( item| product)?|(product |key |tech(nical)? )?(description|details|overview|features|highlights|spec(ification)?s|information)|ingredients|materials?( (&|and) care)?)\W*$/i;
+
+/** Up to this size, a product page has too little beside the product to be worth picking from. */
+const SMALL_PAGE = 1500;
+
+/** The name, price, description and specifications from a crowded page, if its markup tells them. */
+export function productParts(
+  region: Element,
+  headline: Element | undefined,
+  description: string,
+): Element[] | undefined {
+  if (!headline || region.size < SMALL_PAGE) return undefined;
+  const offer = offerOf(headline);
+  // Many prices beside the headline are a list of products.
+  if (offer && textOf(offer).split(PRICE).length > 30) return undefined;
+  const price = offer && find(offer, (element) => element.size < 40 && PRICE.test(textOf(element)));
+  const picked = new Set(offer && offer.size < 500 ? [offer] : [headline, price ?? headline]);
+  const aroundName = withAncestors([headline]);
+  const start = description.slice(0, 40);
+  let described = 0;
+  walk(region, (element) => {
+    if (aroundName.has(element)) return true;
+    const title = element.size < 40 && !/^(a|li)$/.test(element.tag) && DETAILS_HEADING.test(textOf(element));
+    const quotes =
+      start.length === 40 && element.children.some((child) => !isElement(child) && child.includes(start));
+    const isNamed = element.tag === "table" || DETAILS.test(`${namesOf(element)} ${element.attrs.itemprop}`);
+    const part =
+      title || quotes
+        ? closest(element, (outer) => outer.size > element.size + 40 || aroundName.has(outer.parent ?? outer))
+        : isNamed && element;
+    if (!part) return true;
+    picked.add(title && part.size < 40 ? (part.parent ?? part) : part);
+    described += part.prose;
+    return false;
+  });
+  if (described < 100) return undefined;
+  const parts = picked.has(region) ? [region] : findOutermost(region, (element) => picked.has(element));
+  return (aroundName.has(region) ? parts : [headline, ...parts]).map((part) => createElement("div", [part]));
 }

@@ -14,6 +14,9 @@ const ELSEWHERE = new RegExp(
   "i",
 );
 
+const ACTION =
+  /^\s*((learn|read|see|view|find out) (more|all|details)|quick (shop|view|add)|add to \w+|(shop|buy) now|continue reading)\W*$/i;
+
 function firstText(element: Element): Element | undefined {
   const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
   return isElement(first) ? first : undefined;
@@ -52,4 +55,27 @@ export function isMenu(element: Element): boolean {
 /** A link that is drawn as a button, such as "Learn more". */
 export function isCallToAction(element: Element): boolean {
   return element.tag === "a" && element.size < 30 && /\b(btn|button|cta)\b/.test(namesOf(element));
+}
+
+/** What cards say twice, and the labels that every card has, such as "Quick view". */
+export function repeatsOf(root: Element, teasers: Set<Element>): Set<Element> {
+  const repeats = new Set<Element>();
+  for (const card of teasers) {
+    const said = new Set<string>();
+    const lines = findAll(
+      card,
+      (element) => element.size > 3 && element.children.some((child) => !isElement(child) && child.trim()),
+    );
+    // Of two, the later is the caption and the earlier an overlay on the picture.
+    for (const line of lines.reverse()) {
+      const text = oneLine(textOf(line));
+      if (said.has(text)) repeats.add(line);
+      said.add(text);
+    }
+  }
+  const actions = findAll(
+    root,
+    (element) => element.tag === "a" && element.size < 25 && ACTION.test(textOf(element)),
+  );
+  return new Set(actions.length > 3 ? [...repeats, ...actions] : repeats);
 }

@@ -1,13 +1,22 @@
 import { measure } from "../html/measure.js";
-import { summaryOf } from "../html/metadata.js";
-import { clone, closest, type Element, find, findAll, isElement, withAncestors } from "../html/tree.js";
+import { descriptionOf, summaryOf } from "../html/metadata.js";
+import {
+  clone,
+  closest,
+  type Element,
+  find,
+  findAll,
+  isElement,
+  isMain,
+  withAncestors,
+} from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { trimArticle } from "./article.js";
-import { isComments, isMain, isSitePart, pruneParts } from "./boilerplate.js";
+import { isComments, isSitePart, pruneParts } from "./boilerplate.js";
 import { coreOf, headlineOf, signatureOf, teasersOf } from "./core.js";
 import { claimOf, looksLikeArticle } from "./kind.js";
-import { sellsOneThing, trimProduct } from "./product.js";
-import { isCallToAction, isMenu, sideSections } from "./sections.js";
+import { productParts, sellsOneThing, trimProduct } from "./product.js";
+import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
 
 /** Amounts of running text: the least that makes an article, and that which needs no context around it. */
@@ -111,7 +120,7 @@ function articleOf(landmarks: Landmarks, isStory: boolean): Element[] | undefine
 }
 
 /** The content of any other page: documentation, a product, a listing, a service. */
-function regionOf({ root, core, main, headline, kept }: Landmarks): Element[] {
+function regionOf({ root, core, main, headline, teasers, kept }: Landmarks): Element[] {
   let container = widen(core);
   const article = closest(container, ({ tag }) => tag === "article");
   const isAmple = container.prose >= PROSE.ample && container.prose >= container.size * 0.6;
@@ -139,6 +148,10 @@ function regionOf({ root, core, main, headline, kept }: Landmarks): Element[] {
         !inCore.has(element) &&
         (isCallToAction(element) || (!isDocumentation && !isMarked && isMenu(element))),
     );
+  }
+  if (teasers.size > 0 && !find(container, ({ tag }) => tag === "pre")) {
+    const repeats = repeatsOf(container, teasers);
+    pruneParts(container, (element) => repeats.has(element));
   }
   return headline && !holds(container, headline) ? [headline, container] : [container];
 }
@@ -176,6 +189,9 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
     (claim === "story" || claim === "article" || (claim === "none" && looksLikeArticle(page, core)));
   removeSiteParts(landmarks, isProduct || hasOwnText(landmarks));
 
-  if (isProduct) trimProduct(root, kept, teasers);
+  if (isProduct) {
+    trimProduct(root, kept, teasers);
+    return productParts(main ?? root, headline, descriptionOf(page.declared)) ?? regionOf(landmarks);
+  }
   return (isArticle && articleOf(landmarks, claim === "story")) || regionOf(landmarks);
 }

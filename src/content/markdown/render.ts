@@ -26,7 +26,6 @@ const MARKS = new Map<string, Marks>([
   ...["code", "kbd", "samp", "tt"].map((tag) => [tag, { code: true }] as const),
 ]);
 const LISTS = setOf("ul ol menu dir");
-/** Inline elements that pages lay out as boxes, so that two in a row need a space between them. */
 const BOXES = setOf("a button label time");
 const MAX_URL_LENGTH = 2000;
 /** Deeper lists and quotes are not indented further, since each level lengthens every line inside it. */
@@ -39,6 +38,17 @@ function join(blocks: Block[], separator: (next: Block) => string = () => "\n\n"
       .map((block, index) => (index > 0 ? separator(block) : "") + block[form])
       .join("");
   return { markdown: all("markdown"), text: all("text") };
+}
+
+/** Whether two inline elements in a row are boxes that a style sheet sets apart, so that they need a space. */
+function areApart(left: Element, right: Element): boolean {
+  if (left.size < 2 || right.size < 2) return false;
+  if (left.tag === "span" && right.tag === "span") {
+    return (
+      /\bblock\b/.test(left.attrs.class ?? "") || (right.size < 100 && /^[\p{Lu}\p{Sc}]/u.test(textOf(right)))
+    );
+  }
+  return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
 }
 
 function indent(text: string, width: number): string {
@@ -83,8 +93,7 @@ class Renderer {
     let previous: Node | undefined;
     for (const node of nodes) {
       if (isElement(node)) {
-        const areBoxes = isElement(previous) && (BOXES.has(node.tag) || BOXES.has(previous.tag));
-        if (areBoxes && !marks.code) this.line.write(" ", marks);
+        if (isElement(previous) && !marks.code && areApart(previous, node)) this.line.write(" ", marks);
         this.visit(node, marks);
       } else this.line.write(node, marks);
       previous = node;
@@ -189,7 +198,9 @@ class Renderer {
     const isAnchor = target?.startsWith("#");
     const isPermalink = isAnchor && element.size <= 3 && /^\s*[#¶§🔗]?\s*$/u.test(textOf(element));
     if (isPermalink || (element.size <= 3 && /\bheaderlink\b/.test(namesOf(element)))) return;
-    const isBare = isAnchor && (target === "#" || HEADINGS.has(element.parent?.tag ?? ""));
+    const inHeading = HEADINGS.has(element.parent?.tag ?? "");
+    const isToItself = inHeading && (isAnchor || this.resolve(target, /./) === this.base);
+    const isBare = target === "#" || isToItself;
     const href = isBare ? undefined : this.resolve(target, /^(https?|mailto|tel|ftp):$/);
     this.visitAll(element.children, href ? { ...marks, href } : marks);
   }

@@ -1,0 +1,62 @@
+import type { Style } from "./styles.js";
+
+const lengthOf = (value: string | undefined): number =>
+  Number.parseFloat(value ?? "") * (/r?em$/.test(value ?? "") ? 16 : /(%|vw|vh)$/.test(value ?? "") ? 10 : 1);
+
+/** Hidden in one of the ways that tabs and accordions also use. */
+export function isFolded(style: Style): boolean {
+  if (style.display === "none" || style["content-visibility"] === "hidden") return true;
+  if (style.visibility === "hidden" || style.visibility === "collapse") return true;
+  // Content that fades in as one scrolls starts out transparent.
+  const isAnimated = style.animation ?? style["animation-name"] ?? style.transition ?? style.transform;
+  if (Number.parseFloat(style.opacity ?? "") < 0.05 && (!isAnimated || isAnimated === "none")) return true;
+  const clips = /hidden|clip/.test(`${style.overflow}${style["overflow-x"]}${style["overflow-y"]}`);
+  const isFlat = [style.height, style["max-height"], style.width, style["max-width"]].some(
+    (value) => lengthOf(value) <= 1,
+  );
+  return clips && isFlat && !(lengthOf(style["padding-bottom"] ?? style["padding-top"]) > 0);
+}
+
+/** Hidden in a way that no control undoes. */
+export function isOutOfSight(style: Style): boolean {
+  const isPositioned = /absolute|fixed|relative/.test(style.position ?? "");
+  const offsets = [style["text-indent"], style["margin-left"]];
+  if (isPositioned) offsets.push(style.left, style.top, style.right);
+  return (
+    offsets.some((value) => lengthOf(value) <= -999) ||
+    (isPositioned && lengthOf(style.left) >= 5000) ||
+    /^rect\((?:[01](?:px)?[\s,]*){4}\)/.test(style.clip ?? "") ||
+    /^(inset\((50|100)%\)|circle\(0(px|%)?\))/.test(style["clip-path"] ?? "") ||
+    /scale[xy]?\(0\)|translate[xy]?\(-\d{4,}px/.test(style.transform ?? "")
+  );
+}
+
+function colourOf(value: string | undefined): string | undefined {
+  const colour = value?.replace(/\s/g, "").replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
+  if (/^(white|rgb\(255,255,255\))$/.test(colour ?? "")) return "#ffffff";
+  if (/^(black|rgb\(0,0,0\))$/.test(colour ?? "")) return "#000000";
+  return /^(rgba\(.*,0\)|#\w{6}00)$/.test(colour ?? "") ? "transparent" : colour;
+}
+
+/** What text inherits, and a descendant can set anew. */
+export interface Ink {
+  isTiny: boolean;
+  isClear: boolean;
+}
+
+export function inkOf(style: Style, inherited: Ink): Ink {
+  const size = style["font-size"] ?? /^[\d.]+(?:px|pt|r?em)?(?=\/)|^0\w*/.exec(style.font ?? "")?.[0];
+  const colour = colourOf(style.color);
+  const background = colourOf(style["background-color"] ?? style.background);
+  const isPainted = style["background-clip"] ?? style["background-image"] ?? style.background;
+  const isRelative = /(\dem|%|inherit)$/.test(size ?? "inherit");
+  return {
+    isTiny: lengthOf(size) < 2 || (isRelative && inherited.isTiny),
+    isClear:
+      colour === undefined
+        ? inherited.isClear
+        : colour === "transparent"
+          ? !isPainted
+          : colour === background && !/inherit|initial|unset/.test(colour) && !style["background-image"],
+  };
+}

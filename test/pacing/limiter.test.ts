@@ -11,10 +11,10 @@ const calls = fc.array(
   fc.record({
     askedAt: ms(40_000),
     spendBurst: fc.constantFrom(true, true, false),
-    jitter: fc.constantFrom(0, 0.1, 0.25),
+    jitter: fc.constantFrom<number>(0, 0.1, 0.25),
     flightMs: ms(HOLD_MS - 1),
     /** How far into its flight the request reaches the engine. */
-    reach: fc.constantFrom(0, 0.5, 1),
+    reach: fc.constantFrom<number>(0, 0.5, 1),
   }),
   { minLength: 1, maxLength: 25, size: "max" },
 );

@@ -46,6 +46,16 @@ function clientOf(mock: MockEngine, options: SearchClientOptions) {
 
 test("two processes that share a folder keep one pace", () => expectOnePace(Array(2).fill(tempDir())));
 
+test("the gap holds at the engine while a browser has to start first", async () => {
+  const mock = closing(await startMockEngine());
+  const web = clientOf(mock, { pacing: { minGapMs: 400 } });
+  await Promise.all(["raft", "paxos", "gossip"].map((query) => web.search(query, { limit: 15 })));
+  const times = mock.searches().map((request) => request.at);
+  const gaps = times.slice(1).map((time, index) => time - (times[index] ?? 0));
+  expect(times).toHaveLength(6);
+  expect(Math.min(...gaps)).toBeGreaterThanOrEqual(400 - ROUNDING_MS);
+});
+
 test("a spent burst survives a restart", async () => {
   const mock = closing(await startMockEngine());
   const options = { stateDir: tempDir(), pacing: { burst: 1, refillMs: 3_600_000 } };

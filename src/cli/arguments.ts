@@ -23,8 +23,8 @@ export function parseArguments(argv: readonly string[], known: Record<string, Fl
       parsed.args.push(...argv.slice(index + 1));
       break;
     }
-    const [, written, inline] = /^(--[^=\s]+|-[a-zA-Z])(?:=(.*))?$/s.exec(word) ?? [];
-    if (written === undefined) {
+    const [, written, inline] = /^(--?[^=\s]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (written === undefined || !/^(--|-[a-z]$)/i.test(written)) {
       parsed.firstWordAt ??= index;
       parsed.args.push(word);
       continue;

@@ -29,6 +29,8 @@ export interface Invocation {
   args: string[];
   flags: FlagValues;
   settings: Settings;
+  /** Only for a command that `diagnoses`: why the settings could not be read. It has the defaults instead. */
+  settingsProblem?: string;
   output: Output;
   /** Aborts at Ctrl-C, SIGTERM and SIGHUP. The command then frees what it holds and settles. */
   signal: AbortSignal;
@@ -44,6 +46,8 @@ export interface Command {
   flags: Record<string, Flag>;
   /** The shared settings that it takes, as flags and as variables. */
   settings: SettingGroup[];
+  /** Run it even with settings that cannot be read. */
+  diagnoses?: boolean;
   /** Whole command lines for the help. */
   examples?: string[];
   /** Resolves to the exit code, once all is done: the process then ends. What it throws is reported. */
@@ -52,9 +56,19 @@ export interface Command {
 
 export const EXIT = { ok: 0, unavailable: 1, failed: 2 } as const;
 
-export const JSON_FLAG = { json: { help: "Print JSON. This is the default when the output is piped" } };
+export const JSON_FLAG = {
+  json: { help: "Print JSON, which is the default when the output is piped" },
+  "no-json": { help: "Print text even when the output is piped" },
+};
 
 /** An error for a command line or setting that cannot be used. */
 export function usageError(message: string): SearchwrightError {
   return new SearchwrightError("invalid_input", message);
+}
+
+/** The one word that a command takes. */
+export function onlyArgument({ name, args: wanted }: Command, { args }: Invocation): string {
+  if (args.length === 1 && args[0]?.trim()) return args[0];
+  const hint = args.length > 1 ? ` To search for these words, run: searchwright search ${name} …` : "";
+  throw usageError(`${name} takes one argument, as in: searchwright ${name} ${wanted}.${hint}`);
 }

@@ -28,17 +28,25 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
     await (flags.version ? printVersion() : printHelp(named ? command : undefined));
     return argv.length === 0 ? EXIT.failed : EXIT.ok;
   }
-  const output = new Output("json" in command.flags && Boolean(flags.json || !process.stdout.isTTY));
+  const output = new Output(
+    "json" in command.flags && Boolean(flags.json || !(process.stdout.isTTY || flags["no-json"])),
+  );
   try {
     if (problem) throw problem;
     if (!command.args && args.length > 0) {
       const search = `searchwright search ${show([command.name, ...args].join(" "))}`;
       throw usageError(`${command.name} takes only flags; got ${show(args[0])}. To search, run: ${search}`);
     }
-    const settings = await resolveSettings(command.settings, flags, process.env);
+    let settingsProblem: string | undefined;
+    const settings = await resolveSettings(command.settings, flags, process.env).catch((error: unknown) => {
+      if (!command.diagnoses) throw error;
+      settingsProblem = messageOf(error);
+      return resolveSettings([], {}, {});
+    });
     for (const notice of settings.notices) output.warn(notice);
-    return await command.run({ args, flags, settings, output, signal });
+    return await command.run({ args, flags, settings, settingsProblem, output, signal });
   } catch (error) {
+    output.progress("");
     if (signal.aborted) throw signal.reason;
     return report(error, output);
   }

@@ -4,6 +4,7 @@ import {
   listOf,
   oneOf,
   path,
+  program,
   type Reader,
   seconds,
   text,
@@ -16,6 +17,8 @@ export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;
 export const DRIVER_NAMES = ["stealth", "relay", "http"] as const;
 export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
 export const TOOL_SETS = ["search", "browser", "web-search"] as const;
+
+export const engineName = oneOf(ENGINE_NAMES);
 
 /** localvily calls the stealth driver `cloak`. */
 export const driverName: Reader<(typeof DRIVER_NAMES)[number]> = (value, source) =>
@@ -46,7 +49,6 @@ const count = wholeNumber(1);
 const port = wholeNumber(0, 65_535);
 const httpUrl = url("http", "https");
 const relayUrl = url("http", "ws");
-const engineName = oneOf(ENGINE_NAMES);
 const allOrList: Reader<boolean | string[]> = (value, source) =>
   /^(true|false)$/i.test(value) ? yesOrNo(value, source) : list(value, source);
 
@@ -82,7 +84,7 @@ export const SETTINGS = {
     PROFILE_DIR: path,
     BROWSER_RELAY_CLOAK_PROFILE_DIR: path,
   }),
-  executablePath: setting("client", "FILE", "The Chrome, Edge or Chromium to run", path),
+  executablePath: setting("client", "FILE", "The Chrome, Edge or Chromium to run", program),
   display: setting("client", "MODE", "hidden (the default) or visible", oneOf(["hidden", "visible"])),
   cdpUrl: setting("client", "URL", "Use a browser that runs elsewhere", url("http", "https", "ws", "wss")),
   relayUrl: setting("client", "URL", "The relay's address (http://127.0.0.1:15552)", relayUrl, {
@@ -135,6 +137,22 @@ export const SETTINGS = {
   allowedHosts: setting("http", "LIST", "Further names by which clients reach this server", list),
   publicUrl: setting("http", "URL", "Where a person reaches this server, for solve_url", httpUrl),
 };
+
+/** The settings that are no options of the client. A config file has them under `server`. */
+export const SERVER_SETTINGS = [
+  "host",
+  "port",
+  "token",
+  "allowedHosts",
+  "publicUrl",
+  "tools",
+  "logFile",
+  "secretsFile",
+  "maxSessions",
+  "idleTimeoutMs",
+  "noEvaluate",
+  "redisUrl",
+] as const;
 
 export type SettingName = keyof typeof SETTINGS;
 

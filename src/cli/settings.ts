@@ -6,6 +6,7 @@ import {
   DRIVER_NAMES,
   ENGINE_NAMES,
   flagOf,
+  type SERVER_SETTINGS,
   SETTINGS,
   type SettingValues,
   type STRATEGY_NAMES,
@@ -27,24 +28,10 @@ export interface ClientConfig
 }
 
 /** What is left out takes the server's own default. */
-export type ServerSettings = Pick<
-  SettingValues,
-  | "host"
-  | "port"
-  | "token"
-  | "allowedHosts"
-  | "publicUrl"
-  | "tools"
-  | "logFile"
-  | "secretsFile"
-  | "maxSessions"
-  | "idleTimeoutMs"
-  | "noEvaluate"
-  | "redisUrl"
->;
+export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
 
 export interface Settings {
-  client: ClientConfig;
+  client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
   server: ServerSettings;
   demo: boolean;
   configFile?: string;
@@ -61,7 +48,9 @@ export async function resolveSettings(
   processEnv: Environment,
 ): Promise<Settings> {
   const direct = readValues(groups, flags, [processEnv]);
-  const dotenv = direct.dotenv ? await (await import("./dotenv-file.js")).readDotenv(direct.dotenv) : {};
+  const { variables: dotenv, notices } = direct.dotenv
+    ? await (await import("./dotenv-file.js")).readDotenv(direct.dotenv, processEnv)
+    : { variables: {}, notices: [] };
   const values = readValues(groups, flags, [processEnv, dotenv]);
   const file = values.config ? await (await import("./config-file.js")).readConfig(values.config) : {};
   const { server, ...client } = file;
@@ -72,7 +61,7 @@ export async function resolveSettings(
     demo: values.demo ?? false,
     configFile: values.config,
     env,
-    notices: misspeltVariables(env),
+    notices: [...notices, ...misspeltVariables(env)],
   };
 }
 
@@ -100,26 +89,27 @@ function readValues(
   return values;
 }
 
-function configure(file: ClientConfig, values: SettingValues, env: Environment): ClientConfig {
+function configure(file: ClientConfig, values: SettingValues, env: Environment): Settings["client"] {
   const { routing, stateDir, maxFetchTabs, tokenTtlMs, minGapMs, captcha } = values;
   return {
     ...file,
     ...defined({ routing, stateDir, maxFetchTabs, tokenTtlMs }),
     engines: enginesOf(file, values),
     drivers: driversOf(file, values),
-    captcha: captcha && captcha !== file.captcha?.name ? { name: captcha } : file.captcha,
+    captcha:
+      captcha && captcha !== file.captcha?.name ? { name: captcha } : (file.captcha ?? { name: "handOff" }),
     pacing: minGapMs === undefined ? file.pacing : minGapMs !== false && { ...file.pacing, minGapMs },
     network: networkOf(file.network ?? {}, values, env),
   };
 }
 
-function enginesOf({ engines }: ClientConfig, values: SettingValues): ClientConfig["engines"] {
-  const chosen = values.engines?.map((name) => named(engines, name)) ?? engines;
-  if (!values.defaultEngine) return chosen;
-  return withFirst(chosen ?? ENGINE_NAMES.map((name) => ({ name })), named(engines, values.defaultEngine));
+function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["client"]["engines"] {
+  const chosen =
+    values.engines?.map((name) => named(engines, name)) ?? engines ?? ENGINE_NAMES.map((name) => ({ name }));
+  return values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
 }
 
-function driversOf({ drivers }: ClientConfig, values: SettingValues): ClientConfig["drivers"] {
+function driversOf({ drivers }: ClientConfig, values: SettingValues): Settings["client"]["drivers"] {
   const { profileDir, executablePath, display, cdpUrl, relayUrl, driver } = values;
   const changes = {
     stealth: defined({ profileDir, executablePath, display, cdpUrl }),

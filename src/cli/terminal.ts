@@ -41,6 +41,14 @@ const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 export type Style = keyof typeof STYLES;
 
+export interface ParagraphOptions {
+  style?: Style;
+  /** Stands before the first line. The other lines are indented to match, or with `repeat` have it too. */
+  label?: string;
+  labelStyle?: Style;
+  repeat?: boolean;
+}
+
 /** Lays text out for one stream. All text that passes through it is made printable. */
 export class Layout {
   readonly width: number;
@@ -52,18 +60,19 @@ export class Layout {
   }
 
   paint(text: string, style?: Style): string {
-    return style && this.#colours ? `\x1b[${STYLES[style]}m${printable(text)}\x1b[0m` : printable(text);
+    return text && style && this.#colours
+      ? `\x1b[${STYLES[style]}m${printable(text)}\x1b[0m`
+      : printable(text);
   }
 
-  /** Wrapped text with `label` before its first line, and the other lines indented to match. */
-  paragraph(text: string, options: { label?: string; labelStyle?: Style; style?: Style } = {}): string {
-    const { label = "", labelStyle, style } = options;
+  /** Text wrapped to the terminal's width. */
+  paragraph(text: string, { label = "", labelStyle, repeat, style }: ParagraphOptions = {}): string {
+    const width = Math.max(this.width - label.length, 20);
+    const first = this.paint(label, labelStyle);
     const lines = printable(text)
       .split("\n")
-      .flatMap((line) =>
-        Number.isFinite(this.width) ? wrap(line, Math.max(this.width - label.length, 20)) : line,
-      );
-    const indented = lines.map((line) => this.paint(line, style)).join(`\n${" ".repeat(label.length)}`);
-    return this.paint(label, labelStyle) + indented;
+      .flatMap((line) => (Number.isFinite(width) ? wrap(line, width) : line))
+      .map((line) => this.paint(line, style));
+    return first + lines.join(`\n${repeat ? first : " ".repeat(label.length)}`);
   }
 }

@@ -67,3 +67,13 @@ export function url(...schemes: string[]): Reader<string> {
     );
   };
 }
+
+/** A path, unless it is a bare name, which stays a command to be found on PATH. */
+export const program: Reader<string> = (value) => (/[/\\]/.test(value) ? pathFrom(".", value) : value);
+
+/** An address as people type it: `example.com/a` is https, and `localhost:3000` is http. */
+export function webAddress(typed: string): string {
+  const value = typed.trim();
+  if (/^(localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?($|[/?#])/i.test(value)) return `http://${value}`;
+  return /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?($|[/?#])/u.test(value) ? `https://${value}` : value;
+}

@@ -2,5 +2,10 @@ import type { Command } from "../command.js";
 
 /** In the order of the help. A module is loaded only to be run, so no command waits for another's imports. */
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  search: () => import("./search.js"),
+  fetch: () => import("./fetch.js"),
+  parse: () => import("./parse.js"),
+  login: () => import("./login.js"),
+  doctor: () => import("./doctor.js"),
   install: () => import("./install.js"),
 };

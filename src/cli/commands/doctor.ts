@@ -1,0 +1,56 @@
+import { VERSION } from "../../core/version.js";
+import { type Command, EXIT, JSON_FLAG, usageError } from "../command.js";
+import type { Check } from "../doctor/checks.js";
+import { countOf } from "../render.js";
+import { type Layout, oneLine } from "../terminal.js";
+import { flagValue, path } from "../values.js";
+
+const STYLES = { ok: "green", warn: "yellow", fail: "red" } as const;
+
+export const command: Command = {
+  name: "doctor",
+  summary: "Check the config, browser, display, profile and state",
+  flags: {
+    live: { help: "Also search once on each engine" },
+    save: { value: "DIR", help: "With --live: keep each page that is not understood, scrubbed" },
+    ...JSON_FLAG,
+  },
+  settings: ["client"],
+  diagnoses: true,
+  examples: ["searchwright doctor", "searchwright doctor --live --save report"],
+  async run(invocation) {
+    const { flags, output } = invocation;
+    if (flags.save && !flags.live)
+      throw usageError("--save keeps the pages of --live, so it needs that too.");
+    output.progress("Checking…");
+    const checks = await (await import("../doctor/checks.js")).localChecks(invocation);
+    const unmet = checks.find(({ status }) => status === "fail");
+    if (flags.live && !unmet) {
+      const { liveChecks } = await import("../doctor/live.js");
+      checks.push(...(await liveChecks(invocation, flagValue(flags, "save", path))));
+    }
+    const failed = checks.filter(({ status }) => status === "fail").length;
+    const about = {
+      version: VERSION,
+      node: process.version,
+      platform: `${process.platform} ${process.arch}`,
+    };
+    const untried = flags.live && unmet ? " The engines were not tried." : "";
+    output.answer({ ok: failed === 0, ...about, checks }, (layout) => [
+      layout.paragraph(`searchwright ${VERSION}, Node ${about.node}, ${about.platform}`, { style: "dim" }),
+      ...checks.flatMap((check) => renderCheck(check, layout)),
+      "",
+      layout.paragraph(`${countOf(failed, "problem")} found.${untried}`),
+    ]);
+    if (failed === 0) return EXIT.ok;
+    return unmet && unmet.name !== "config" ? EXIT.unavailable : EXIT.failed;
+  },
+};
+
+function renderCheck({ name, status, detail, fix }: Check, layout: Layout): string[] {
+  const label = `${status.padEnd(5)}${name.padEnd(11)}`;
+  return [
+    layout.paragraph(oneLine(detail), { label, labelStyle: STYLES[status] }),
+    ...(fix ? [layout.paragraph(fix, { label: "fix: ".padStart(label.length), labelStyle: "bold" })] : []),
+  ];
+}

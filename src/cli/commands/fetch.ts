@@ -1,0 +1,50 @@
+import { attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
+import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
+import { renderPage, withoutCursor } from "../render.js";
+import { flagValue, oneOf, webAddress, wholeNumber } from "../values.js";
+
+export const command: Command = {
+  name: "fetch",
+  summary: "Read a page as Markdown",
+  args: "URL",
+  flags: {
+    query: { short: "q", value: "TEXT", help: "Give the passages most relevant to this" },
+    "max-tokens": { value: "N", help: "The most to give (8000)" },
+    format: { value: "FORMAT", help: "markdown (the default) or text" },
+    "full-page": { help: "Give the whole page, not just its main content" },
+    "include-html": { help: "Add the page's HTML to the JSON" },
+    ...CALL_FLAGS,
+    ...JSON_FLAG,
+  },
+  settings: ["client"],
+  examples: [
+    "searchwright fetch https://raft.github.io",
+    'searchwright fetch https://raft.github.io/raft.pdf --query "log compaction"',
+    "searchwright fetch http://localhost:3000 --allow-private localhost:3000",
+  ],
+  async run(invocation) {
+    const { flags, settings, output } = invocation;
+    const url = webAddress(onlyArgument(command, invocation));
+    const options = {
+      ...attendedOptions(invocation),
+      query: flags.query,
+      maxTokens: flagValue(flags, "max-tokens", wholeNumber(1)),
+      format: flagValue(flags, "format", oneOf(["markdown", "text"])),
+      fullPage: Boolean(flags["full-page"]),
+      includeHtml: Boolean(flags["include-html"]),
+    };
+    const { withClient } = await import("../open-client.js");
+    return withClient(settings, async (client) => {
+      output.progress("Reading…");
+      const page = withoutCursor(await withoutPause(client.fetch(url, options), url));
+      if (page.truncated) {
+        const message =
+          `This is about ${page.tokens} of the page's ${page.totalTokens} tokens. For all of it, run again with ` +
+          `--max-tokens ${Math.ceil(page.totalTokens * 1.1)}${flags.query ? " and no --query" : "; or pick passages with --query"}.`;
+        page.warnings = [...page.warnings, { code: "truncated", message }];
+      }
+      output.answer(page, (layout) => renderPage(page, layout), page.warnings);
+      return EXIT.ok;
+    });
+  },
+};

@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { hasDisplay } from "../../core/platform.js";
+import { askedWaitMs, CALL_FLAGS, directPerson } from "../attend.js";
+import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
+import { webAddress } from "../values.js";
+
+export const command: Command = {
+  name: "login",
+  summary: "Sign in to a site, or clear an engine's challenge, once",
+  args: "ENGINE|URL",
+  flags: {
+    "no-window": { help: "Show the tab through a local web page, even if there is a display" },
+    wait: { ...CALL_FLAGS.wait, help: "How long you have (600)" },
+    ...JSON_FLAG,
+  },
+  settings: ["client"],
+  examples: ["searchwright login google", "searchwright login https://github.com/login"],
+  async run(invocation) {
+    const { flags, settings, output, signal } = invocation;
+    const target = webAddress(onlyArgument(command, invocation));
+    const waitMs = askedWaitMs(invocation, 600_000);
+    const window = hasDisplay() && !flags["no-window"];
+    const { withClient } = await import("../open-client.js");
+    await withClient(settings, async (client) => {
+      let finish = (): void => {};
+      const done = new Promise<void>((resolve) => {
+        finish = resolve;
+      });
+      output.progress("Opening…");
+      await client.login(target, {
+        waitMs,
+        signal,
+        done,
+        window,
+        onAction(request) {
+          directPerson(output, `${target} is ready for you.`, request.solveUrl, window);
+          if (!process.stdin.isTTY) return;
+          output.note("Press Enter when you have finished.");
+          once(process.stdin, "data").then(finish, () => {});
+        },
+      });
+    });
+    output.answer({ target, done: true }, (layout) => [layout.paragraph("Done. The cookies are saved.")]);
+    return EXIT.ok;
+  },
+};

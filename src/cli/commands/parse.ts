@@ -1,0 +1,51 @@
+import type { PageKind } from "../../core/engine.js";
+import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
+import { countOf, renderResults } from "../render.js";
+import { engineName } from "../setting-table.js";
+import { flagValue, url, wholeNumber } from "../values.js";
+
+const KINDS: Record<Exclude<PageKind, "results">, string> = {
+  empty: "A page that says that nothing was found",
+  captcha: "A CAPTCHA",
+  consent: "A consent page",
+  pending: "A page that scripts have yet to draw",
+  blocked: "A refusal",
+  unknown: "A page that is not understood",
+};
+
+export const command: Command = {
+  name: "parse",
+  summary: "Read the results in a saved page, with no browser",
+  args: "FILE",
+  flags: {
+    engine: { short: "e", value: "NAME", help: "Whose page it is (told from its markup)" },
+    url: { value: "URL", help: "The address that it was saved from" },
+    status: { value: "N", help: "The HTTP status that it came with" },
+    ...JSON_FLAG,
+  },
+  settings: [],
+  examples: [
+    "searchwright parse page.html",
+    "searchwright parse page.html.gz --engine bing",
+    "searchwright parse - < page.html",
+  ],
+  async run(invocation) {
+    const { flags, output } = invocation;
+    const { parseSavedPage } = await import("../saved-page.js");
+    const page = await parseSavedPage(onlyArgument(command, invocation), {
+      engine: flagValue(flags, "engine", engineName),
+      url: flagValue(flags, "url", url("http", "https")),
+      status: flagValue(flags, "status", wholeNumber(100, 599)),
+    });
+    const found = page.kind === "results" ? countOf(page.results.length, "result") : KINDS[page.kind];
+    output.answer(page, (layout) => [
+      ...renderResults(page.results, layout),
+      layout.paragraph(page.engine ? `${found} from ${page.engine}` : found, { style: "dim" }),
+    ]);
+    if (page.kind !== "unknown") return EXIT.ok;
+    output.note(
+      "parse reads the result pages of Google, Bing and DuckDuckGo. If this is one, please report it.",
+    );
+    return EXIT.failed;
+  },
+};

@@ -1,0 +1,88 @@
+import type { SearchAndFetchOptions } from "../../client/types.js";
+import type { ReadResult, SearchAnswer } from "../../core/answers.js";
+import type { Freshness } from "../../core/engine.js";
+import { SEARCH_LIMITS } from "../../core/limits.js";
+import { attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
+import { type Command, EXIT, type Invocation, JSON_FLAG, usageError } from "../command.js";
+import { renderSearch, withoutCursor } from "../render.js";
+import { engineName } from "../setting-table.js";
+import { flagValue, list, listOf, oneOf, type Reader, wholeNumber } from "../values.js";
+
+export const command: Command = {
+  name: "search",
+  summary: 'Search the web; the word "search" may be left out',
+  args: "QUERY",
+  flags: {
+    limit: { short: "n", value: "N", help: "How many results, up to 100 (10; with --read, 5)" },
+    engine: { short: "e", value: "NAME", help: "Ask only google, duckduckgo or bing" },
+    merge: {
+      value: "LIST",
+      optional: /^\w+(,\w+)+$/,
+      help: "Ask several engines at once and fuse their ranks",
+    },
+    language: { value: "CODE", help: "The results' language, such as de" },
+    region: { value: "CODE", help: "The country to search from, such as DE" },
+    "safe-search": { value: "LEVEL", help: "off, moderate or strict" },
+    freshness: { value: "SPAN", help: "day, week, month, year, or 2024-01-01..2024-06-30" },
+    "include-domains": { value: "LIST", list: true, help: "Only results from these domains" },
+    "exclude-domains": { value: "LIST", list: true, help: "No results from these domains" },
+    "no-cache": { help: "Neither read nor fill the cache" },
+    read: { help: "Also read the results' pages" },
+    "max-tokens": { value: "N", help: "With --read: the budget of all pages together (6000)" },
+    format: { value: "FORMAT", help: "With --read: markdown (the default) or text" },
+    ...CALL_FLAGS,
+    ...JSON_FLAG,
+  },
+  settings: ["client", "address"],
+  examples: [
+    'searchwright "raft vs paxos"',
+    'searchwright "node release" --freshness week --limit 5',
+    'searchwright "raft leader election" --read --json',
+    'searchwright "raft vs paxos" --port 8765',
+  ],
+  async run(invocation) {
+    const { args, flags, settings, output } = invocation;
+    const query = args.join(" ");
+    if (!query.trim()) throw usageError('The query is blank. Give one, as in: searchwright "raft vs paxos"');
+    const options = optionsOf(invocation);
+    const { withClient } = await import("../open-client.js");
+    return withClient(settings, async (client) => {
+      output.progress("Searching…");
+      const call = flags.read ? client.searchAndFetch(query, options) : client.search(query, options);
+      const answer: SearchAnswer<ReadResult> = await withoutPause(call);
+      const results = answer.results.map((row) => ({ ...row, page: row.page && withoutCursor(row.page) }));
+      output.answer({ ...answer, results }, (layout) => renderSearch(answer, layout), answer.warnings);
+      return EXIT.ok;
+    });
+  },
+};
+
+function optionsOf(invocation: Invocation): SearchAndFetchOptions {
+  const { flags } = invocation;
+  const needless = flags.read ? undefined : ["max-tokens", "format"].find((name) => flags[name]);
+  if (needless) throw usageError(`--${needless} applies to pages, so it needs --read.`);
+  return {
+    ...attendedOptions(invocation),
+    limit: flagValue(flags, "limit", wholeNumber(1, SEARCH_LIMITS.results)),
+    engine: flagValue(flags, "engine", engineName),
+    merge: flags.merge === "true" || flagValue(flags, "merge", listOf(engineName)),
+    language: flags.language,
+    region: flags.region,
+    safeSearch: flagValue(flags, "safe-search", oneOf(["off", "moderate", "strict"])),
+    freshness: flagValue(flags, "freshness", freshness),
+    includeDomains: flagValue(flags, "include-domains", list),
+    excludeDomains: flagValue(flags, "exclude-domains", list),
+    cache: flags["no-cache"] ? false : undefined,
+    ...(flags.read && {
+      maxTokens: flagValue(flags, "max-tokens", wholeNumber(1)),
+      format: flagValue(flags, "format", oneOf(["markdown", "text"])),
+    }),
+  };
+}
+
+const freshness: Reader<Freshness> = (value, source) => {
+  const [from, to, ...more] = value.split("..");
+  if (to !== undefined && more.length === 0) return { from: from || undefined, to: to || undefined };
+  if (/^\d/.test(value)) throw usageError(`${source} takes days as FROM..TO, where either may be left out.`);
+  return oneOf(["day", "week", "month", "year"])(value, source);
+};

@@ -1,0 +1,39 @@
+import { failFast } from "../captcha/fail-fast.js";
+import { type HandOffOptions, handOff } from "../captcha/hand-off.js";
+import { reveal } from "../captcha/reveal.js";
+import type { SearchClientOptions } from "../client/types.js";
+import type { CaptchaStrategy } from "../core/captcha.js";
+import type { Driver } from "../core/driver.js";
+import type { PageEngine } from "../core/engine.js";
+import { isSearchwrightError } from "../core/errors.js";
+import { http } from "../drivers/http/index.js";
+import { stealth } from "../drivers/stealth/stealth.js";
+import { bing, duckduckgo, google } from "../engines/index.js";
+import { usageError } from "./command.js";
+import type { Part, Settings } from "./settings.js";
+
+type Makers<T> = Record<string, (options: object) => T>;
+
+const ENGINES: Makers<PageEngine> = { google, duckduckgo, bing };
+const DRIVERS: Makers<Driver> = { stealth, http };
+const STRATEGIES: Makers<CaptchaStrategy> = { handOff, reveal, failFast };
+
+export type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };
+
+/** Makes the engines, drivers and strategy that the settings name, which checks their options. No I/O. */
+export function clientOptionsOf({ client, configFile }: Settings, defaults?: HandOffOptions): ClientOptions {
+  function make<T>(makers: Makers<T>, { name, ...options }: Part<string>): T[] {
+    try {
+      return makers[name] ? [makers[name](options)] : [];
+    } catch (error) {
+      throw configFile && isSearchwrightError(error) ? usageError(`${configFile}: ${error.message}`) : error;
+    }
+  }
+  const { engines, drivers, captcha, ...rest } = client;
+  return {
+    ...rest,
+    engines: engines.flatMap((part) => make(ENGINES, part)),
+    drivers: drivers.flatMap((part) => make(DRIVERS, part)),
+    captcha: make(STRATEGIES, captcha.name === "handOff" ? { ...defaults, ...captcha } : captcha)[0],
+  };
+}

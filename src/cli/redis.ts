@@ -1,0 +1,30 @@
+import { Redis } from "ioredis";
+import { messageOf, SearchwrightError } from "../core/errors.js";
+import type { Store } from "../core/store.js";
+import { withTimeout } from "../core/time.js";
+import { redisStore } from "../stores/redis.js";
+
+const CONNECT_MS = 5000;
+
+/** Connects at once, so that a wrong address stops the start. After that it reconnects by itself. */
+export async function connectRedis(url: string): Promise<{ store: Store; close(): void }> {
+  // With no offline queue, a call during an outage fails at once and is not sent late.
+  const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false });
+  // The event has the reason; the rejection says only that the connection is closed.
+  let reason: unknown;
+  redis.on("error", (error) => {
+    reason = error;
+  });
+  try {
+    await withTimeout({ ms: CONNECT_MS, onTimeout: () => new Error("no answer") }, () => redis.connect());
+    if (reason) throw reason;
+  } catch (error) {
+    redis.disconnect();
+    const why = messageOf(reason ?? error) || "the connection was refused";
+    throw new SearchwrightError(
+      "store_unavailable",
+      `Cannot use Redis at ${new URL(url).host}: ${why.replace(/\.$/, "")}. Start it, or correct --redis-url.`,
+    );
+  }
+  return { store: redisStore(redis), close: () => redis.disconnect() };
+}

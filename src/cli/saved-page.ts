@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import { gunzipSync } from "node:zlib";
+import { load } from "cheerio/slim";
+import { decodeText } from "../content/charset.js";
+import type { PageEngine, PageKind, ParsedPage } from "../core/engine.js";
+import { messageOf } from "../core/errors.js";
+import { PAGE_LIMITS } from "../core/limits.js";
+import { bing, duckduckgo, google } from "../engines/index.js";
+import { usageError } from "./command.js";
+import { readBytes } from "./text-file.js";
+
+/** From the reading that says most to the one that says least. */
+const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "consent", "blocked", "pending"];
+
+/** Reads a saved page with the engine that is named, or else with the one that makes most of it. */
+export async function parseSavedPage(
+  file: string,
+  given: { engine?: string; url?: string; status?: number },
+): Promise<ParsedPage & { engine?: string }> {
+  const html = await readHtml(file);
+  // Chrome and Edge note the address in the pages that they save, and so does `doctor`.
+  const noted = /<!-- saved from url=\(\d+\)(https?:\S+) -->/.exec(html.slice(0, 4000))?.[1];
+  const url = given.url ?? (noted && URL.canParse(noted) ? noted : undefined);
+  const all = [google(), duckduckgo(), bing()];
+  const owners = all.filter(({ name }) =>
+    given.engine ? name === given.engine : url && new URL(url).hostname.split(".").includes(name),
+  );
+  const read = (engine: PageEngine): ParsedPage & { engine: string } => ({
+    engine: engine.name,
+    ...engine.parse({
+      html,
+      url: url ?? new URL("/", engine.request("q", { scripts: true }).url).href,
+      status: given.status,
+    }),
+  });
+  if (owners[0]) return read(owners[0]);
+
+  const mentions = (name: string): number => html.toLowerCase().split(`${name}.com`).length;
+  const [best] = all
+    .map(read)
+    // An engine takes any CAPTCHA for its own, even the one under an article's comments.
+    .filter(({ kind }) => kind !== "unknown" && (kind !== "captcha" || !isArticle(html)))
+    .sort(
+      (a, b) =>
+        CERTAINTY.indexOf(a.kind) - CERTAINTY.indexOf(b.kind) || mentions(b.engine) - mentions(a.engine),
+    );
+  return best ?? { kind: "unknown", results: [] };
+}
+
+function isArticle(html: string): boolean {
+  return load(html)("p").text().length > 2000;
+}
+
+async function readHtml(file: string): Promise<string> {
+  let bytes = await readBytes(file, PAGE_LIMITS.documentBytes);
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
+    try {
+      bytes = gunzipSync(bytes, { maxOutputLength: PAGE_LIMITS.documentBytes });
+    } catch (error) {
+      const reason = error instanceof RangeError ? "it is larger than a page may be" : messageOf(error);
+      throw usageError(`Cannot unpack ${file}: ${reason}.`);
+    }
+  }
+  // A page that was saved from a browser's DOM is UTF-8, whatever its meta tag still says.
+  const html = await decodeText(bytes, isUtf8(bytes) ? "text/html; charset=utf-8" : "text/html");
+  if (!html.trim()) throw usageError(`${file} is empty.`);
+  if (/^(From: <Saved by|MIME-Version:|bplist00)/.test(html)) {
+    throw usageError(`${file} is a web archive. Save the page again as "HTML only" or "complete".`);
+  }
+  return html;
+}

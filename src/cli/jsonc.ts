@@ -39,7 +39,8 @@ export function parseJsonc(source: string, file: string): unknown {
 
   const inspect = (node: Node): void => {
     // "C:\temp\new" is valid JSON, but not for the path that was meant.
-    if (node.type === "string" && /\p{Cc}/u.test(node.value)) fail(node.offset, BACKSLASH);
+    if (node.type === "string" && /\p{Cc}/u.test(node.value))
+      fail(node.offset, `this holds a control character; ${BACKSLASH}`);
     const names = new Set<string>();
     for (const child of node.children ?? []) {
       const name = child.type === "property" ? child.children?.[0]?.value : undefined;

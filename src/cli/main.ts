@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { constants } from "node:os";
+import { messageOf } from "../core/errors.js";
 import { EXIT } from "./command.js";
+import { Output } from "./output.js";
 import { runCommandLine } from "./run.js";
 
 const stop = new AbortController();
@@ -28,6 +30,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   }
   stop.abort(error);
 });
+
+// patchright leaves promises of its own unhandled when a tab goes as it opens. That must not end a server.
+process.on("unhandledRejection", (reason) => new Output(false).warn(`Unexpected: ${messageOf(reason)}`));
 
 const code = await runCommandLine(process.argv.slice(2), stop.signal).catch((error: unknown) => {
   if (!stop.signal.aborted) throw error;

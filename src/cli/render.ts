@@ -54,16 +54,26 @@ export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): 
   return [...renderResults(results, layout), footer];
 }
 
-/** The content is left unwrapped, so that its code and tables stay as they are. */
-export function renderPage(page: PrintedPage, layout: Layout): string[] {
-  const byline = oneLine([page.author, page.date].filter(Boolean).join(" · "));
+export function renderPage({ title, url, author, date, content }: PrintedPage, layout: Layout): string[] {
+  const byline = oneLine([author, date].filter(Boolean).join(" · "));
+  const opensWithTitle = content.replace(/^#+ /, "").startsWith(`${title}\n`);
   return [
-    ...(page.title ? [layout.paragraph(oneLine(page.title), { style: "bold" })] : []),
-    layout.paint(oneLine(page.url), "cyan"),
+    ...(title && !opensWithTitle ? [layout.paragraph(oneLine(title), { style: "bold" })] : []),
+    layout.paint(oneLine(url), "cyan"),
     ...(byline ? [layout.paragraph(byline, { style: "dim" })] : []),
     "",
-    layout.paint(page.content.trimEnd()),
+    ...renderMarkdown(content.trimEnd(), layout),
   ];
+}
+
+/** Prose is wrapped; code and tables stay as they are. */
+function renderMarkdown(markdown: string, layout: Layout): string[] {
+  let inCode = false;
+  return markdown.split("\n").map((line) => {
+    if (/^\s*```/.test(line)) inCode = !inCode;
+    if (inCode || line.startsWith("|")) return layout.paint(line);
+    return layout.paragraph(line, { style: /^#+ /.test(line) ? "bold" : undefined });
+  });
 }
 
 export function countOf(count: number, thing: string): string {

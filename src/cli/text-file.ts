@@ -13,10 +13,12 @@ const REASONS: Record<string, string> = {
 /** The bytes of a file or pipe that the user named. More than `limit` of them is an error. */
 export async function readBytes(file: string, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
+  let size = 0;
   try {
     for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { end: limit })) {
       chunks.push(chunk);
-      if (chunks.reduce((size, { length }) => size + length, 0) > limit) {
+      size += chunk.length;
+      if (size > limit) {
         throw new Error(`it is larger than ${limit / 1024 / 1024} MB`);
       }
     }

@@ -36,12 +36,14 @@ export const command: Command = {
       platform: `${process.platform} ${process.arch}`,
     };
     const untried = flags.live && unmet ? " The engines were not tried." : "";
-    output.answer({ ok: failed === 0, ...about, checks }, (layout) => [
+    output.answer({ ok: failed === 0, ...about, demo: invocation.settings.demo, checks }, (layout) => [
       layout.paragraph(`searchwright ${VERSION}, Node ${about.node}, ${about.platform}`, { style: "dim" }),
       ...checks.flatMap((check) => renderCheck(check, layout)),
       "",
       layout.paragraph(`${countOf(failed, "problem")} found.${untried}`),
     ]);
+    if (flags.live && invocation.settings.demo)
+      output.warn("This is a demo: the engines' answers were made up.");
     if (failed === 0) return EXIT.ok;
     return unmet && unmet.name !== "config" ? EXIT.unavailable : EXIT.failed;
   },

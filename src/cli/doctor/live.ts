@@ -66,11 +66,12 @@ export async function liveChecks(
 
 function judge({ results, attempts, warnings }: SearchAnswer): Omit<Check, "name"> {
   const took = describeDuration(attempts.reduce((sum, { durationMs }) => sum + durationMs, 0));
+  const problems = warnings.filter(({ code }) => code !== "demo");
   const detail = [
     `${countOf(results.length, "result")} in ${took}.`,
-    ...warnings.map(({ message }) => message),
+    ...problems.map(({ message }) => message),
   ];
-  const isSound = results.length > 0 && warnings.every(({ code }) => code === "demo");
+  const isSound = results.length > 0 && problems.length === 0;
   const fix = "If this lasts, prefer another engine with --engines.";
   return { detail: detail.join(" "), ...(isSound ? { status: "ok" } : { status: "warn", fix }) };
 }

@@ -103,7 +103,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
         tool.run(check(tool.input, args, name), callWith(signal)),
       );
     try {
-      return { ...render(await (caller.around ? caller.around(name, work) : work())), isError: false };
+      return { ...render(await (caller.around ? caller.around(tool.name, work) : work())), isError: false };
     } catch (thrown) {
       caller.signal?.throwIfAborted();
       const error = isSearchwrightError(thrown) ? thrown : unexpected(name, thrown);

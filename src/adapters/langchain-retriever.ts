@@ -1,0 +1,69 @@
+import { Document, type DocumentInterface } from "@langchain/core/documents";
+import { BaseRetriever, type BaseRetrieverInput } from "@langchain/core/retrievers";
+import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
+import type { SearchAndFetchOptions } from "../client/types.js";
+import type { ReadResult, Warning } from "../core/answers.js";
+import { SearchwrightError } from "../core/errors.js";
+import type { ToolClient } from "../tools/client.js";
+
+/** The options of `searchAndFetch`, which apply to every query, and LangChain's own. */
+export interface SearchwrightRetrieverOptions
+  extends BaseRetrieverInput,
+    Omit<SearchAndFetchOptions, "signal"> {
+  /** `false` loads no pages: each document is then a result's snippet. Default: true. */
+  read?: boolean;
+}
+
+/**
+ * Searches the web and gives one `Document` for each result. A page that cannot be read gives its snippet,
+ * with `metadata.error`. A failed search rejects with its `SearchwrightError`.
+ */
+export class SearchwrightRetriever extends BaseRetriever {
+  lc_namespace = ["searchwright", "retrievers"];
+  private readonly retrieve: (query: string, signal?: AbortSignal) => Promise<DocumentInterface[]>;
+
+  constructor(client: ToolClient, options: SearchwrightRetrieverOptions = {}) {
+    const { callbacks, tags, metadata, verbose, read = true, maxTokens, format, ...search } = options;
+    super({ callbacks, tags, metadata, verbose });
+    if (typeof client?.search !== "function") {
+      throw new SearchwrightError(
+        "invalid_input",
+        "SearchwrightRetriever: the client must be a SearchClient.",
+      );
+    }
+    this.retrieve = async (query, signal) => {
+      const { results, warnings } = await (read
+        ? client.searchAndFetch(query, { ...search, maxTokens, format, signal })
+        : client.search(query, { ...search, signal }));
+      return results.map((result) => toDocument(result, warnings));
+    };
+  }
+
+  override invoke(query: string, config?: RunnableConfig): Promise<DocumentInterface[]> {
+    // LangChain does not hand the signal on to _getRelevantDocuments, so each call gets a view that has it.
+    const { signal } = ensureConfig(config);
+    const _getRelevantDocuments = { value: (text: string) => this.retrieve(text, signal) };
+    return super.invoke.call(Object.create(this, { _getRelevantDocuments }), query, config);
+  }
+
+  override _getRelevantDocuments(query: string): Promise<DocumentInterface[]> {
+    return this.retrieve(query);
+  }
+}
+
+function toDocument({ page, error, ...result }: ReadResult, warnings: Warning[]): Document {
+  // Flat values only, since most vector stores take no others.
+  const { url, title, snippet, rank, engine, date = page?.date } = result;
+  const metadata = {
+    source: page?.url ?? url,
+    url,
+    title,
+    snippet,
+    rank,
+    engine,
+    ...(date && { date }),
+    ...(error && { error: error.code }),
+    ...(warnings.length > 0 && { warnings: warnings.map(({ code }) => code).join(",") }),
+  };
+  return new Document({ pageContent: page?.content || snippet || title, metadata });
+}

@@ -1,0 +1,32 @@
+import { abortable } from "../../core/time.js";
+import { serveStdio } from "../../server/stdio.js";
+import { type Command, EXIT } from "../command.js";
+import { prepare } from "../serving.js";
+import type { Settings } from "../settings.js";
+
+export const command: Command = {
+  name: "mcp",
+  summary: "Serve the tools to one MCP client over stdio",
+  flags: {},
+  settings: ["client", "tools"],
+  examples: ["claude mcp add searchwright -- npx -y searchwright mcp", "searchwright mcp --tools web-search"],
+  async run({ settings, output, signal }) {
+    const serving = await prepare(settings);
+    try {
+      if (needsClientToCheck(settings)) await serving.client();
+      const server = serveStdio(serving.client, serving.options);
+      if (process.stdin.isTTY)
+        output.note("Serving MCP on stdin and stdout. An MCP client starts this itself.");
+      await abortable(server.closed, signal).catch(server.close);
+      return EXIT.ok;
+    } finally {
+      await serving.close();
+    }
+  },
+};
+
+/** Listing the tools needs no client. But some mistakes show only when it is made, and must stop the start. */
+function needsClientToCheck({ configFile, client, server }: Settings): boolean {
+  const hasOptions = client.drivers?.some((driver) => Object.keys(driver).length > 1);
+  return Boolean(configFile || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0);
+}

@@ -1,0 +1,105 @@
+import type { SearchAndFetchOptions } from "../../client/types.js";
+import { messageOf, SearchwrightError } from "../../core/errors.js";
+import { describeDuration, sleep, withTimeout } from "../../core/time.js";
+import { DEFAULT_ADDRESS, originOf } from "../../server/listen.js";
+import type { SearchBody } from "../../tools/search/answers.js";
+import type { ErrorBody, PausedBody } from "../../tools/search/failures.js";
+import { webSearchRow } from "../../tools/search/web-search.js";
+import { directPerson } from "../attend.js";
+import { EXIT, type Invocation, usageError } from "../command.js";
+import { countOf, renderResults } from "../render.js";
+
+type Reply = SearchBody | ErrorBody | PausedBody;
+
+const REPLY_TIMEOUT_MS = 180_000;
+const RESUME_EVERY_MS = 2000;
+
+/** Asks a running `serve`, and prints what plsearch printed: exit 1 if it cannot be asked, 2 if it fails. */
+export async function remoteSearch(
+  invocation: Invocation,
+  query: string,
+  options: SearchAndFetchOptions,
+): Promise<number> {
+  const { flags, output, signal } = invocation;
+  const local = ["merge", "no-cache", "demo"].find((name) => flags[name]);
+  if (local) throw usageError(`--${local} cannot be used with --host or --port.`);
+  const ask = asker(invocation, options.timeoutMs ?? REPLY_TIMEOUT_MS);
+  output.progress("Searching…");
+  let reply = await ask(flags.read ? "search_and_fetch" : "search", argumentsOf(query, options, flags));
+  if (reply.status === "action_required" && options.waitMs) {
+    const { action, engine, solve_url: solveUrl } = reply;
+    directPerson({ action, engine, solveUrl, url: "The engine" }, output);
+  }
+  const waitUntil = Date.now() + (options.waitMs ?? 0);
+  while (reply.status === "action_required" && Date.now() < waitUntil) {
+    await sleep(RESUME_EVERY_MS, signal);
+    reply = await ask("resume", { resume_token: reply.resume_token });
+  }
+  if (reply.status === "ok") return print(reply, invocation);
+  const message =
+    reply.status === "error" ? reply.error : `${reply.message.split("\n")[0]}\nThen run this command again.`;
+  output.fail({ code: reply.status === "error" ? reply.code : reply.status, message });
+  return EXIT.failed;
+}
+
+function argumentsOf(query: string, options: SearchAndFetchOptions, flags: Invocation["flags"]): object {
+  const { limit, engine, language, region, safeSearch, includeDomains, excludeDomains, maxTokens } = options;
+  const { driver, freshness, format } = flags;
+  const filters = { language, region, safeSearch, freshness, includeDomains, excludeDomains };
+  return { query, k: limit, engine, driver, ...filters, maxTokens, format };
+}
+
+function asker(
+  { settings, signal }: Invocation,
+  timeoutMs: number,
+): (tool: string, args: object) => Promise<Reply> {
+  const { host = DEFAULT_ADDRESS.host, port = DEFAULT_ADDRESS.port, token } = settings.server;
+  const origin = originOf(host, port);
+  if (!URL.canParse(origin) || /[/@?#]/.test(host)) {
+    throw usageError("--host must be a name or an address, with no scheme, port or path.");
+  }
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  const start = `Start it with: searchwright serve --port ${port}`;
+  const cannotAsk = (reason: string): SearchwrightError =>
+    new SearchwrightError("network_error", `Cannot use the server at ${origin}: ${reason}`);
+  const onTimeout = (): Error => cannotAsk(`it did not answer within ${describeDuration(timeoutMs)}.`);
+  return (tool, args) =>
+    withTimeout({ ms: timeoutMs, signal, onTimeout }, async (signal) => {
+      const request = {
+        method: "POST",
+        headers,
+        body: JSON.stringify(args),
+        redirect: "error",
+        signal,
+      } as const;
+      const response = await fetch(`${origin}/${tool}`, request).catch((error: Error) => {
+        throw cannotAsk(`${messageOf(error.cause ?? error) || "no connection"}. ${start}`);
+      });
+      const reply: Reply | undefined = await response.json().catch(() => undefined);
+      if (response.status === 401) throw cannotAsk("it needs its token. Set SEARCHWRIGHT_TOKEN.");
+      // Only a tool's answer names a driver.
+      if (reply?.driver && (reply.status !== "ok" || Array.isArray(reply.results))) return reply;
+      throw cannotAsk(
+        reply?.status === "error" ? reply.error : `what answers there is not searchwright. ${start}`,
+      );
+    });
+}
+
+function print({ results, engine, warnings }: SearchBody, { output }: Invocation): number {
+  const rows = results.map(({ date_text: dateText, ...result }) => ({ ...result, dateText }));
+  const data = rows.map((row) => ({ ...webSearchRow(row), text: row.text, fetch_error: row.fetch_error }));
+  const shown = rows.map(({ text, fetch_error: problem, ...row }) => ({
+    ...row,
+    page: text ? { content: text } : undefined,
+    error: problem ? { message: problem } : undefined,
+  }));
+  output.answer(
+    data,
+    (layout) => [
+      ...renderResults(shown, layout),
+      layout.paint(`${countOf(rows.length, "result")} from ${engine}`, "dim"),
+    ],
+    warnings,
+  );
+  return EXIT.ok;
+}

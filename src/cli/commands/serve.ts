@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { serveHttp } from "../../server/http.js";
+import { type Command, EXIT } from "../command.js";
+import { prepare } from "../serving.js";
+
+export const command: Command = {
+  name: "serve",
+  summary: "Serve the tools over HTTP: MCP, plain JSON and SearXNG's format",
+  flags: {},
+  settings: ["client", "address", "tools", "http"],
+  examples: [
+    "searchwright serve",
+    "searchwright serve --tools search,web-search --log-file searchwright.log",
+    "SEARCHWRIGHT_TOKEN=… searchwright serve --host 0.0.0.0 --allowed-hosts search.internal",
+  ],
+  async run({ settings, output, signal }) {
+    const { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs, logFile } = settings.server;
+    const serving = await prepare(settings);
+    try {
+      const http = { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs };
+      const server = await serveHttp(await serving.client(), { ...serving.options, ...http });
+      const { logger } = serving.options;
+      logger.info?.("listening", { url: `${server.url}/mcp`, host, port: server.port, pid: process.pid });
+      if (logFile || process.stderr.isTTY) output.note(`Serving MCP at ${server.url}/mcp`);
+      if (!signal.aborted) await once(signal, "abort");
+      await server.close();
+      logger.info?.("stopped", {});
+      return EXIT.ok;
+    } finally {
+      await serving.close();
+    }
+  },
+};

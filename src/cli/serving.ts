@@ -1,0 +1,32 @@
+import { type JsonLogger, jsonLogger } from "../server/log.js";
+import type { ServerOptions } from "../server/options.js";
+import type { OpenClient } from "./open-client.js";
+import type { Settings } from "./settings.js";
+
+/** What `mcp` and `serve` both need. */
+export interface Serving {
+  options: ServerOptions & { logger: JsonLogger };
+  /** Loads and makes the client, the first time that it is asked for. */
+  client(): Promise<OpenClient["client"]>;
+  /** Closes the client, with its browser, and then the log. */
+  close(): Promise<void>;
+}
+
+/** Opens the log, and turns the settings into a server's options. */
+export async function prepare(settings: Settings): Promise<Serving> {
+  const { tools, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
+  const redact = (text: string): string => (token ? text.replaceAll(token, "[REDACTED]") : text);
+  const logger = await jsonLogger({ file: logFile, redact });
+  let opening: Promise<OpenClient> | undefined;
+  return {
+    options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger },
+    async client() {
+      opening ??= import("./open-client.js").then(({ openClient }) => openClient(settings, { logger }));
+      return (await opening).client;
+    },
+    async close() {
+      await (await opening?.catch(() => undefined))?.close();
+      await logger.close();
+    },
+  };
+}

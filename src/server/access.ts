@@ -1,0 +1,108 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { unescape as percentDecode } from "node:querystring";
+import { show } from "../core/check.js";
+import { Refusal } from "./exchange.js";
+import type { HttpServerOptions } from "./options.js";
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+/** Decides who may use the server. Each check throws a `Refusal`. */
+export class Access {
+  readonly #hosts: string[];
+  readonly #publicUrl: URL | undefined;
+  readonly #tokenHash: Buffer | undefined;
+
+  /** `ownName` is the name or address that the server listens on, as it stands in a URL. */
+  constructor(ownName: string | undefined, { allowedHosts = [], publicUrl, token }: HttpServerOptions) {
+    this.#publicUrl = publicUrl === undefined ? undefined : new URL(publicUrl);
+    this.#hosts = [...LOOPBACK_NAMES, ...allowedHosts, ownName, this.#publicUrl?.hostname].flatMap(
+      (name) => name?.toLowerCase() ?? [],
+    );
+    this.#tokenHash = token === undefined ? undefined : hash(token);
+  }
+
+  /** Stops DNS rebinding, and gives the server's address as this caller knows it. */
+  checkHost(request: IncomingMessage): string {
+    const { host = "", "x-forwarded-proto": forwarded } = request.headers;
+    const origin = `${/^https\b/i.test(String(forwarded)) ? "https" : "http"}://${host}`;
+    if (/^[\w.:[\]-]+$/.test(host) && URL.canParse(origin) && this.#isOurs(new URL(origin), request)) {
+      return this.#publicUrl?.href.replace(/\/+$/, "") ?? new URL(origin).origin;
+    }
+    const advice = "If that is a name of this server, add it to allowedHosts (--allowed-hosts).";
+    throw new Refusal(403, "wrong_host", `The Host ${show(host)} is not allowed. ${advice}`);
+  }
+
+  /** Stops web pages: their scripts, and also their images, frames, links and forms, which may send no Origin. */
+  checkNotFromPage(request: IncomingMessage): void {
+    const { origin, referer, accept, host, "sec-fetch-site": site, "user-agent": agent } = request.headers;
+    const isForeign = (page: string | undefined): boolean =>
+      page !== undefined && !this.#isOwnPage(page, request);
+    // Over plain http, browsers send Sec-Fetch-Site only to loopback. Elsewhere only a token tells them apart.
+    const isLoopback = LOOPBACK_NAMES.includes(new URL(`http://${host}`).hostname);
+    const mayBePage = !site && !isLoopback && !this.#tokenHash && agent?.startsWith("Mozilla/");
+    const isCrossSite = site !== undefined && site !== "none" && site !== "same-origin";
+    if (isCrossSite || mayBePage || isForeign(origin) || isForeign(referer) || accept?.startsWith("image/")) {
+      throw new Refusal(403, "foreign_origin", "Web pages may not use this server.");
+    }
+  }
+
+  /** The token may be a bearer token, either half of Basic credentials, or `fromUrl`. */
+  checkToken(request: IncomingMessage, fromUrl: string[]): void {
+    const expected = this.#tokenHash;
+    if (!expected) return;
+    const [, scheme = "", value = ""] = /^(\w+) +(.*)$/.exec(request.headers.authorization ?? "") ?? [];
+    const fromHeader = {
+      bearer: [value],
+      basic: /^([^:]*):(.*)$/.exec(Buffer.from(value, "base64").toString())?.slice(1),
+    };
+    const given = Object.entries(fromHeader).find(([name]) => name === scheme.toLowerCase())?.[1] ?? [];
+    // Hashes have one length, so that the time taken tells nothing about the token, not even its length.
+    if ([...given, ...fromUrl].some((token) => timingSafeEqual(hash(token), expected))) return;
+    throw new Refusal(
+      401,
+      "unauthorized",
+      "The token is missing or wrong. Send Authorization: Bearer <token>.",
+      {
+        "www-authenticate": "Bearer",
+      },
+    );
+  }
+
+  #isOurs({ hostname, host }: URL, request: IncomingMessage): boolean {
+    // The address that the caller dialled cannot be a rebound name.
+    const dialled = request.socket.localAddress?.replace(/^::ffff:/, "");
+    if (hostname === dialled || hostname === `[${dialled}]`) return true;
+    return this.#hosts.some((pattern) =>
+      [hostname, host].some((name) =>
+        pattern.startsWith("*") ? name.endsWith(pattern.slice(1)) : name === pattern,
+      ),
+    );
+  }
+
+  /** Another port or subdomain is another program's page, whatever `allowedHosts` says. */
+  #isOwnPage(address: string, request: IncomingMessage): boolean {
+    if (!URL.canParse(address)) return false;
+    const page = new URL(address);
+    const self = new URL(`http://${request.headers.host}`);
+    const areLoopback = [page, self].every(({ hostname }) => LOOPBACK_NAMES.includes(hostname));
+    return (
+      page.origin === this.#publicUrl?.origin ||
+      (areLoopback ? page.port === self.port : page.host === self.host)
+    );
+  }
+}
+
+/** Takes the token out of `?token=` and out of a leading `/t/<token>`, for clients that append their own path. */
+export function takeUrlTokens(url: URL): string[] {
+  const tokens = url.searchParams.getAll("token").slice(0, 1);
+  url.searchParams.delete("token");
+  const [, inPath, rest] = /^\/t\/([^/]*)(.*)$/.exec(url.pathname) ?? [];
+  if (inPath === undefined) return tokens;
+  url.pathname = rest || "/";
+  return [...tokens, percentDecode(inPath)];
+}
+
+function hash(token: string): Buffer {
+  return createHash("sha256").update(token).digest();
+}

@@ -1,0 +1,76 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+
+/** One request that has passed the server's checks. */
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  /** The path and query, without any token. */
+  url: URL;
+  body: string;
+  /** Aborts when the caller goes away. */
+  signal: AbortSignal;
+  /** The server's address as this caller knows it. */
+  base: string;
+}
+
+/** A request that is not served. The message says what to change. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly headers: OutgoingHttpHeaders = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Sends JSON text that no browser may cache, sniff or embed. */
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  json: string,
+  headers: OutgoingHttpHeaders = {},
+): void {
+  response.writeHead(status, {
+    "content-type": "application/json; charset=utf-8",
+    "content-length": Buffer.byteLength(json),
+    "cache-control": "no-store",
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+    ...headers,
+  });
+  response.end(json);
+}
+
+/** Refuses a request whose method is none of `methods`. */
+export function expectMethod(request: IncomingMessage, methods: string[]): void {
+  if (methods.includes(request.method ?? "")) return;
+  throw new Refusal(405, "method_not_allowed", `Use ${methods.join(" or ")}.`, { allow: methods.join(", ") });
+}
+
+/** The body as text. Past `limit` bytes it is refused, and the rest is dropped as it comes. */
+export function readBody(request: IncomingMessage, limit: number): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const refuse = (): void => reject(new Refusal(413, "too_large", `The body is over ${limit} bytes.`));
+    if (Number(request.headers["content-length"]) > limit) return refuse();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > limit) refuse();
+      else chunks.push(chunk);
+    });
+    request.on("end", () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
+    request.on("error", reject);
+  });
+}
+
+/** Parses a body, or refuses it. */
+export function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new Refusal(400, "invalid_json", "The body is not valid JSON.");
+  }
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
+import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
+import { linkedController } from "../core/time.js";
+import { isObject } from "../tools/arguments.js";
+import { type Exchange, expectMethod, parseJson, Refusal, sendJson } from "./exchange.js";
+import type { ToolService } from "./tool-service.js";
+
+const SESSION_HEADER = "mcp-session-id";
+const MAX_ENDED_SESSIONS = 1000;
+
+/** A request that is being answered. */
+interface Running {
+  session: string | undefined;
+  id: unknown;
+  abort(): void;
+}
+
+/**
+ * Streamable HTTP, with a fresh MCP server for every request. A client that initializes gets a session id,
+ * which only says whose request a cancellation means. So an idle session costs nothing, outlives a restart,
+ * and may as well not be used.
+ */
+export class McpRoute {
+  readonly #handler: McpHttpHandler;
+  readonly #running = new Set<Running>();
+  readonly #ended = new Set<string>();
+
+  constructor(service: ToolService) {
+    this.#handler = createMcpHandler(({ requestInfo }) =>
+      service.mcpServer(requestInfo?.url.replace(/\/mcp$/, "")),
+    );
+  }
+
+  async handle(exchange: Exchange): Promise<void> {
+    const { request, response } = exchange;
+    expectMethod(request, ["POST", "DELETE"]);
+    const session = request.headers[SESSION_HEADER]?.toString().slice(0, 100);
+    if (session && this.#ended.has(session)) {
+      throw new Refusal(404, "session_ended", "This session has ended. Initialize again.");
+    }
+    if (request.method === "DELETE") {
+      if (session) this.#end(session);
+      return void response.end();
+    }
+    const body = parseJson(exchange.body);
+    const { id, method, params } = isObject(body) ? body : ({} as Record<string, unknown>);
+    if (method === "initialize") response.setHeader(SESSION_HEADER, randomUUID());
+    if (method === "notifications/cancelled" && session && isObject(params)) {
+      this.#abort((running) => running.session === session && running.id === params.requestId);
+    }
+    const controller = linkedController(exchange.signal);
+    const running = { session, id, abort: () => controller.abort() };
+    this.#running.add(running);
+    try {
+      await this.#answer({ ...exchange, signal: controller.signal }, body);
+    } finally {
+      this.#running.delete(running);
+      controller.release();
+    }
+  }
+
+  /** Aborts what is still running. */
+  close(): Promise<void> {
+    return this.#handler.close();
+  }
+
+  async #answer({ request, response, base, signal }: Exchange, parsedBody: unknown): Promise<void> {
+    const headers = new Headers(
+      Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]),
+    );
+    // A bare curl sends neither of these as the protocol wants them.
+    const takesStream = headers.get("accept")?.includes("text/event-stream");
+    headers.set("accept", "application/json, text/event-stream");
+    if (/^(application\/x-www-form-urlencoded|)$/.test(headers.get("content-type") ?? "")) {
+      headers.set("content-type", "application/json");
+    }
+    const asked = new Request(`${base}/mcp`, { method: "POST", headers, signal });
+    const reply = await this.#handler.fetch(asked, { parsedBody });
+    if (!takesStream && reply.headers.get("content-type")?.startsWith("text/event-stream")) {
+      const answers = answersIn(await reply.text());
+      const json = JSON.stringify(Array.isArray(parsedBody) ? answers : (answers[0] ?? null));
+      return sendJson(response, reply.status, json);
+    }
+    response.writeHead(reply.status, Object.fromEntries(reply.headers));
+    if (!reply.body) return void response.end();
+    response.flushHeaders();
+    await pipeline(Readable.fromWeb(reply.body as ReadableStream), response);
+    // The request's own signal follows ours only for as long as the request is referenced.
+    asked.signal.throwIfAborted();
+  }
+
+  #end(session: string): void {
+    this.#abort((running) => running.session === session);
+    const [oldest = session] = this.#ended.add(session);
+    if (this.#ended.size > MAX_ENDED_SESSIONS) this.#ended.delete(oldest);
+  }
+
+  #abort(isMeant: (running: Running) => boolean): void {
+    for (const running of this.#running) if (isMeant(running)) running.abort();
+  }
+}
+
+/** The responses in an event stream, without its notifications. */
+function answersIn(events: string): unknown[] {
+  const messages = events
+    .split("\n")
+    .flatMap((line) => (line.startsWith("data: {") ? [JSON.parse(line.slice(6))] : []));
+  return messages.filter((message) => "id" in message);
+}

@@ -1,0 +1,53 @@
+import * as z from "zod/mini";
+import type { Logger } from "../client/types.js";
+import { MAX_TIMER_MS } from "../core/time.js";
+import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
+
+/** What both ready servers take. */
+export interface ServerOptions extends ToolOptions {
+  /** Calls that may run or wait at once. Further ones are refused at once. Default: 100. */
+  maxQueue?: number;
+  /** Gets a line for each call and each refusal, with no arguments or secrets. Default: none. */
+  logger?: Logger;
+}
+
+/** The options of `serveHttp`. */
+export interface HttpServerOptions extends ServerOptions {
+  /** The address to listen on. Any but a loopback address needs `token`. Default: 127.0.0.1. */
+  host?: string;
+  /** 0 takes any free port. Default: 8765. */
+  port?: number;
+  /** The bearer token that callers must give. Default: none. */
+  token?: string;
+  /** Further names in the `Host` header: `name`, `name:port`, `*.domain`, or `*` for all. */
+  allowedHosts?: string[];
+  /** Where people reach this server, for `solve_url`. Default: where each caller reached it. */
+  publicUrl?: string;
+  /** Default: 1048576. */
+  maxBodyBytes?: number;
+  /** How long `close` waits for the calls that are running. Default: 50000. */
+  drainMs?: number;
+}
+
+const count = z.optional(z.int().check(z.gte(1)));
+const HOST_PATTERN = /^(\*|(\*\.)?[\w.-]+(:\d+)?|\[[\da-f:.]+\](:\d+)?)$/i;
+const isPlainUrl = (text: string): boolean => /^https?:\/\/[^?#@]+$/i.test(text) && URL.canParse(text);
+
+export const serverOptionsSchema = z.strictObject({
+  ...toolOptionsShape,
+  maxQueue: count,
+  logger: z.optional(z.custom<Logger>((value) => typeof value === "object" && value, "must be an object")),
+});
+
+export const httpOptionsSchema = z.extend(serverOptionsSchema, {
+  host: z.optional(z.string().check(z.minLength(1))),
+  port: z.optional(z.int().check(z.gte(0), z.lte(65_535))),
+  // Checked apart, since a failed check would quote it.
+  token: z.optional(z.string()),
+  allowedHosts: z.optional(
+    z.array(z.string().check(z.regex(HOST_PATTERN, "must be a name, name:port or *.domain, with no scheme"))),
+  ),
+  publicUrl: z.optional(z.string().check(z.refine(isPlainUrl, "must be an http or https URL with no query"))),
+  maxBodyBytes: count,
+  drainMs: z.optional(z.number().check(z.gte(0), z.lte(MAX_TIMER_MS))),
+});

@@ -1,0 +1,61 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import { mountTools } from "../adapters/mcp-tools.js";
+import type { Logger } from "../client/types.js";
+import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
+import { type BoundTool, bindTools, type ClientSource } from "../tools/toolbox.js";
+import type { ServerOptions } from "./options.js";
+
+const RETRY_AFTER_MS = 5000;
+
+/** What both servers share: the tools, one bound on their calls, and a log line for each. */
+export class ToolService {
+  readonly #tools: BoundTool[];
+  readonly #name: string;
+  readonly #maxQueue: number;
+  readonly #logger: Logger | undefined;
+  #calls = 0;
+
+  constructor(client: ClientSource, options: ServerOptions, subject: string) {
+    const { maxQueue = 100, logger, ...toolOptions } = options;
+    this.#tools = bindTools(client, toolOptions, subject);
+    this.#maxQueue = maxQueue;
+    this.#logger = logger;
+    // plsearch's scripts know their server by this name.
+    const hasWebSearch = this.#tools.some(({ name }) => name === "Web_search");
+    this.#name = hasWebSearch ? "Web_search" : "searchwright";
+  }
+
+  /** An MCP server for one connection or request. */
+  mcpServer(solveBase?: string): McpServer {
+    const capabilities = { tools: { listChanged: false } };
+    const server = new McpServer({ name: this.#name, version: VERSION }, { capabilities });
+    mountTools(server, this.#tools, { solveBase, around: this.around });
+    return server;
+  }
+
+  /** Runs one call, unless the queue is full. `health` always runs: it is how one looks into a full queue. */
+  readonly around = async <T>(tool: string, work: () => Promise<T>): Promise<T> => {
+    const started = performance.now();
+    let fields: Record<string, string> = { outcome: "ok" };
+    this.#calls++;
+    try {
+      if (this.#calls > this.#maxQueue && tool !== "health") throw this.#full();
+      return await work();
+    } catch (error) {
+      // A SearchwrightError's message may quote the query or URL, which the log does not keep.
+      fields = isSearchwrightError(error)
+        ? { outcome: error.code }
+        : { outcome: "aborted", reason: messageOf(error) };
+      throw error;
+    } finally {
+      this.#calls--;
+      this.#logger?.info?.("call", { tool, ...fields, durationMs: Math.round(performance.now() - started) });
+    }
+  };
+
+  #full(): SearchwrightError {
+    const message = `The server is busy: its queue of ${this.#maxQueue} calls is full.`;
+    return new SearchwrightError("rate_limited", message, { retryAfterMs: RETRY_AFTER_MS });
+  }
+}

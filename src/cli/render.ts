@@ -11,7 +11,7 @@ export function withoutCursor({ nextCursor, ...page }: FetchAnswer): PrintedPage
 
 /** Numbered results, each followed by an empty line. */
 export function renderResults(
-  results: (EngineResult & Pick<ReadResult, "page" | "error" | "engines">)[],
+  results: (EngineResult & { engines?: string[]; page?: { content: string }; error?: { message: string } })[],
   layout: Layout,
 ): string[] {
   const indent = " ".repeat(String(results.length).length + 2);

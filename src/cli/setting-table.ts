@@ -16,7 +16,6 @@ import {
 export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;
 export const DRIVER_NAMES = ["stealth", "relay", "http"] as const;
 export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
-export const TOOL_SETS = ["search", "browser", "web-search"] as const;
 
 export const engineName = oneOf(ENGINE_NAMES);
 
@@ -124,9 +123,18 @@ export const SETTINGS = {
   tools: setting(
     "tools",
     "LIST",
-    "Tool sets: search (the default), browser, web-search",
-    listOf(oneOf(TOOL_SETS)),
+    "Tool sets (search, the default; browser; web-search) or single tools",
+    list,
   ),
+  toolPrefix: setting("tools", "TEXT", "Put this before every tool's name", text),
+  isError: setting("tools", undefined, "Make failures of the search tools set MCP's isError", yesOrNo),
+  toolTimeoutMs: setting(
+    "tools",
+    "MS",
+    "Every tool call answers within this time (50000)",
+    wholeNumber(1000),
+  ),
+  maxQueue: setting("tools", "N", "Tool calls that may run or wait at once (100)", count),
   logFile: setting("tools", "FILE", "Write the log to a rotated file, not to stderr", path),
   secretsFile: setting("tools", "FILE", "Passwords for browser_login, as PWD_<hostname>=…", path),
   maxSessions: setting("tools", "N", "Browser sessions at once (5)", count, { MAX_SESSIONS: count }),
@@ -136,6 +144,8 @@ export const SETTINGS = {
   noEvaluate: setting("tools", undefined, "Turn browser_evaluate off", yesOrNo),
   allowedHosts: setting("http", "LIST", "Further names by which clients reach this server", list),
   publicUrl: setting("http", "URL", "Where a person reaches this server, for solve_url", httpUrl),
+  maxBodyBytes: setting("http", "N", "The largest request body (1048576)", count),
+  drainMs: setting("http", "MS", "How long running calls get to finish at a stop (50000)", wholeNumber(0)),
 };
 
 /** The settings that are no options of the client. A config file has them under `server`. */
@@ -145,7 +155,13 @@ export const SERVER_SETTINGS = [
   "token",
   "allowedHosts",
   "publicUrl",
+  "maxBodyBytes",
+  "drainMs",
   "tools",
+  "toolPrefix",
+  "isError",
+  "toolTimeoutMs",
+  "maxQueue",
   "logFile",
   "secretsFile",
   "maxSessions",

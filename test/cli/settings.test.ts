@@ -107,8 +107,8 @@ describe("variables", () => {
   });
 
   test("that are wrong are named, with the nearest right one", async () => {
-    await expect(settingsOf({ SEARCHWRIGHT_TOOLS: "search,browsr" })).rejects.toThrow(
-      /SEARCHWRIGHT_TOOLS .*Did you mean "browser"/,
+    await expect(settingsOf({ SEARCHWRIGHT_ENGINES: "bing,gogle" })).rejects.toThrow(
+      /SEARCHWRIGHT_ENGINES .*Did you mean "google"/,
     );
     await expect(settingsOf({ PLSEARCH_PORT: "80a" })).rejects.toThrow(
       /PLSEARCH_PORT must be a whole number/,

@@ -8,4 +8,6 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   login: () => import("./login.js"),
   doctor: () => import("./doctor.js"),
   install: () => import("./install.js"),
+  mcp: () => import("./mcp.js"),
+  serve: () => import("./serve.js"),
 };

@@ -27,8 +27,7 @@ export async function remoteSearch(
   output.progress("Searching…");
   let reply = await ask(flags.read ? "search_and_fetch" : "search", argumentsOf(query, options, flags));
   if (reply.status === "action_required" && options.waitMs) {
-    const { action, engine, solve_url: solveUrl } = reply;
-    directPerson({ action, engine, solveUrl, url: "The engine" }, output);
+    directPerson(output, `${reply.engine} asks for a person.`, reply.solve_url, false);
   }
   const waitUntil = Date.now() + (options.waitMs ?? 0);
   while (reply.status === "action_required" && Date.now() < waitUntil) {

@@ -45,6 +45,9 @@ export const command: Command = {
     const query = args.join(" ");
     if (!query.trim()) throw usageError('The query is blank. Give one, as in: searchwright "raft vs paxos"');
     const options = optionsOf(invocation);
+    if (flags.host || flags.port) {
+      return (await import("./remote-search.js")).remoteSearch(invocation, query, options);
+    }
     const { withClient } = await import("../open-client.js");
     return withClient(settings, async (client) => {
       output.progress("Searching…");

@@ -7,6 +7,7 @@ import type { Driver } from "../core/driver.js";
 import type { PageEngine } from "../core/engine.js";
 import { isSearchwrightError } from "../core/errors.js";
 import { http } from "../drivers/http/index.js";
+import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
 import { usageError } from "./command.js";
@@ -15,7 +16,7 @@ import type { Part, Settings } from "./settings.js";
 type Makers<T> = Record<string, (options: object) => T>;
 
 const ENGINES: Makers<PageEngine> = { google, duckduckgo, bing };
-const DRIVERS: Makers<Driver> = { stealth, http };
+const DRIVERS: Makers<Driver> = { stealth, relay, http };
 const STRATEGIES: Makers<CaptchaStrategy> = { handOff, reveal, failFast };
 
 export type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };

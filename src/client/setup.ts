@@ -9,6 +9,7 @@ import type { NetworkOptions } from "../core/guard.js";
 import { defaultStateDir } from "../core/platform.js";
 import type { Store } from "../core/store.js";
 import { http } from "../drivers/http/index.js";
+import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { bing } from "../engines/bing/index.js";
 import { duckduckgo } from "../engines/duckduckgo/index.js";
@@ -45,7 +46,7 @@ export function setUp(given: SearchClientOptions): Setup {
   return {
     engines: options.engines ?? [google(), duckduckgo(), bing()],
     routing: options.routing ?? "spread",
-    drivers: options.drivers ?? [stealth(), http()],
+    drivers: options.drivers ?? [stealth(), relay(), http()],
     strategy: options.captcha ?? handOff(),
     pacer: new Pacer(store, options.pacing),
     cacheTtlMs: options.cache === false ? 0 : (options.cache?.ttlMs ?? 600_000),

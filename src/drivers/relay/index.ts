@@ -1,1 +1,1 @@
-export {};
+export { type RelayOptions, relay } from "./relay.js";

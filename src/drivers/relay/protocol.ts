@@ -1,0 +1,84 @@
+import type { ContentProbe } from "../../content/in-page/content.js";
+import { type ErrorCode, SearchwrightError } from "../../core/errors.js";
+
+/** Goes up when a message changes. The handshake and `Heartbeat` never do, so a mismatch can be named. */
+export const PROTOCOL = 1;
+
+/** The relay's answer to plain HTTP. The extension looks for it before it opens a WebSocket. */
+export const PROBE_STATUS = 426;
+
+/** Where a tab's last navigation ended. */
+export interface Landing {
+  url: string;
+  status: number;
+  contentType?: string;
+  retryAfter?: string;
+  /** A `file` is not HTML, and was kept out of the tab so that Chrome would not save it. */
+  kind: "page" | "empty" | "file" | "failed";
+  /** With `failed`: Chrome's `net::ERR_…` text. */
+  error?: string;
+}
+
+/** The reply to one GET whose redirect was not followed. */
+export interface Download {
+  status: number;
+  location?: string;
+  contentType?: string;
+  retryAfter?: string;
+  /** In base64. */
+  body: string;
+}
+
+/** What can be done with a tab, as arguments and result. Each connection numbers its own tabs. */
+export interface Commands {
+  open: [{ tab: number }, object];
+  /** A `search` gets the page's HTML with it; a `fetch` follows meta refreshes. */
+  navigate: [{ tab: number; url: string; purpose: string }, Landing & { html?: string }];
+  read: [{ tab: number; markHidden: boolean }, Landing & { html?: string }];
+  probe: [{ tab: number }, Landing & { probe?: ContentProbe; isFetching: boolean }];
+  press: [{ tab: number; selector: string }, Landing & { pressed: boolean }];
+  /** Gives the start of the body, or with `whole` all of a body that can be read. */
+  get: [{ tab: number; url: string; whole: boolean }, Download];
+  show: [{ tab: number }, object];
+  hide: [{ tab: number }, object];
+  close: [{ tab: number }, object];
+}
+
+export type CommandName = keyof Commands;
+export type Arguments<Name extends CommandName> = Commands[Name][0];
+export type Result<Name extends CommandName> = Commands[Name][1];
+
+export type ToExtension =
+  | { type: "command"; id: number; name: CommandName; args: object }
+  | { type: "cancel"; id: number }
+  /** Another of the user's processes waits for the extension on this port. */
+  | { type: "introduce"; port: number };
+
+/** The extension's first message, which it repeats so that Chrome keeps the connection. */
+export interface Heartbeat {
+  type: "heartbeat";
+  protocol: number;
+  paused: boolean;
+}
+
+export type FromExtension =
+  | Heartbeat
+  | { type: "result"; id: number; result: object }
+  | { type: "failure"; id: number; code: ErrorCode; message: string; retryable: boolean }
+  /** A tab is on its way to this address. It is sent before any result that comes from there. */
+  | { type: "hop"; tab: number; url: string };
+
+/** What a process knows of the extension. The one that holds the port tells the others. */
+export interface Presence {
+  connected: boolean;
+  lastSeenMs?: number;
+  trouble?: "paused" | "other_protocol" | "wrong_code";
+}
+
+/** The client would answer a retryable error with a new tab, which in the user's own browser is unwelcome. */
+export function unavailable(message: string): SearchwrightError {
+  return new SearchwrightError("browser_unavailable", message, { retryable: false });
+}
+
+export const PAUSED =
+  "The searchwright extension is paused. Turn off Pause in its popup, or use another driver.";

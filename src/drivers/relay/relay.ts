@@ -1,0 +1,66 @@
+import * as z from "zod/mini";
+import { keepAlive } from "../../browser/lifetime.js";
+import { check } from "../../core/check.js";
+import type { Driver } from "../../core/driver.js";
+import { whole } from "../../core/schemas.js";
+import { DEFAULT_ADDRESS, parseAddress, withPort } from "./address.js";
+import { healthOf } from "./presence.js";
+import { Station } from "./station.js";
+import { RelayTab } from "./tab.js";
+
+/** The options of `relay`. The extension's options page must have the same address. */
+export interface RelayOptions {
+  /** Where the relay listens, which must be on loopback. Default: `http://127.0.0.1:15552`. */
+  url?: string;
+  /** Replaces the port of `url`. Default: 15552. */
+  port?: number;
+}
+
+/** The extension looks for the relay every second, and a call without it has to fail within five. */
+export const EXTENSION_WAIT_MS = 4000;
+
+const isLoopback = (text: string): boolean => parseAddress(text) !== undefined;
+
+const schema = z.partial(
+  z.strictObject({
+    url: z
+      .string()
+      .check(z.refine(isLoopback, `must be a loopback address such as http://${DEFAULT_ADDRESS}`)),
+    port: whole(1, 65_535),
+  }),
+);
+
+/** The `host:port` that the options name. */
+export function addressOf(options: RelayOptions): string {
+  const { url = "", port } = check(schema, options, "relay()");
+  const address = parseAddress(url) ?? DEFAULT_ADDRESS;
+  return port ? withPort(address, port) : address;
+}
+
+/**
+ * Works through the user's own signed-in Chrome, in background tabs that the searchwright extension opens.
+ * `searchwright extension` sets that up. The relay starts listening on first use.
+ */
+export function relay(options: RelayOptions = {}): Driver {
+  const address = addressOf(options);
+  const stations = new Map<string, Station>();
+  const stationFor = (stateDir: string): Station => {
+    const station = stations.get(stateDir) ?? new Station(address, stateDir);
+    stations.set(stateDir, station);
+    return station;
+  };
+  return {
+    name: "relay",
+    scripts: true,
+    async open(open) {
+      return RelayTab.open(await stationFor(open.stateDir).reach(EXTENSION_WAIT_MS, open.signal), open);
+    },
+    async health({ stateDir }) {
+      return healthOf(await keepAlive(stationFor(stateDir).look()), address, stateDir);
+    },
+    async close() {
+      for (const station of stations.values()) station.close();
+      stations.clear();
+    },
+  };
+}

@@ -1,0 +1,171 @@
+import { keepAlive } from "../../browser/lifetime.js";
+import type { ContentProbe } from "../../content/in-page/content.js";
+import { settlePage } from "../../content/in-page/settle.js";
+import type { Abortable, Navigation, OpenOptions, Tab } from "../../core/driver.js";
+import type { AddressGuard } from "../../core/guard.js";
+import { PAGE_LIMITS } from "../../core/limits.js";
+import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
+import { abortable, linkedController, withTimeout } from "../../core/time.js";
+import { loadFailure, tooManyRedirects } from "../stealth/net-errors.js";
+import type { Connection } from "./connection.js";
+import { type Arguments, type Landing, type Result, unavailable } from "./protocol.js";
+
+const OPEN_MS = 15_000;
+/** Chrome runs a background tab's timers only this often. */
+const TIMER_STEP_MS = 1000;
+
+/** The addresses that a tab has passed through since it was last sent somewhere. */
+class Trail {
+  /** Aborts at the first address that may not be reached. */
+  readonly refusal = new AbortController();
+  readonly checks: Promise<void>[] = [];
+
+  add(url: string, guard: AddressGuard): void {
+    if (this.checks.length > PAGE_LIMITS.redirects) this.refusal.abort(tooManyRedirects(url));
+    else this.checks.push(guard.check(url).catch((error) => this.refusal.abort(error)));
+  }
+}
+
+/** A tab in the user's Chrome. Nothing leaves it until the guard has passed the address that it came from. */
+export class RelayTab implements Tab {
+  readonly #connection: Connection;
+  readonly #tab: number;
+  readonly #guard: AddressGuard;
+  readonly #purpose: OpenOptions["purpose"];
+  readonly #closed = new AbortController();
+  #trail = new Trail();
+  /** A person may pass through any number of pages. Only those that are read are then checked. */
+  #isHeld = false;
+
+  private constructor(connection: Connection, { guard, purpose }: OpenOptions) {
+    this.#connection = connection;
+    this.#tab = connection.nameTab();
+    this.#guard = guard;
+    this.#purpose = purpose;
+    connection.hopListeners.set(this.#tab, (url) => this.#isHeld || this.#trail.add(url, guard));
+  }
+
+  static async open(connection: Connection, options: OpenOptions): Promise<RelayTab> {
+    const tab = new RelayTab(connection, options);
+    const onTimeout = (): Error =>
+      unavailable("The extension is connected, but Chrome did not open a tab. Check that it is not frozen.");
+    try {
+      await withTimeout({ ms: OPEN_MS, signal: options.signal, onTimeout }, (signal) =>
+        connection.call("open", { tab: tab.#tab }, signal),
+      );
+      return tab;
+    } catch (error) {
+      await tab.close();
+      throw error;
+    }
+  }
+
+  navigate(url: string, { signal }: Abortable): Promise<Navigation> {
+    this.#trail = new Trail();
+    this.#isHeld = false;
+    return this.#run(signal, async (stop) => {
+      await this.#guard.check(url, stop);
+      const args = { tab: this.#tab, url: new URL(url).href, purpose: this.#purpose };
+      const { kind, error: _error, ...navigation } = await this.#visit("navigate", args, stop);
+      return kind === "file" ? this.#download(navigation.url, stop) : navigation;
+    });
+  }
+
+  read({ signal, markHidden = false }: Abortable & { markHidden?: boolean }): Promise<PageSnapshot> {
+    return this.#run(signal, async (stop) => {
+      const { url, status, html = "" } = await this.#visit("read", { tab: this.#tab, markHidden }, stop);
+      return { url, html, status: status || undefined };
+    });
+  }
+
+  press({ selector }: Control, { signal }: Abortable): Promise<boolean> {
+    if (!this.#trail.refusal.signal.aborted) this.#trail.checks.length = 0;
+    return this.#run(signal, async (stop) => {
+      return (await this.#visit("press", { tab: this.#tab, selector }, stop)).pressed;
+    });
+  }
+
+  settle({ signal, timeoutMs }: Abortable & { timeoutMs: number }): Promise<void> {
+    return this.#run(signal, (stop) => {
+      let isFetching = false;
+      const probe = async (): Promise<ContentProbe | undefined> => {
+        const seen = await this.#visit("probe", { tab: this.#tab }, stop);
+        isFetching = seen.isFetching;
+        const { probe: content } = seen;
+        return content?.timerMs ? { ...content, timerMs: content.timerMs + TIMER_STEP_MS } : content;
+      };
+      return settlePage({ probe, isFetching: () => isFetching }, timeoutMs, stop);
+    });
+  }
+
+  request(url: string, { signal }: Abortable): Promise<LinkReply> {
+    return this.#run(signal, async (stop) => {
+      const { status, location, body } = await this.#get(url, false, stop);
+      return { url, status, location, body: Buffer.from(body, "base64").toString() };
+    });
+  }
+
+  hold(): void {
+    this.#isHeld = true;
+  }
+
+  async show({ signal }: Abortable): Promise<void> {
+    this.hold();
+    await this.#run(signal, (stop) => this.#connection.call("show", { tab: this.#tab }, stop));
+  }
+
+  async hide({ signal }: Abortable): Promise<void> {
+    await this.#run(signal, (stop) => this.#connection.call("hide", { tab: this.#tab }, stop));
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed.signal.aborted) return;
+    this.#closed.abort(unavailable("The tab was closed."));
+    this.#connection.closeTab(this.#tab);
+  }
+
+  /** Runs a command that ends on some page, and gives its result only if that page may be read. */
+  async #visit<Name extends "navigate" | "read" | "probe" | "press">(
+    name: Name,
+    args: Arguments<Name>,
+    signal: AbortSignal,
+  ): Promise<Result<Name>> {
+    // A refusal comes before whatever else went wrong at the refused address.
+    const result = await this.#connection
+      .call(name, args, signal)
+      .finally(() => Promise.all(this.#trail.checks));
+    const { url, kind, error = "" }: Landing = result;
+    if (url !== "about:blank" || kind === "page") await this.#guard.check(url, signal);
+    signal.throwIfAborted();
+    if (kind === "failed" && !this.#isHeld) throw loadFailure(url, error);
+    return result;
+  }
+
+  /** Asks again for a file that was kept out of the tab. */
+  async #download(start: string, signal: AbortSignal): Promise<Navigation> {
+    let url = start;
+    for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
+      const { location, body, ...reply } = await this.#get(url, true, signal);
+      if (!location || !URL.canParse(location, url))
+        return { ...reply, url, bytes: Buffer.from(body, "base64") };
+      url = new URL(location, url).href;
+    }
+    throw tooManyRedirects(start);
+  }
+
+  async #get(url: string, whole: boolean, signal: AbortSignal): Promise<Result<"get">> {
+    await this.#guard.check(url, signal);
+    return this.#connection.call("get", { tab: this.#tab, url: new URL(url).href, whole }, signal);
+  }
+
+  /** Runs an operation, which ends with `signal`, the tab's closing, or a refused address. */
+  async #run<T>(signal: AbortSignal, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
+    const stop = linkedController(signal, this.#closed.signal, this.#trail.refusal.signal);
+    try {
+      stop.signal.throwIfAborted();
+      return await keepAlive(abortable(work(stop.signal), stop.signal));
+    } finally {
+      stop.release();
+    }
+  }
+}

@@ -27,6 +27,22 @@ export function lineage(element: Element): Element[] {
   return elements;
 }
 
+export function nextElement(element: Element): Element | undefined {
+  let { next } = element;
+  while (next && !isElement(next)) next = next.next;
+  return next ?? undefined;
+}
+
+/** The first element that passes `test`, of `element` and those in it. Far quicker than a selector. */
+export function findIn(element: Element, test: (element: Element) => boolean): Element | undefined {
+  if (test(element)) return element;
+  for (const child of element.children) {
+    const found = isElement(child) ? findIn(child, test) : undefined;
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** Whether the markup itself hides `element`, or something around it. */
 export function isHidden(element: Element): boolean {
   return lineage(element).some(

@@ -2,7 +2,7 @@ import { type CheerioAPI, load } from "cheerio/slim";
 import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
 import { SearchwrightError } from "../core/errors.js";
 import type { DateContext } from "./dates.js";
-import { type Elements, oneLine, textOf } from "./dom.js";
+import { type Element, type Elements, findIn, isElement, lineage, oneLine, textOf } from "./dom.js";
 import { destinationOf, type LinkContext, type Site } from "./links.js";
 import { trimMarkup } from "./markup.js";
 import { webUrl } from "./urls.js";
@@ -68,14 +68,13 @@ export function errorPage({ status }: Page): ParsedPage | undefined {
  * Whether `area` links to other sites. If it does and no result was read, the markup has changed, and
  * the page is neither empty nor still to be drawn, whatever else it shows.
  */
-export function linksOut(page: Page, area: Elements): boolean {
-  return area
-    .find("a[href]")
-    .toArray()
-    .some(({ attribs }) => {
-      const link = destinationOf(attribs.href, page);
-      return link && (link.unresolved || !page.site.hosts.test(new URL(link.url).hostname));
-    });
+export function linksOut(page: Page, area: Elements, isAside?: (element: Element) => boolean): boolean {
+  const leadsOut = (element: Element): boolean => {
+    const link = element.name === "a" ? destinationOf(element.attribs.href, page) : undefined;
+    if (!link || (isAside && lineage(element).some(isAside))) return false;
+    return link.unresolved ?? !page.site.hosts.test(new URL(link.url).hostname);
+  };
+  return area.toArray().some((part) => findIn(part, leadsOut));
 }
 
 /** Whether `area` repeats the query in a sentence of its own, as a notice of no results does. */
@@ -83,12 +82,10 @@ export function echoesQuery({ $, url }: Page, area: Elements): boolean {
   const queries = [url.searchParams.get("q"), $('input[name="q"]').attr("value")].map((q) =>
     oneLine(q ?? ""),
   );
-  return area
-    .find("em, b, strong, span")
-    .toArray()
-    .filter((element) => element.children.length === 1 && element.children[0]?.type === "text")
-    .some((element) => {
-      const text = textOf([element]);
-      return text !== "" && queries.includes(text) && $(element).closest("a, button").length === 0;
-    });
+  const isEcho = (element: Element): boolean => {
+    const isLeaf = /^(?:em|b|strong|span)$/.test(element.name) && !element.children.some(isElement);
+    const text = isLeaf ? textOf([element]) : "";
+    return text !== "" && queries.includes(text) && !lineage(element).some(({ name }) => name === "a");
+  };
+  return area.toArray().some((part) => findIn(part, isEcho));
 }

@@ -1,5 +1,6 @@
 import type { EngineResult, ParsedPage, QueryFilters } from "../core/engine.js";
-import { isTelling, matcherOf, wordsOf } from "./terms.js";
+import { baseLanguage } from "./request.js";
+import { isTelling, type Matcher, matcherOf, wordsOf } from "./terms.js";
 import { percentDecoded, webUrl } from "./urls.js";
 
 type Results = Pick<ParsedPage, "results" | "correctedQuery" | "linkedQuery">;
@@ -11,15 +12,15 @@ const MAX = { words: 32, results: 20, characters: 1000 };
 /** A page is sound if its results hold this share of the query's later words, on average. */
 const SOUND_COVERAGE = 0.15;
 const SCRIPTS = [
-  /\p{sc=Latin}/gu,
-  /\p{sc=Cyrillic}/gu,
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu,
-  /\p{sc=Hangul}/gu,
-  /\p{sc=Arabic}/gu,
-  /\p{sc=Devanagari}/gu,
-  /\p{sc=Greek}/gu,
-  /\p{sc=Hebrew}/gu,
-  /\p{sc=Thai}/gu,
+  /\p{sc=Latin}/u,
+  /\p{sc=Cyrillic}/u,
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u,
+  /\p{sc=Hangul}/u,
+  /\p{sc=Arabic}/u,
+  /\p{sc=Devanagari}/u,
+  /\p{sc=Greek}/u,
+  /\p{sc=Hebrew}/u,
+  /\p{sc=Thai}/u,
 ];
 
 /**
@@ -47,62 +48,72 @@ function wasCut(query: string, linked: string): boolean {
 
 function mismatch(query: string, results: EngineResult[], filters: QueryFilters): string | undefined {
   const words = [...new Set(wordsOf(query))].slice(0, MAX.words);
-  const [first = ""] = words;
+  const first = firstWord(query, words);
   const terms = words.filter(isTelling);
-  const matchers = results.map((result) => matcherOf(searchableText(result)));
-  const later = terms.filter((term) => term !== first);
-  const hitsOf = (wanted: string[]): number[] => matchers.map((has) => wanted.filter(has).length);
-  const firstShare = matchers.filter((has) => has(first)).length / results.length;
+  const later = terms.filter((term) => !first.includes(term));
+  const matchers = results.map((result) =>
+    matcherOf(`${heading(result)} ${result.snippet.slice(0, MAX.characters)}`),
+  );
+  const lead = first.some(isTelling) ? first.filter(isTelling) : first;
+  const withFirst = matchers.filter((has) => lead.some(has)).length;
+  // A lone short word may be an abbreviation of what the results spell out.
+  const isSound =
+    later.length > 0 ? covers(later, results, matchers) : withFirst > 0 || terms.join("").length < 5;
+  if (isSound || asksForTranslation(query, filters)) return undefined;
 
-  if (later.length === 0) {
-    // A lone short word may be an abbreviation of what the results spell out.
-    if (terms.length === 0 || firstShare > 0 || first.length < 5) return undefined;
-  } else if (isCovered(hitsOf(later), later.length)) return undefined;
-
-  if (firstShare >= 0.5) {
-    // Either side of an OR is enough, and words in another script than the first may have been translated.
-    const isExcused = /\sOR\s|\|/.test(query) || later.every((term) => scriptOf(term) !== scriptOf(first));
-    return isExcused ? undefined : `The results match only the first word of the query, "${first}".`;
+  const isComparable = isWrittenLike(later.length > 0 ? later : terms, results);
+  if (withFirst * 2 >= results.length) {
+    const hasAlternatives = /\sOR\s|\|/.test(query);
+    return isComparable && !hasAlternatives
+      ? `The results match only the query's first word, "${first.join(" ")}".`
+      : undefined;
   }
-  if (mayBeTranslated(query, terms, results, filters)) return undefined;
-  return "The results do not match the words of the query.";
+  // The results for a long question can each have a different few of its words.
+  const seen = terms.filter((term) => matchers.some((has) => has(term)));
+  if (seen.length >= Math.max(3, terms.length / 2)) return undefined;
+  return isComparable || looksLikeDecoy(query, results, filters)
+    ? "The results do not match the query's words."
+    : undefined;
 }
 
-/** Whether results with so many `hits` each, out of `terms` words, answer the query. */
-function isCovered(hits: number[], terms: number): boolean {
+/** The query up to its first space, which may be several `words`, as in `node.js` or in Chinese. */
+function firstWord(query: string, words: string[]): string[] {
+  const leading = wordsOf(query.split(/\s+/).find((token) => wordsOf(token).length > 0) ?? "");
+  return leading.length < words.length ? leading : words.slice(0, 1);
+}
+
+function covers(terms: string[], results: EngineResult[], matchers: Matcher[]): boolean {
+  const hits = matchers.map((has) => terms.filter(has).length);
   const total = hits.reduce((sum, count) => sum + count, 0);
-  if (total / hits.length / terms >= SOUND_COVERAGE) return true;
-  // A long or rare query may have only one real answer, among loose matches.
-  return hits.some((count) => count >= (terms <= 2 ? terms : Math.max(2, Math.min(5, terms * 0.6))));
+  if (total / hits.length / terms.length >= SOUND_COVERAGE) return true;
+  // A rare query may have one real answer among loose matches. A word or two in a snippet can be chance.
+  if (terms.length > 2) return hits.some((count) => count >= Math.min(5, terms.length * 0.6));
+  return results.some((result) => terms.every(matcherOf(heading(result))));
 }
 
-function searchableText({ title, snippet, url, unresolved }: EngineResult): string {
-  const parts = [title, snippet, unresolved ? "" : percentDecoded(url.replace(/^https?:\/\/(?:www\.)?/, ""))];
-  return parts.map((part) => part.slice(0, MAX.characters)).join(" ");
+/** A result's title and address. An unresolved link says nothing of its page. */
+function heading({ title, url, unresolved }: EngineResult): string {
+  const address = unresolved ? "" : url.replace(/^https?:\/\/(?:www\.)?/, "").slice(0, MAX.characters);
+  return `${title.slice(0, MAX.characters)} ${percentDecoded(address)}`;
 }
 
-/**
- * Results in another script than the query's cannot be compared with it. They pass, unless they look
- * like a decoy page: mostly from one site, when neither a site nor a language was asked for.
- */
-function mayBeTranslated(
-  query: string,
-  terms: string[],
-  results: EngineResult[],
-  filters: QueryFilters,
-): boolean {
-  const titles = results.map(({ title }) => title.slice(0, MAX.characters));
-  const script = scriptOf(terms.join(""));
-  if (titles.filter((title) => scriptOf(title) === script).length * 2 >= titles.length) return false;
-  if (filters.language || filters.includeDomains?.length || /(?<!-)\bsite:/i.test(query)) return true;
+/** A query that may be English, with results asked for in another language, can be answered in other words. */
+function asksForTranslation(query: string, { language }: QueryFilters): boolean {
+  return language !== undefined && baseLanguage(language) !== "en" && /^\p{ASCII}*$/u.test(query);
+}
+
+/** Whether most results use the script of `terms`. If not, they may well be right, in another language. */
+function isWrittenLike(terms: string[], results: EngineResult[]): boolean {
+  const scripts = SCRIPTS.filter((script) => terms.some((term) => script.test(term)));
+  const alike = results.filter(({ title }) => scripts.some((script) => script.test(title)));
+  return alike.length * 2 > results.length;
+}
+
+/** Decoy pages come mostly from one site, when neither a site nor a language was asked for. */
+function looksLikeDecoy(query: string, results: EngineResult[], filters: QueryFilters): boolean {
+  if (filters.language || filters.includeDomains?.length || /(?<!-)\bsite:/i.test(query)) return false;
   const hosts = results.flatMap(({ url, unresolved }) => (unresolved ? [] : [webUrl(url)?.hostname]));
-  return !hosts.some(
+  return hosts.some(
     (host) => hosts.filter((other) => other === host).length > Math.max(4, results.length / 2),
   );
-}
-
-/** The script that most of `text` is in. Latin names turn up in every language, so they count for less. */
-function scriptOf(text: string): number {
-  const counts = SCRIPTS.map((script, index) => (text.match(script)?.length ?? 0) * (index === 0 ? 0.5 : 1));
-  return counts.indexOf(Math.max(...counts));
 }

@@ -1,4 +1,5 @@
 /** The words of a query, and whether a text has them, across inflections, accents and scripts. */
+import { SEARCH_LIMITS } from "../core/limits.js";
 
 /** Words that a sound result need not repeat: grammar in the common languages, and mere intent. */
 const STOP_WORDS = new Set(
@@ -32,7 +33,8 @@ export function fold(text: string): string {
 
 /** The folded words that a query asks for, in order: no operators, and nothing that it excludes. */
 export function wordsOf(query: string): string[] {
-  const tokens = query.replace(/[()]/g, " ").match(/-?(?:\w+:)?"[^"]*"|\S+/g) ?? [];
+  const text = query.slice(0, SEARCH_LIMITS.queryLength).replace(/[()]/g, " ");
+  const tokens = text.match(/-?(?:\w+:)?"[^"]*"|\S+/g) ?? [];
   return tokens
     .filter((token) => !OPERATOR.test(token) && !/^(?:-.|(?:OR|AND|NOT)$)/.test(token))
     .flatMap((token) => fold(token.replace(/^(?:all)?in(?:title|text|body|anchor):/i, "")).match(WORD) ?? [])
@@ -50,18 +52,21 @@ export function isTelling(word: string): boolean {
   return word.length >= (DENSE.test(word) ? 2 : 3);
 }
 
-/** A test of whether `text` has a folded word, or something near enough to it. */
-export function matcherOf(text: string): (term: string) => boolean {
+/** Tells whether a text has a folded word, or something near enough to it. */
+export type Matcher = (term: string) => boolean;
+
+export function matcherOf(text: string): Matcher {
   const folded = fold(text);
   const words = folded.match(WORD) ?? [];
   const joined = words.join("");
   const initials = words.map((word) => word[0]).join("");
   return (term) => {
     if (DENSE.test(term) || UNSPACED.test(term))
-      return joined.includes(term.slice(0, Math.max(2, term.length - 1)));
+      return joined.includes(term.slice(0, Math.max(2, Math.ceil(term.length / 2))));
     if (term.length <= 3) return words.some((word) => word.startsWith(term)) || initials.includes(term);
     const stem = term.slice(0, Math.max(4, Math.ceil(term.length * 0.6)));
-    return joined.includes(stem) || initials.includes(term) || words.some((word) => isSlip(term, word));
+    const isSpelledOut = joined.includes(term) || initials.includes(term);
+    return isSpelledOut || folded.includes(stem) || words.some((word) => isSlip(term, word));
   };
 }
 

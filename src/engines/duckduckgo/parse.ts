@@ -2,7 +2,7 @@ import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { isHidden, textOf } from "../dom.js";
 import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
-import { readResults } from "./results.js";
+import { isNotOrganic, readResults } from "./results.js";
 
 const CHALLENGE =
   '#challenge-form, [data-testid="anomaly-modal"], .anomaly-modal__modal, .anomaly-modal__title';
@@ -28,8 +28,7 @@ export function parse(page: Page): ParsedPage {
   const error = errorPage(page);
   if (error) return error;
   const app = $(APP).first();
-  if (linksOut(page, $("#links, table").slice(0, 10).add(app).not(".result--no-result")))
-    return pageOf("unknown");
+  if (linksOut(page, $(`#links, table, ${APP}`).slice(0, 10), isNotOrganic)) return pageOf("unknown");
   const hasNotice = app.find("p ~ ul > li").length > 1 && echoesQuery(page, app.find("p").slice(0, 10));
   if (hasNotice || $(NO_RESULTS).length > 0) return pageOf("empty");
   return pageOf(app.length > 0 || $("#deep_preload_link").length > 0 ? "pending" : "unknown");

@@ -58,15 +58,16 @@ export function request(baseUrl: string | undefined, query: string, options: Req
 /** Disarms what would send the browser to another site: `!w`, `w!`, a lone `!` and a leading `\`. */
 function withoutRedirects(query: string): string {
   let isQuoted = false;
-  const words = query.split(/\s+/).map((word) => {
+  const disarmed = (word: string): string => {
     const isPlain = !isQuoted && !word.includes('"');
     if (word.split('"').length % 2 === 0) isQuoted = !isQuoted;
-    return isPlain && /^!+[^!]/.test(word) ? `"${word}"` : word.replace(/^!+|(?<!!)!+$/g, "");
-  });
-  const text = words.filter((word) => word !== "").join(" ");
-  const safe = text.replace(/^[\\\s]+/, "");
-  // What a backslash hid may be a bang.
-  return safe === text ? text || `"${query.trim()}"` : withoutRedirects(safe || `"${text}"`);
+    return isPlain && /^!+[^!]/.test(word) ? `"${word}"` : word.replace(/^![!\\]*|(?<!!)!+$/g, "");
+  };
+  const words = query
+    .replace(/^(?:[\\\s]|!+(?![^\\\s]))+/, "")
+    .split(/\s+/)
+    .map(disarmed);
+  return words.filter((word) => word !== "").join(" ") || `"${query.replace(/\s/g, "")}"`;
 }
 
 function regionCode(region: string, language: string | undefined): string | undefined {

@@ -1,66 +1,73 @@
 import type { EngineResult } from "../../core/engine.js";
 import { type DatedSnippet, isoDate, withDate } from "../dates.js";
-import { type Element, type Elements, isElement, textOf } from "../dom.js";
+import { type Element, findIn, hasClass, isElement, lineage, nextElement, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";
 import { MAX_ROWS, type Page } from "../page.js";
 
-/** One of DuckDuckGo's sites: what its title links are, and how to get from one to its snippet. */
-interface Layout {
-  titles: string;
-  snippet(link: Elements, page: Page): DatedSnippet;
+/** The organic results, whichever of the three sites the page is from. */
+export function readResults(page: Page): EngineResult[] {
+  const links = page.$("a").toArray().filter(snippetReader).slice(0, MAX_ROWS);
+  return links.flatMap((link) => {
+    const title = textOf([link]);
+    const destination = destinationOf(link.attribs.href, page);
+    if (!destination || title === "" || lineage(link).some(isNotOrganic)) return [];
+    // The last page can end with a row that only hands the query on to Google.
+    if (title === "EOF" && destination.url.includes("google.com/search?")) return [];
+    return [{ title, ...destination, snippet: "", ...snippetReader(link)?.(link, page) }];
+  });
 }
 
-const ADS = '[data-layout="ad"], [data-testid="ad"], .result--ad, .result-sponsored, #ads';
+/** How to read the snippet that goes with `link`, if it is a result's title. */
+function snippetReader(link: Element): ((link: Element, page: Page) => DatedSnippet) | undefined {
+  if (link.attribs["data-testid"] === "result-title-a") return scriptSnippet;
+  if (hasClass(link, "result__a")) return htmlSnippet;
+  return hasClass(link, "result-link") ? liteSnippet : undefined;
+}
 
-const LAYOUTS: Layout[] = [
-  { titles: 'article a[data-testid="result-title-a"]', snippet: scriptSnippet },
-  { titles: "a.result__a", snippet: htmlSnippet },
-  { titles: "a.result-link", snippet: liteSnippet },
-];
+/** Ads, and what the JavaScript site draws among and beside its results: news, maps, answers. */
+export function isNotOrganic(element: Element): boolean {
+  const { id, "data-layout": layout = "organic", "data-testid": testId } = element.attribs;
+  const isAd = id === "ads" || hasClass(element, "result--ad") || hasClass(element, "result-sponsored");
+  return isAd || layout !== "organic" || testId === "ad" || testId === "sidebar";
+}
 
-/** The organic results of whichever site the page is from. */
-export function readResults(page: Page): EngineResult[] {
-  for (const { titles, snippet } of LAYOUTS) {
-    const links = page.$.root().find(titles).toArray().slice(0, MAX_ROWS);
-    const results = links.flatMap((element) => {
-      const link = page.$(element);
-      const title = textOf(link);
-      const destination = destinationOf(element.attribs.href, page);
-      if (!destination || title === "" || link.closest(ADS).length > 0) return [];
-      // The last page can end with a row that only hands the query on to Google.
-      if (title === "EOF" && destination.url.includes("google.com/search?")) return [];
-      return [{ title, ...destination, ...snippet(link, page) }];
-    });
-    if (results.length > 0) return results;
-  }
-  return [];
+function withClass(parts: (Element | undefined)[], name: string): Element[] {
+  return parts.flatMap((part) => (part && findIn(part, (element) => hasClass(element, name))) ?? []);
 }
 
 /** The date is a span of its own before the text, with nothing between them. */
-function scriptSnippet(link: Elements, page: Page): DatedSnippet {
-  const named = link.closest("article").find('[data-result="snippet"]').first();
-  const box = named.length > 0 ? named : link.closest("h2").parent().not("article").next();
-  const isLeading = (span: Element): boolean => !span.prev && isElement(span.next);
-  const lead = box.find("span").toArray().find(isLeading);
+function scriptSnippet(link: Element, page: Page): DatedSnippet {
+  const around = lineage(link);
+  const article = around.findIndex(({ name }) => name === "article");
+  const [header = link, item = link] = around.slice(Math.max(article - 1, 0));
+  const box = findIn(item, ({ attribs }) => attribs["data-result"] === "snippet") ?? nextElement(header);
+  if (!box || findIn(box, ({ name }) => name === "h3")) return { snippet: "" };
+  const lead = findIn(box, ({ name, prev, next }) => name === "span" && !prev && isElement(next));
   const leadText = lead ? textOf([lead]) : "";
   const dateText = isoDate(leadText, page) ? leadText : "";
-  const text = textOf(box, (element) => dateText !== "" && element === lead);
-  return withDate(text, dateText, page);
+  return withDate(
+    textOf([box], (element) => dateText !== "" && element === lead),
+    dateText,
+    page,
+  );
 }
 
-function htmlSnippet(link: Elements, page: Page): DatedSnippet {
-  const item = link.closest(".result, .web-result, .result__body");
-  const stamps = item.find(".result__extras__url > span, .result__timestamp").toArray();
-  const dateText = stamps.map((stamp) => textOf([stamp])).find((text) => isoDate(text, page));
-  return withDate(textOf(item.find(".result__snippet").first()), dateText ?? "", page);
+function htmlSnippet(link: Element, page: Page): DatedSnippet {
+  const item = lineage(link).find((outer) => hasClass(outer, "result") || hasClass(outer, "web-result"));
+  const extras = withClass([item], "result__extras__url").flatMap(({ children }) => children);
+  const spans = extras.filter((node) => isElement(node) && node.name === "span");
+  const stamps = [...spans, ...withClass([item], "result__timestamp")].map((stamp) => textOf([stamp]));
+  const dateText = stamps.find((text) => isoDate(text, page)) ?? "";
+  return withDate(textOf(withClass([item], "result__snippet")), dateText, page);
 }
 
 /** A result is a run of table rows, any of which but the title's may be missing. */
-function liteSnippet(link: Elements, page: Page): DatedSnippet {
+function liteSnippet(link: Element, page: Page): DatedSnippet {
   const rows: Element[] = [];
-  let row = link.closest("tr").next();
-  for (; row[0] && rows.length < 3 && row.find("a.result-link").length === 0; row = row.next())
-    rows.push(row[0]);
-  const part = (selector: string): string => textOf(page.$(rows).find(selector).first());
-  return withDate(part(".result-snippet"), part(".timestamp"), page);
+  const titleRow = lineage(link).find(({ name }) => name === "tr");
+  for (let row = titleRow && nextElement(titleRow); row && rows.length < 3; row = nextElement(row)) {
+    if (withClass([row], "result-link").length > 0) break;
+    rows.push(row);
+  }
+  return withDate(textOf(withClass(rows, "result-snippet")), textOf(withClass(rows, "timestamp")), page);
 }

@@ -1,6 +1,6 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
-import { type Element, type Elements, isHidden, textOf } from "../dom.js";
+import { type Element, type Elements, findIn, isHidden, textOf } from "../dom.js";
 import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
 import { webUrl } from "../urls.js";
 import { wallAt } from "./links.js";
@@ -9,13 +9,14 @@ import { isOutsideResults, readResults } from "./results.js";
 const CAPTCHA = "#captcha-form, .g-recaptcha, #recaptcha";
 const DECLINE_FORM = 'form:has(input[name="set_eom"][value="true"]) :is(button, input[type="submit"])';
 const DECLINE_DIALOG = "#W0wltc";
+const SCRIPT_HELP = 'a[href*="support.google.com/chrome/answer/114662"]';
 const PROCEED = '[role="button"]:not([disabled])';
 
 export function parse(page: Page): ParsedPage {
   const { $ } = page;
   // Results that were loaded by scrolling lie below the first ones, outside their container.
   const desktop = $('#search, #rso, #ires, #botstuff [id^="arc-srp"]');
-  const column = desktop.length > 0 ? outermost(desktop) : $("#main").first();
+  const column = desktop.length > 0 ? outermost(desktop) : $("#main, #center_col").first();
   const results = readResults(page, column);
   const dialog = $(DECLINE_DIALOG)[0];
   const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
@@ -47,28 +48,32 @@ function outermost(elements: Elements): Elements {
   return some.filter((_, element) => some.has(element).length === 0);
 }
 
-/** Whether a result's wrapper stands empty or without its link, or a script holds a result's markup. */
-function awaitsResults({ $, scripts }: Page, column: Elements): boolean {
-  const isUnfilled = (wrapper: Element): boolean => $(wrapper).find("a[href]").length === 0;
-  const wrappers = column.find("[data-snc], [data-hveid][lang]").toArray();
-  if (wrappers.some((wrapper) => isUnfilled(wrapper) && !isOutsideResults(wrapper))) return true;
-  return scripts.some((script) => {
-    if (!script.includes("data-snhf")) return false;
-    // Each call fills the element that it names with the markup that it is given.
-    return script.split("jsl.dh(").some((call) => {
-      const id = /^['"]([\w-]+)['"]/.exec(call)?.[1];
-      const slot = id && call.includes("data-snhf") ? column.find(`[id="${id}"]`)[0] : undefined;
-      return slot !== undefined && isUnfilled(slot) && !isOutsideResults(slot);
-    });
-  });
+/** Whether a result's wrapper stands empty, or a script holds a result's markup for an empty element. */
+function awaitsResults({ scripts }: Page, column: Elements): boolean {
+  // Each such call fills the element that it names with the markup that it is given.
+  const calls = scripts.flatMap((script) => (script.includes("data-snhf") ? script.split("jsl.dh(") : []));
+  const slots = new Set(
+    calls.flatMap((call) => (call.includes("data-snhf") && /^['"]([\w-]+)/.exec(call)?.[1]) || []),
+  );
+  const isAwaited = (element: Element): boolean => {
+    const { attribs } = element;
+    const isWrapper = "data-snc" in attribs || ("data-hveid" in attribs && "lang" in attribs);
+    if (!isWrapper && !slots.has(attribs.id ?? "")) return false;
+    return !findIn(element, hasText) && !isOutsideResults(element);
+  };
+  return column.toArray().some((part) => findIn(part, isAwaited));
+}
+
+function hasText({ children }: Element): boolean {
+  return children.some((node) => node.type === "text" && /\S/.test(node.data));
 }
 
 /** The link to the next page, and the query that it carries. */
 function nextPage({ $, url }: Page): { next?: Control; linkedQuery?: string } {
   const parameters = (link: Element): URLSearchParams | undefined =>
     webUrl(link.attribs.href ?? "", url)?.searchParams;
-  const desktop = $("a#pnnext[href]")[0];
-  if (desktop) return { next: { selector: "a#pnnext" }, linkedQuery: parameters(desktop)?.get("q") ?? "" };
+  const desktop = $("#pnnext")[0];
+  if (desktop) return { next: { selector: "#pnnext" }, linkedQuery: parameters(desktop)?.get("q") ?? "" };
   // The basic page's footer links backwards too, and names its links only in the visitor's language.
   const start = Number(url.searchParams.get("start")) || 0;
   for (const link of $('footer a[href*="start="]')) {
@@ -102,10 +107,8 @@ function saysEmpty(page: Page, isDesktop: boolean): boolean {
 }
 
 /** Every page sends visitors without scripts away, but the gate and its help page have no search box. */
-function isScriptGate(page: Page): boolean {
-  const { $, html } = page;
-  if ($('a[href*="support.google.com/chrome/answer/114662"]').length > 0 && $("form").length === 0)
-    return true;
+function isScriptGate({ $, html }: Page): boolean {
+  if ($("form, #search, #main").length > 0) return false;
   const isMarked = html.includes("/httpservice/retry/enablejs") || html.includes("emsg=SG_REL");
-  return isMarked && $("form, #search, #main").length === 0 && !linksOut(page, $.root().children());
+  return (isMarked && $("a").length <= 3) || $(SCRIPT_HELP).length > 0;
 }

@@ -1,5 +1,14 @@
 import type { EngineResult } from "../../core/engine.js";
-import { type Element, type Elements, hasClass, isElement, lineage, textOf } from "../dom.js";
+import {
+  type Element,
+  type Elements,
+  findIn,
+  hasClass,
+  isElement,
+  lineage,
+  nextElement,
+  textOf,
+} from "../dom.js";
 import { type Destination, destinationOf } from "../links.js";
 import { MAX_ROWS, type Page } from "../page.js";
 import { inlineLinks } from "./inline-data.js";
@@ -15,40 +24,61 @@ const NOT_ORGANIC = {
   ),
   name: /^(?:g-(?:accordion-expander|scrolling-carousel|section-with-header|inner-card)|footer|header)$/,
 };
-const TITLES = 'h3, [role="heading"][aria-level="3"]';
+const BASIC_LINK = "div > div:first-child > a:only-child";
+const ADDRESS = /^(?:https?:\/\/)?[\w-]+\.\S+(?: ›|$)/;
 
 interface Hit {
   heading: Element;
+  title: string;
   link: Element;
   destination: Destination;
 }
 
 /** The organic results in `column`, in page order. */
 export function readResults(page: Page, column: Elements): EngineResult[] {
-  const headings = column
-    .find(TITLES)
-    .toArray()
-    .slice(0, MAX_ROWS * 4);
+  const headings = titlesIn(column);
   const titleCounts = new Map<Element, number>();
   for (const element of headings.flatMap(lineage))
     titleCounts.set(element, (titleCounts.get(element) ?? 0) + 1);
 
   const inlineLink = inlineLinks(page);
-  const rows = headings.flatMap((heading) => {
-    const hit = organicHit(heading, page, titleCounts);
-    const title = textOf([heading]);
-    if (!hit || title === "") return [];
+  const hits = headings.flatMap((heading) => organicHit(heading, page, titleCounts) ?? []);
+  const rows = hits.slice(0, MAX_ROWS).flatMap((hit) => {
     const levels = whatFollows(hit, titleCounts);
+    const isLinkInside = hit.link.parent === hit.heading;
     // A sitelink has its link inside its heading, as results once had, but shows no address.
-    if (hit.link.parent === heading && page.$(levels.flat()).find("cite").length === 0) return [];
+    if (isLinkInside && !levels.flat().some(showsAddress)) return [];
+    // The site's name and address are repeated beside a link that shows them.
+    const body = showsAddress(hit.link)
+      ? levels.map((level) => level.filter((part) => !showsAddress(part)))
+      : levels;
     const destination = (hit.destination.unresolved && inlineLink(headerOf(hit, levels))) || hit.destination;
-    const answer = featuredAnswer(hit, page);
-    const result = { title, ...destination, ...(answer ? { snippet: answer } : readSnippet(levels, page)) };
+    const answer = featuredAnswer(hit, titleCounts);
+    const result = {
+      title: hit.title,
+      ...destination,
+      ...(answer ? { snippet: answer } : readSnippet(body, page)),
+    };
     return [{ result, isFeatured: answer !== undefined }];
   });
   // A featured page that is also listed keeps its place in the list.
   const listed = new Set(rows.filter((row) => !row.isFeatured).map((row) => row.result.url));
   return rows.filter((row) => !row.isFeatured || !listed.has(row.result.url)).map((row) => row.result);
+}
+
+function titlesIn(column: Elements): Element[] {
+  const headings = column
+    .find('h3, [role="heading"][aria-level="3"]')
+    .toArray()
+    .slice(0, MAX_ROWS * 4);
+  if (!column.is("#main") || headings.some(({ name }) => name === "h3")) return headings;
+  // Older basic pages have no headings. A card begins with a link that holds a title and an address.
+  const titles = column.find(`${BASIC_LINK} > div:first-child:nth-last-child(2)`).toArray();
+  return titles.filter(({ next }) => next && ADDRESS.test(textOf([next]))).slice(0, MAX_ROWS);
+}
+
+function showsAddress(element: Element): boolean {
+  return findIn(element, ({ name }) => name === "cite") !== undefined;
 }
 
 export function isOutsideResults(element: Element): boolean {
@@ -66,10 +96,12 @@ function organicHit(heading: Element, page: Page, titleCounts: Map<Element, numb
   const link = [...around, ...heading.children.filter(isElement)].find(({ name }) => name === "a");
   if (!link || isOutsideResults(link) || (titleCounts.get(link) ?? 0) > 1) return undefined;
   // Cards for news, videos and places have headings too; only a named header makes one a result's.
-  if (heading.name !== "h3" && !around.some(({ attribs }) => "data-snhf" in attribs)) return undefined;
+  const isCard = heading.name !== "h3" && heading.attribs.role === "heading";
+  if (isCard && !around.some(({ attribs }) => "data-snhf" in attribs)) return undefined;
   if (around.some(({ name, attribs }) => name === "table" && attribs.role === "group")) return undefined;
   const destination = destinationOf(link.attribs.href, page);
-  return destination && { heading, link, destination };
+  const title = textOf([heading]);
+  return destination && title !== "" ? { heading, title, link, destination } : undefined;
 }
 
 /**
@@ -82,8 +114,7 @@ function whatFollows({ heading, link }: Hit, titleCounts: Map<Element, number>):
     if (isEdge(element) || !isElement(element.parent) || isColumn(element.parent)) break;
     const level: Element[] = [];
     levels.push(level);
-    for (let next = element.next; next; next = next.next) {
-      if (!isElement(next)) continue;
+    for (let next = nextElement(element); next; next = nextElement(next)) {
       if (titleCounts.has(next)) return levels;
       level.push(next);
     }
@@ -106,10 +137,10 @@ function headerOf({ link }: Hit, levels: Element[][]): Element[] {
 }
 
 /** The passage of a featured snippet, which stands above its title. */
-function featuredAnswer({ link }: Hit, { $ }: Page): string | undefined {
-  const box = lineage(link).find(
-    (element) => element.name === "block-component" || hasClass(element, "xpdopen"),
-  );
-  if (!box || $(box).find("a h3").length > 1) return undefined;
-  return textOf($(box).find('[data-attrid="wa:/description"]').first());
+function featuredAnswer({ link }: Hit, titleCounts: Map<Element, number>): string | undefined {
+  const box = lineage(link).find((outer) => outer.name === "block-component" || hasClass(outer, "xpdopen"));
+  // A knowledge panel is such a box too, and can hold the whole list.
+  if (!box || (titleCounts.get(box) ?? 0) > 2) return undefined;
+  const passage = findIn(box, ({ attribs }) => attribs["data-attrid"] === "wa:/description");
+  return passage ? textOf([passage]) : "";
 }

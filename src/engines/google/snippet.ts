@@ -5,23 +5,26 @@ import type { Page } from "../page.js";
 /** A label and the mark that ends it. A capture that was saved in the wrong encoding has U+FFFD there. */
 const LABEL = /^(.{1,200}?) ?([—·\uFFFD-])$/;
 
+/** What sets a snippet apart, surest first: its cut to a few lines, and its slot in the result. */
+const MARKS: ((element: Element) => boolean)[] = [
+  ({ attribs }) => attribs.style?.includes("line-clamp") ?? false,
+  ({ attribs }) => /^1(?:,|$)/.test(attribs["data-sncf"] ?? attribs["data-content-feature"] ?? ""),
+];
+
 /**
  * The snippet of a result. `levels` holds what follows its title: first the title's own siblings, then its
  * parent's, and so on outwards.
  */
 export function readSnippet(levels: Element[][], page: Page): DatedSnippet {
   const blocks = levels.map((level) => level.flatMap((element) => blocksIn(element)));
-  const marked = blocks.flat().find(isMarked);
-  if (marked) return withoutLabel(lineOf(longest(blocksIn(marked)) ?? marked), page);
-  // Where Google names a result's parts, one that is not named as the snippet is something else.
-  const plain = blocks.map((level) => level.filter(({ attribs }) => !("data-snf" in attribs)));
-  const line = plain.map(longest).find((block) => block !== undefined);
-  return line ? withoutLabel(lineOf(line), page) : { snippet: "" };
-}
-
-function isMarked({ attribs }: Element): boolean {
-  const slot = attribs["data-sncf"] ?? attribs["data-content-feature"];
-  return /line-clamp/.test(attribs.style ?? "") || /^1(?:,|$)/.test(slot ?? "");
+  const marked = MARKS.flatMap((isMarked) => blocks.flat().filter(isMarked)).slice(0, 4);
+  // Where Google names a result's parts, one that is not marked as the snippet is something else.
+  const unnamed = levels.flat().some(({ attribs }) => "data-snf" in attribs) ? [] : blocks;
+  for (const candidates of [...marked.map((element) => blocksIn(element)), ...unnamed]) {
+    const block = longest(candidates);
+    if (block) return withoutLabel(lineOf(block), page);
+  }
+  return { snippet: "" };
 }
 
 /** Links, controls, addresses and tables of sitelinks, whose text is never part of a snippet. */

@@ -43,11 +43,13 @@ export function findIn(element: Element, test: (element: Element) => boolean): E
   return undefined;
 }
 
+export function hidesItself({ attribs }: Element): boolean {
+  return "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "");
+}
+
 /** Whether the markup itself hides `element`, or something around it. */
 export function isHidden(element: Element): boolean {
-  return lineage(element).some(
-    ({ attribs }) => "hidden" in attribs || /display:\s*none/.test(attribs.style ?? ""),
-  );
+  return lineage(element).some(hidesItself);
 }
 
 /** The text of `nodes` on one line, less that of the elements that `omit` picks. */

@@ -54,14 +54,15 @@ test.each([
   ["captcha", '<div class="captcha"><div id="turnstile-widget"></div></div>', 403],
   ["blocked", "Too many requests", 429],
   ["pending", '<script>location.replace(location.href + "&rdr=1&rdrig=A")</script>', 200],
-  ["consent", '<div id="bnp_cookie_banner"><button id="bnp_btn_reject"></button></div>', 200],
+  ["pending", '<meta http-equiv="refresh" content="0;url=/search?q=query&amp;rdr=1">', 200],
+["consent", '<div id="bnp_cookie_banner"><button id="bnp_btn_reject"></button></div>', 200],
 ])("knows a page that is %s", (kind, html, status) => {
   expect(parse(html, SEARCH, status).kind).toBe(kind);
 });
 
 test("an empty page is final once it has been loaded again", () => {
   const html = bingPage(NOTHING, '<a href="/search?q=query&amp;rdr=1">All</a>');
-  expect(parse(html, `${SEARCH}&rdr=1`).kind).toBe("empty");
+  expect(parse(html).kind).toBe("empty");
   expect(bing().confirmEmpty).toBe(true);
 });
 

@@ -35,7 +35,8 @@ describe("results", () => {
     ["a news card", '<a href="https://news.example/"><div role="heading" aria-level="3">News</div></a>'],
     ["another search", '<a href="/search?q=more"><h3>More</h3></a>'],
     ["a script link", googleRow({ href: "/url?q=javascript:alert(1)" })],
-    ["a repeat", googleRow()],
+    ["a folded answer", `<div style="display:none">${googleRow({ href: "https://ask.example/" })}</div>`],
+["a repeat", googleRow()],
     [
       "a row for visitors without scripts",
       `<noscript>${googleRow({ href: "https://no.example/" })}</noscript>`,

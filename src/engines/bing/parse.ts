@@ -3,6 +3,7 @@ import type { Control } from "../../core/page.js";
 import { type DatedSnippet, withDate } from "../dates.js";
 import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";
+import { metaRefresh } from "../refresh.js";
 import { errorPage, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
 import { webUrl } from "../urls.js";
 
@@ -89,8 +90,12 @@ function declineControl({ $ }: Page): Control | undefined {
   return { selector: $(button).find("a").length > 0 ? `${DECLINE} a` : DECLINE };
 }
 
-/** Bing's first answer can be a page without results that loads itself again with `rdr=1`. */
-function willReload({ url, html }: Page): boolean {
-  const isAsked = url.searchParams.has("rdr") || url.searchParams.get("q")?.includes("rdr=1");
-  return !isAsked && /(?:[?&;]|\\u0026|\\x26)rdr=1\b/.test(html);
+/**
+ * Bing's first answer can be a page without results that loads itself again with `rdr=1`. The second
+ * answer has that parameter in its links, so only a script or a refresh counts.
+ */
+function willReload({ url, html, scripts }: Page): boolean {
+  if (url.searchParams.has("rdr") || url.searchParams.get("q")?.includes("rdr=1")) return false;
+  const reloads = (script: string): boolean => script.includes("rdr=1") && script.includes("location");
+  return scripts.some(reloads) || (metaRefresh(html)?.target.includes("rdr=1") ?? false);
 }

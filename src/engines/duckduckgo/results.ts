@@ -42,14 +42,14 @@ function scriptSnippet(link: Element, page: Page): DatedSnippet {
   const [header = link, item = link] = around.slice(Math.max(article - 1, 0));
   const box = findIn(item, ({ attribs }) => attribs["data-result"] === "snippet") ?? nextElement(header);
   if (!box || findIn(box, ({ name }) => name === "h3")) return { snippet: "" };
-  const lead = findIn(box, ({ name, prev, next }) => name === "span" && !prev && isElement(next));
-  const leadText = lead ? textOf([lead]) : "";
-  const dateText = isoDate(leadText, page) ? leadText : "";
-  return withDate(
-    textOf([box], (element) => dateText !== "" && element === lead),
-    dateText,
-    page,
-  );
+  const text = textOf([box]);
+  const isLeadingDate = (element: Element): boolean => {
+    const part = element.name === "span" && element.next ? textOf([element]) : "";
+    return part.length > "YYYY".length && text.startsWith(part) && isoDate(part, page) !== undefined;
+  };
+  const lead = findIn(box, isLeadingDate);
+  const dateText = lead ? textOf([lead]) : "";
+  return withDate(text.slice(dateText.length).replace(/^[ ·]+/, ""), dateText, page);
 }
 
 function htmlSnippet(link: Element, page: Page): DatedSnippet {

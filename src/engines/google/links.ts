@@ -1,7 +1,7 @@
-import { load } from "cheerio/slim";
 import type { LinkStep } from "../../core/engine.js";
 import type { LinkReply } from "../../core/page.js";
 import { destinationOf, type LinkContext, OPAQUE, ownPath, type Site } from "../links.js";
+import { metaRefresh } from "../refresh.js";
 import { webUrl } from "../urls.js";
 
 /** A page that only redirects says where to within this many characters. */
@@ -56,14 +56,6 @@ function stepTo(href: string | undefined, context: LinkContext): LinkStep {
   const destination = destinationOf(href, context);
   if (!destination) return { kind: "failed" };
   return { kind: destination.unresolved ? "hop" : "target", url: destination.url };
-}
-
-function metaRefresh(html: string): { target: string; isDelayed: boolean } | undefined {
-  const tag = html.match(/<meta\s[^<>]*>/gi)?.find((meta) => /http-equiv=["']?refresh/i.test(meta));
-  const content = tag && load(tag)("meta").attr("content");
-  const [, delay, target] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=)?(.+)/i.exec(content ?? "") ?? [];
-  if (!target) return undefined;
-  return { target: target.trim().replace(/^(['"])(.*)\1$/, "$2"), isDelayed: Number(delay) > 0 };
 }
 
 /** The value of a script's string literal, given what stands between its quotes. */

@@ -3,8 +3,7 @@ import {
   type Element,
   type Elements,
   findIn,
-  hasClass,
-  isElement,
+  hasClass, hidesItself, isElement,
   lineage,
   nextElement,
   textOf,
@@ -19,7 +18,7 @@ import { readSnippet } from "./snippet.js";
 /** The ids, attributes and tags of ads, people-also-ask, AI overviews, carousels and side panels. */
 const NOT_ORGANIC = {
   id: /^(?:tads|tadsb|bottomads|tvcap|rhs|bres)$/,
-  attributes: ["text-ad", "ta-slot", "rw", "pcu", "agch", "pla", "initq", "q", "mcpr", "aim"].map(
+  attributes: ["text-ad", "ta-slot", "rw", "pcu", "agch", "pla", "initq", "q", "ullb", "mcpr", "aim"].map(
     (name) => `data-${name}`,
   ),
   name: /^(?:g-(?:accordion-expander|scrolling-carousel|section-with-header|inner-card)|footer|header)$/,
@@ -81,14 +80,15 @@ function showsAddress(element: Element): boolean {
   return findIn(element, ({ name }) => name === "cite") !== undefined;
 }
 
+/** Whether `element` is in an ad or another feature, or in a part of the column that is folded away. */
 export function isOutsideResults(element: Element): boolean {
-  return lineage(element).some(
-    (outer) =>
-      NOT_ORGANIC.id.test(outer.attribs.id ?? "") ||
-      NOT_ORGANIC.name.test(outer.name) ||
-      NOT_ORGANIC.attributes.some((name) => name in outer.attribs) ||
-      hasClass(outer, "related-question-pair"),
-  );
+  const around = lineage(element);
+  const isFeature = (outer: Element): boolean =>
+    NOT_ORGANIC.id.test(outer.attribs.id ?? "") ||
+    NOT_ORGANIC.name.test(outer.name) ||
+    NOT_ORGANIC.attributes.some((name) => name in outer.attribs) ||
+    hasClass(outer, "related-question-pair");
+  return around.some(isFeature) || around.slice(0, around.findIndex(isColumn)).some(hidesItself);
 }
 
 function organicHit(heading: Element, page: Page, titleCounts: Map<Element, number>): Hit | undefined {
@@ -127,7 +127,7 @@ function isEdge({ attribs }: Element): boolean {
 }
 
 function isColumn({ name, attribs }: Element): boolean {
-  return name === "body" || /^(?:rso|search|ires|main)$/.test(attribs.id ?? "");
+  return name === "body" || /^(?:rso|search|ires|main|center_col)$/.test(attribs.id ?? "");
 }
 
 /** What stands beside a result's title, where its "About this result" menu is. */

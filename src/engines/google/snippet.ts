@@ -1,5 +1,5 @@
 import { type DatedSnippet, isoDate, splitDate, withDate } from "../dates.js";
-import { type Element, isBlock, isElement, type Node, textOf } from "../dom.js";
+import { type Element, hidesItself, isBlock, isElement, type Node, textOf } from "../dom.js";
 import type { Page } from "../page.js";
 
 /** A label and the mark that ends it. A capture that was saved in the wrong encoding has U+FFFD there. */
@@ -28,11 +28,11 @@ export function readSnippet(levels: Element[][], page: Page): DatedSnippet {
 }
 
 /** Links, controls, addresses and tables of sitelinks, whose text is never part of a snippet. */
-function isFurniture({ name, attribs }: Element): boolean {
+function isFurniture(element: Element): boolean {
   return (
-    /^(?:a|cite|button|table|h[1-6]|g-.*)$/.test(name) ||
-    /^(?:button|menu|list|img)$/.test(attribs.role ?? "") ||
-    /display:\s*none/.test(attribs.style ?? "")
+    /^(?:a|cite|button|table|h[1-6]|g-.*)$/.test(element.name) ||
+    /^(?:button|menu|list|img)$/.test(element.attribs.role ?? "") ||
+    hidesItself(element)
   );
 }
 

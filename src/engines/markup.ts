@@ -8,7 +8,7 @@ export interface TrimmedMarkup {
  * Reading stops at any of these. They are several times what a page of 100 results needs, and they bound
  * the work of cheerio, which is quadratic in the depth of a tree and in the number of siblings.
  */
-const LIMITS = { depth: 256, siblings: 1000, elements: 40_000, attributes: 200 };
+const LIMITS = { depth: 256, siblings: 1000, elements: 40_000, attributes: 200, characters: 1_000_000 };
 
 const TAG_START = /<(?:!--|(\/?)([a-z][^\s/>]*))/gi;
 /** Runs to the end of a tag or of its next quoted value, in which `>` means nothing. */
@@ -79,9 +79,12 @@ class TreeWriter {
   /** How many children there are so far at each depth. */
   readonly #siblings: number[] = [];
   #elements = 0;
+  #characters = 0;
 
   /** What was dropped must not join the text around it into a tag. */
-  text(text: string): void {
+  text(whole: string): void {
+    const text = whole.slice(0, LIMITS.characters - this.#characters);
+    this.#characters += text.length;
     this.html += text.includes("<") ? text.replace(/<[!?][^<>]*>/g, "").replaceAll("<", "&lt;") : text;
   }
 

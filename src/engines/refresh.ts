@@ -8,4 +8,3 @@ export function metaRefresh(html: string): { target: string; isDelayed: boolean 
   if (!target) return undefined;
   return { target: target.trim().replace(/^(['"])(.*)\1$/, "$2"), isDelayed: Number(delay) > 0 };
 }
-

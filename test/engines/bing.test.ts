@@ -55,7 +55,7 @@ test.each([
   ["blocked", "Too many requests", 429],
   ["pending", '<script>location.replace(location.href + "&rdr=1&rdrig=A")</script>', 200],
   ["pending", '<meta http-equiv="refresh" content="0;url=/search?q=query&amp;rdr=1">', 200],
-["consent", '<div id="bnp_cookie_banner"><button id="bnp_btn_reject"></button></div>', 200],
+  ["consent", '<div id="bnp_cookie_banner"><button id="bnp_btn_reject"></button></div>', 200],
 ])("knows a page that is %s", (kind, html, status) => {
   expect(parse(html, SEARCH, status).kind).toBe(kind);
 });

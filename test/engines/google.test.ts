@@ -36,7 +36,7 @@ describe("results", () => {
     ["another search", '<a href="/search?q=more"><h3>More</h3></a>'],
     ["a script link", googleRow({ href: "/url?q=javascript:alert(1)" })],
     ["a folded answer", `<div style="display:none">${googleRow({ href: "https://ask.example/" })}</div>`],
-["a repeat", googleRow()],
+    ["a repeat", googleRow()],
     [
       "a row for visitors without scripts",
       `<noscript>${googleRow({ href: "https://no.example/" })}</noscript>`,

@@ -3,8 +3,8 @@ import type { Control } from "../../core/page.js";
 import { type DatedSnippet, withDate } from "../dates.js";
 import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";
-import { metaRefresh } from "../refresh.js";
 import { errorPage, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
+import { metaRefresh } from "../refresh.js";
 import { webUrl } from "../urls.js";
 
 /** Ordinary pages load Turnstile's script too, so only the widget itself counts. */

@@ -44,7 +44,8 @@ function scriptSnippet(link: Element, page: Page): DatedSnippet {
   if (!box || findIn(box, ({ name }) => name === "h3")) return { snippet: "" };
   const text = textOf([box]);
   const isLeadingDate = (element: Element): boolean => {
-    const part = element.name === "span" && element.next ? textOf([element]) : "";
+    const isLeaf = element.name === "span" && !element.children.some(isElement);
+    const part = isLeaf && element.next ? textOf([element]) : "";
     return part.length > "YYYY".length && text.startsWith(part) && isoDate(part, page) !== undefined;
   };
   const lead = findIn(box, isLeadingDate);

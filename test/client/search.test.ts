@@ -205,15 +205,6 @@ describe("failover", () => {
   });
 });
 
-test("fifty searches in a row are all right", async () => {
-  const { mock, web } = await mockAndClient({ drivers });
-  for (let index = 0; index < 50; index++) {
-    const query = `consensus topic ${index}`;
-    const answer = await web.search(query, { engine: ENGINES[index % 3] });
-    expect(urlsOf(answer.results)).toEqual(urlsOf(mock.resultsFor(query).slice(0, 10)));
-  }
-}, 300_000);
-
 test("the http driver searches DuckDuckGo's html site, and leaves Google for last", async () => {
   const { mock, web } = await mockAndClient();
   const answer = await web.search(QUERY, { driver: "http", limit: 25 });

@@ -1,5 +1,5 @@
 import type { PageDocument } from "../document.js";
-import { reach } from "./tokens.js";
+import { reach, weigh } from "./tokens.js";
 
 /** A paragraph, list, table, code block or heading, as a range of the text. */
 export interface Block {
@@ -54,7 +54,7 @@ function splitBlocks(text: string, isMarkdown: boolean): Block[] {
         current = { start, end, level };
         blocks.push(current);
       }
-      current.end = end;
+      if (line.trim() !== "") current.end = start + line.trimEnd().length;
     }
     if (fence && mark?.startsWith(fence) && line.trim() === mark) {
       fence = undefined;
@@ -73,6 +73,16 @@ function splitBlocks(text: string, isMarkdown: boolean): Block[] {
 }
 
 const BREAKS = [/\n/g, /[.!?]["”’)]?\s|[。！？]/g, /\s/g];
+
+/** Where the text goes on after a cut: past white space, but for the indent of the line that follows. */
+export function skipSpace(text: string, offset: number, tokens: number): number {
+  const space = /\s*/y;
+  space.lastIndex = offset;
+  const run = space.exec(text)?.[0] ?? "";
+  const indent =
+    offset === 0 || `${text[offset - 1]}${run}`.includes("\n") ? run.slice(run.lastIndexOf("\n") + 1) : "";
+  return offset + run.length - (weigh(indent) < tokens / 4 ? indent.length : 0);
+}
 
 /**
  * Where to cut `text` so that the part from `start` costs at most `tokens`: after a line, else a sentence,

@@ -1,4 +1,4 @@
-import { type Block, cutWithin, type Outline } from "./blocks.js";
+import { type Block, cutWithin, type Outline, skipSpace } from "./blocks.js";
 import { framed, type Portion } from "./portion.js";
 import { scoreTexts } from "./scoring.js";
 import { reach, weigh } from "./tokens.js";
@@ -103,7 +103,7 @@ function splitPassages({ text, blocks }: Outline, mostTokens: number): Passage[]
     for (let start = block.start; start < block.end; ) {
       const end = reach(text, start, room) >= block.end ? block.end : cutWithin(text, start, room);
       passages.push({ position: passages.length, text: framed(text, shape, shape, start, end), headings });
-      start = end;
+      start = skipSpace(text, end, room);
     }
   }
   return passages;

@@ -1,4 +1,4 @@
-import { type Block, cutWithin, type Outline } from "./blocks.js";
+import { type Block, cutWithin, type Outline, skipSpace } from "./blocks.js";
 import { reach, weigh } from "./tokens.js";
 
 /** As much of a page as one answer holds. */
@@ -21,7 +21,7 @@ export function readInOrder({ text, blocks }: Outline, offset: number, maxTokens
   const rest = from < 0 ? [] : blocks.slice(from).map((block) => withinBudget(block, maxTokens));
   const [first] = rest;
   if (!first) return { content: "" };
-  const start = Math.max(offset, first.start);
+  const start = skipSpace(text, Math.max(offset, first.start), maxTokens);
   const budget = maxTokens - (start > first.start ? weigh(first.frame?.open ?? "") : 0);
   const limit = reach(text, start, budget);
   const overflow = rest.findIndex((block) => block.end > limit);

@@ -13,6 +13,9 @@ export interface Warning {
     | "unsupported_option"
     | "engine_challenged"
     | "secondary_profile"
+    | "unconfirmed_empty"
+    | "no_match"
+    | "not_cached"
     | "state_reset"
     | (string & {});
   message: string;

@@ -18,7 +18,7 @@ import {
 import { type ParsedHtml, parsePage } from "./page.js";
 import { oneLine } from "./text.js";
 import { isCaptcha, vendorWall } from "./walls/bot-checks.js";
-import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT } from "./walls/wording.js";
+import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./walls/wording.js";
 
 /** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
 const TEXT = { wall: 1500, notice: 400, line: 150 };
@@ -37,16 +37,21 @@ interface Centre {
   ownText: number;
   /** Whether it has text that is marked up as an article and is more than the frame of a form. */
   hasArticle: boolean;
-  /** The title and the first headings. */
+  /** The title and the first heading. */
   headlines: string[];
   text: string;
   /** The fields that a person types in, search boxes aside. */
   fields: Element[];
 }
 
+function isSearch(field: Element): boolean {
+  const form = closest(field, ({ tag }) => tag === "form");
+  return /^(q|s|query|search.*)$/i.test(field.attrs.name ?? "") || /search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`);
+}
+
 function isField({ tag, attrs }: Element): boolean {
-  const isSearch = /^(q|s|query|search.*)$/i.test(attrs.name ?? "");
-  return tag === "input" && /^(text|email|tel|number|password)$/i.test(attrs.type || "text") && !isSearch;
+  
+  return tag === "input" && /^(text|email|tel|number|password)$/i.test(attrs.type || "text") ;
 }
 
 function isPassword({ attrs }: Element): boolean {
@@ -57,6 +62,8 @@ function centreOf({ visible, declared }: ParsedHtml): Centre {
   const root = clone(visible);
   prune(root, (element) => {
     if (element.tag === "body" || element.tag === "main") return false;
+    // A margin that is never closed holds the whole page.
+    if (element.size >= visible.size * 0.9 && find(element, isCaptcha)) return false;
     return (
       MARGINS.has(element.tag) ||
       (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"))
@@ -66,15 +73,16 @@ function centreOf({ visible, declared }: ParsedHtml): Centre {
   // Some frameworks wrap a whole page in a form.
   prune(own, ({ tag, prose }) => CONTROLS.has(tag) || (tag === "form" && prose < TEXT.notice));
   measure(own);
-  const headings = findAll(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend").slice(0, 2);
+  const headings = findAll(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend").slice(0, 1);
   const article = find(own, ({ tag, prose }) => tag === "article" && prose >= 40);
+  const framesForm = article && article.prose < TEXT.line && find(root, (one) => (isPassword(one) || isCaptcha(one)) && closest(one, ({ tag }) => tag === "article"));
   return {
     root,
     ownText: (own.prose * 2 + own.size) / 3,
-    hasArticle: article !== undefined,
+    hasArticle: article !== undefined && !framesForm,
     headlines: [declared.title, ...headings.map((heading) => oneLine(textOf(heading)))],
     text: oneLine(`${declared.title} ${textOf(root)}`, 4000),
-    fields: findAll(root, isField),
+    fields: findAll(root, (element) => isField(element) && (isPassword(element) || !isSearch(element))),
   };
 }
 
@@ -107,7 +115,7 @@ function botWall(page: ParsedHtml, centre: Centre, status: number): Wall | undef
     if ((isShown || hasFrame) && (isRefused || ownText < TEXT.line)) return "captcha";
   }
   if (BOT_REFUSAL.test(text) && isRefused) return "blocked";
-  if (asks && isRefused && ownText < TEXT.notice) return "captcha";
+  if (asks && isRefused && status !== 503 && ownText < TEXT.notice) return "captcha";
   if (asksFirst && ownText < TEXT.line && /human|robot|\bbot|browser/i.test(text)) return "captcha";
   const refusesFirst = centre.headlines.some((line) => line.length < 60 && BOT_REFUSAL.test(line));
   return refusesFirst && ownText < TEXT.notice ? "blocked" : undefined;
@@ -129,6 +137,7 @@ function isLoginWall(page: ParsedHtml, centre: Centre, status: number): boolean 
 
   if (fields.some(isPassword)) {
     if (isAnnounced || isRefused) return true;
+    if (TO_COMMENT.test(centre.text)) return false;
     const isSignedIn = find(
       page.visible,
       (one) => CONTROLS.has(one.tag) && one.size < 30 && SIGN_OUT.test(textOf(one)),

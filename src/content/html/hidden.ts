@@ -21,9 +21,10 @@ const UNDRAWN = setOf(`
   textarea rp map meter progress`);
 
 const PANEL_NAME =
-  /\b(tab-?(pane|panel|content|item|body)s?|tabs?-(pane|panel|content)|tabbed-(block|content)|accordion|collapse|collapsible|expandable|disclosure|spoiler|faq-(answer|content|body)|toggle-content)\b/;
+  /\b(tab-?(pane|panel|content|item|body)s?|tabs?-(pane|panel|content)|tabbed-(block|content)|accordion|collapse|collapsible|expandable|disclosure|spoiler|faq-(answer|content|body)|toggle-content|(read|show)-more-(text|content))\b/;
 
-const PANEL_GROUP_NAME = /\b(tab-content|tabs|accordion(-item)?)(\s|$)/;
+const PANEL_GROUP_NAME = /\b(tab-content|tabs|accordion(-item)?|faq-item|code-group)(\s|$)/;
+const OVERLAY_NAME = /\b(modal|dialog|popup|popover|tooltip|dropdown|menu)\b/;
 
 /** Class names by which the common frameworks hide text, for pages whose style sheets were not loaded. */
 const HIDING_CLASS =
@@ -52,18 +53,24 @@ function panelTest(elements: Element[]): (element: Element) => boolean {
   const controlled = new Set<Element | string | undefined>();
   for (const element of elements) {
     const { attrs } = element;
-    if (attrs.role !== "tab" && (attrs["aria-expanded"] === undefined || attrs["aria-haspopup"])) continue;
+    const toggles = /^(tab|pill|collapse)$/.test(attrs["data-bs-toggle"] ?? attrs["data-toggle"] ?? attrs.role ?? "");
+    if (!toggles && (attrs["aria-expanded"] === undefined || attrs["aria-haspopup"])) continue;
     const ids = attrs["aria-controls"] ?? attrs["data-bs-target"] ?? attrs["data-target"] ?? attrs.href;
     if (ids) for (const id of ids.split(/[\s#]+/)) controlled.add(id);
     else controlled.add(nextOf(element) ?? nextOf(element.parent));
   }
-  return (element) =>
-    element.attrs.role === "tabpanel" ||
-    element.attrs.hidden === "until-found" ||
-    controlled.has(element) ||
-    (Boolean(element.attrs.id) && controlled.has(element.attrs.id)) ||
-    PANEL_NAME.test(namesOf(element)) ||
-    PANEL_GROUP_NAME.test(namesOf(element.parent ?? element));
+  return (element) => {
+    const { tag, attrs, parent } = element;
+    if (attrs.role === "tabpanel" || attrs.hidden === "until-found") return true;
+    if (OVERLAY_NAME.test(`${namesOf(element)} ${attrs.role}`)) return false;
+    return (
+      controlled.has(element) ||
+      (Boolean(attrs.id) && controlled.has(attrs.id)) ||
+      /^(closed|inactive)$/.test(attrs["data-state"] ?? "") ||
+      PANEL_NAME.test(namesOf(element)) ||
+      (tag !== "p" && tag !== "span" && PANEL_GROUP_NAME.test(namesOf(parent ?? element)))
+    );
+  };
 }
 
 /**
@@ -117,16 +124,19 @@ export function removeHidden(root: Element, elements: Element[]): void {
     );
   };
 
+  // Pictures and style sheets that were not loaded can put anything behind a text.
+  const hasBackdrops = elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.rel === "stylesheet" || attrs.bgcolor);
   const visit = (element: Element, ink: Ink): void => {
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();
       const style = styleOf(child);
       if (isHidden(child, style)) return false;
-      visit(child, style ? inkOf(style, ink) : ink);
+      const inherited = hasBackdrops && ink.paper ? { ...ink, paper: undefined } : ink;
+      visit(child, style && !isMarked ? inkOf(style, inherited) : inherited);
       return true;
     });
   };
-  visit(root, { isTiny: false, isClear: false });
+  visit(root, { paper: "#ffffff" });
   measure(root);
   removeFallbacks(root);
 }

@@ -40,23 +40,23 @@ function colourOf(value: string | undefined): string | undefined {
 
 /** What text inherits, and a descendant can set anew. */
 export interface Ink {
-  isTiny: boolean;
-  isClear: boolean;
+  isTiny?: boolean;
+  isClear?: boolean;
+  /** The colour behind the text, where it is known for sure. */
+  paper?: string;
 }
 
 export function inkOf(style: Style, inherited: Ink): Ink {
   const size = style["font-size"] ?? /^[\d.]+(?:px|pt|r?em)?(?=\/)|^0\w*/.exec(style.font ?? "")?.[0];
-  const colour = colourOf(style.color);
-  const background = colourOf(style["background-color"] ?? style.background);
-  const isPainted = style["background-clip"] ?? style["background-image"] ?? style.background;
   const isRelative = /(\dem|%|inherit)$/.test(size ?? "inherit");
+  const colour = colourOf(style.color);
+  const background = colourOf(style["background-image"] ?? style["background-color"] ?? style.background);
+  const paper = background ?? (style.position === "absolute" ? undefined : inherited.paper);
+  // Transparent text over a background of its own is how gradients are painted on letters.
+  const isClear = colour === "transparent" ? !background : colour === paper && !/inherit|initial|unset/.test(`${colour}`);
   return {
     isTiny: lengthOf(size) < 2 || (isRelative && inherited.isTiny),
-    isClear:
-      colour === undefined
-        ? inherited.isClear
-        : colour === "transparent"
-          ? !isPainted
-          : colour === background && !/inherit|initial|unset/.test(colour) && !style["background-image"],
+    isClear: colour === undefined ? inherited.isClear && !background : isClear,
+    paper,
   };
 }

@@ -22,10 +22,6 @@ interface Rule {
 const PROPERTIES =
   /^(display|(content-)?visibility|opacity|font(-size)?|color|background(-color|-image|-clip)?|position|left|top|right|margin-left|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 
-/** Only rules that can hide an element, or undo that, are worth matching. */
-const DECISIVE =
-  /display|visibility|opacity|font-size|clip|animation|:\s*-\d{3}|(?:height|width|font)\s*:\s*[01](?:px)?(?![\d.a-z%])|transparent|scale\(0\)|overflow|position|color/i;
-
 const DESKTOP_WIDTH = 1280;
 /** Bounds the work for one element, whatever the size of the style sheets. */
 const MAX_RULES_PER_KEY = 100;
@@ -135,8 +131,8 @@ export function cascade(sheets: Element[]): (element: Element) => Style | undefi
   let order = 0;
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
-      if (!DECISIVE.test(body)) continue;
       const declarations = declarationsOf(body);
+      if (declarations.length === 0) continue;
       for (const selector of attempt(() => parse(selectors)) ?? []) {
         // These never hold on a page at rest, style something other than the element, or are costly to match.
         const isSkipped = selector.some(
@@ -144,8 +140,9 @@ export function cascade(sheets: Element[]): (element: Element) => Style | undefi
             part.type === "pseudo-element" ||
             (part.type === "pseudo" && /^(hover|focus|active|has|nth-)/.test(part.name)),
         );
-        if (isSkipped || selector.length > 20) continue;
         const key = keyOf(selector);
+        const scansSiblings = !/^[.#]/.test(key) && selector.some(({ type }) => type === "sibling" || type === "adjacent");
+        if (isSkipped || scansSiblings || selector.length > 20) continue;
         const rules = index.get(key) ?? [];
         index.set(key, rules);
         const rank = specificityOf(selector) * 1e7 + order++;

@@ -7,16 +7,21 @@ const ADVERT_LABEL =
 const POINTER =
   /^\W*(related|read (more|also|next)|also (read|see)|see (also|more)|more|watch|recommended|don.t miss)\b[^:]{0,20}:/i;
 
-/** A paragraph or list that only points to other articles, by their headlines. */
-function isPointer(element: Element): boolean {
+function siteOf(address: string, base: string): string {
+  return URL.canParse(address, base) ? new URL(address, base).hostname.split(".").slice(-2).join(".") : "";
+}
+
+/** A paragraph or list that only points to the site's other articles, by their headlines. */
+function isPointer(element: Element, url: string): boolean {
   const { tag, size, linked } = element;
   if (linked < 15 || !/^(p|ul|div|h[3-6]|section)$/.test(tag) || size > 1500) return false;
   if (linked > size * 0.4 && size < 250 && POINTER.test(textOf(element))) return true;
   if (linked < size * 0.75 || element.prose > 0) return false;
   const links = findAll(element, (inner) => inner.tag === "a" && inner.size > 0);
-  const isAddress = links.some((link) => /^\s*(https?:|www\.|\S+@)/.test(textOf(link)));
+  const isSource = (link: Element): boolean =>
+    /^\s*(https?:|www\.|\S+@)/.test(textOf(link)) || (tag !== "div" && siteOf(link.attrs.href ?? "", url) !== siteOf(url, url));
   return (
-    !isAddress &&
+    !links.every(isSource) &&
     (linked / links.length >= 20 || tag === "div") &&
     !find(element, (inner) => inner.tag === "code")
   );
@@ -36,18 +41,18 @@ function dropLastHeadings(element: Element): void {
 }
 
 /** Leaves the text of a news or blog article: no headline, byline, captions or links to other articles. */
-export function trimArticle(article: Element, kept: Set<Element>): void {
+export function trimArticle(article: Element, kept: Set<Element>, url: string): void {
   const hasCode = find(article, ({ tag }) => tag === "pre") !== undefined;
   const firstHeading = find(article, ({ tag }) => tag === "h1");
   // Many lists of links are the point of the article: a reading list, or a tutorial's index.
   const isIndex =
-    hasCode || findAll(article, (element) => element.tag === "ul" && isPointer(element)).length > 3;
+    hasCode || findAll(article, (element) => element.tag === "ul" && isPointer(element, url)).length > 3;
   pruneParts(article, (element) => {
     if (kept.has(element) || element.prose > article.prose * 0.4) return false;
     if (element.tag === "h1") return element === firstHeading;
     if (element.size > 0 && element.size < 40 && ADVERT_LABEL.test(textOf(element))) return true;
     if (isArticleTrimming(element)) return !(hasCode && find(element, ({ tag }) => tag === "pre"));
-    return !isIndex && isPointer(element);
+    return !isIndex && isPointer(element, url);
   });
   dropLastHeadings(article);
   measure(article);

@@ -18,6 +18,9 @@ const DOUBT = 0.2;
 /** The share of their score that paragraphs pass on with each level of nesting. */
 const DECAY = 0.5;
 
+/** A page with less than this has no core, and is read whole. */
+const LEAST_SCORE = 15;
+
 /** Elements that look alike to a style sheet have the same signature. */
 export function signatureOf({ tag, attrs }: Element): string {
   return `${tag} ${(attrs.class ?? "").replace(/\d+/g, "").trim()}`;
@@ -56,17 +59,18 @@ function holdersOf(root: Element, summary: string): Set<Element> {
 /** The element that has the most running text close beneath it: a place that is surely in the content. */
 export function coreOf(root: Element, teasers: Set<Element>, summary: string, isProduct: boolean): Element {
   const summarised = holdersOf(root, summary);
-  let best = { element: root, score: 0 };
+  let best = { element: root, score: LEAST_SCORE };
   const visit = (element: Element, trust: number): number => {
     let own = element.prose;
     let nested = 0;
     for (const child of element.children) {
       if (!isElement(child) || child.prose === 0) continue;
       own -= child.prose;
+      if (isProduct && isOpinions(child)) continue;
       const isAside =
         child.tag !== "body" &&
         child.tag !== "form" &&
-        (isSitePart(child) || isComments(child) || (isProduct && isOpinions(child)));
+        (isSitePart(child) || isComments(child) );
       const isBody = child.attrs.itemprop === "articleBody";
       const near = visit(
         child,

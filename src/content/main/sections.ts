@@ -48,6 +48,8 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
 export function isMenu(element: Element): boolean {
   if (element.prose > 0 || element.linked < element.size * 0.8 || !/^(div|ul|td|section)$/.test(element.tag))
     return false;
+  const isAmongParagraphs = element.tag === "ul" && element.parent?.children.slice(0, 50).some((one) => isElement(one) && one.tag === "p");
+  if (isAmongParagraphs) return false;
   const links = findAll(element, ({ tag, size }) => tag === "a" && size > 0).length;
   return links >= 3 && element.linked / links < 22;
 }
@@ -77,5 +79,5 @@ export function repeatsOf(root: Element, teasers: Set<Element>): Set<Element> {
     root,
     (element) => element.tag === "a" && element.size < 25 && ACTION.test(textOf(element)),
   );
-  return new Set(actions.length > 3 ? [...repeats, ...actions] : repeats);
+  return new Set(teasers.size > 0 && actions.length > 3 ? [...repeats, ...actions] : repeats);
 }

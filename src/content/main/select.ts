@@ -14,7 +14,7 @@ import type { ParsedHtml } from "../page.js";
 import { trimArticle } from "./article.js";
 import { isComments, isSitePart, pruneParts } from "./boilerplate.js";
 import { coreOf, headlineOf, signatureOf, teasersOf } from "./core.js";
-import { claimOf, looksLikeArticle } from "./kind.js";
+import { type Claim, claimOf, looksLikeArticle } from "./kind.js";
 import { productParts, sellsOneThing, trimProduct } from "./product.js";
 import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
@@ -33,6 +33,10 @@ interface Landmarks {
   teasers: Set<Element>;
   /** The landmarks and their ancestors, which stay whatever they are named. */
   kept: Set<Element>;
+}
+
+function isArticleTag({ tag }: Element): boolean {
+  return tag === "article";
 }
 
 function holds(outer: Element, inner: Element): boolean {
@@ -78,82 +82,60 @@ function hasOwnText({ core, teasers }: Landmarks): boolean {
 
 function removeSiteParts({ root, core, main, kept }: Landmarks, hasSubject: boolean): void {
   const sections = hasSubject ? sideSections(root, kept) : new Set();
-  const total = (main ?? root).prose;
-  // A name such as "nav-section" on most of the page's text is not what it seems.
+  // A name such as "nav-section" on most of the main text is not what it seems.
   const isMisnamed = (element: Element): boolean =>
-    element.tag === "div" &&
-    element.prose > total * 0.5 &&
-    element.prose > core.prose / 2 &&
-    holds(main ?? root, element) &&
-    main !== undefined;
-  pruneParts(
-    root,
-    (element) =>
-      !kept.has(element) &&
-      (sections.has(element) || isComments(element) || (isSitePart(element) && !isMisnamed(element))),
-  );
+    main !== undefined && element.tag === "div" && element.prose > Math.max(main.prose, core.prose) / 2 && holds(main, element);
+  const isBoilerplate = (element: Element): boolean =>
+    sections.has(element) || isComments(element) || (isSitePart(element) && !isMisnamed(element));
+  pruneParts(root, (element) => !kept.has(element) && isBoilerplate(element));
   measure(root);
 }
 
-/** The article around the core, or `undefined` if the page has none after all. */
-function articleOf(landmarks: Landmarks, isStory: boolean): Element[] | undefined {
-  const { root, core, main, headline, teasers } = landmarks;
-  const isSpread = core.prose < (main ?? root).prose * 0.3;
-  if (!hasOwnText(landmarks) || (isSpread && !isStory && !closest(core, ({ tag }) => tag === "article")))
-    return undefined;
+/** Whether a page that calls itself an article is one, and not a listing or a run of unrelated sections. */
+function bearsOutArticle(landmarks: Landmarks, claim: Claim): boolean {
+  const { root, core, main } = landmarks;
+  const isSpread = core.prose < (main ?? root).prose * 0.3 && !closest(core, isArticleTag);
+  return hasOwnText(landmarks) && (claim === "story" || !isSpread);
+}
+
+function articleOf({ root, core, headline, teasers }: Landmarks, url: string): Element {
   const kept = withAncestors([core]);
   const inCore = new Set(findAll(core, () => true));
-  const own = closest(core, ({ tag }) => tag === "article");
-  const isOther = (element: Element): boolean =>
-    teasers.has(element) ||
-    (own !== undefined &&
-      element.tag === "article" &&
-      (own !== core || !holds(own.parent ?? own, element) || element.linked > 0));
-  pruneParts(root, (element) => !kept.has(element) && !inCore.has(element) && isOther(element));
+  const isInArticle = closest(core, isArticleTag) !== undefined;
+  const isAnother = (element: Element): boolean =>
+    teasers.has(element) || (isInArticle && isArticleTag(element) && (element.linked > 0 || element.parent !== core.parent));
+  pruneParts(root, (element) => !kept.has(element) && !inCore.has(element) && isAnother(element));
   measure(root);
   const isWhole = (element: Element): boolean =>
-    element.prose >= PROSE.brief &&
-    (isMain(element) || (element.tag === "article" && headline !== undefined && holds(element, headline)));
+    isMain(element) || (isArticleTag(element) && headline !== undefined && holds(element, headline));
   const container = widen(core, isWhole);
-  trimArticle(container, kept);
-  return [container];
+  trimArticle(container, kept, url);
+  return container;
 }
 
-/** The content of any other page: documentation, a product, a listing, a service. */
-function regionOf({ root, core, main, headline, teasers, kept }: Landmarks): Element[] {
-  let container = widen(core);
-  const article = closest(container, ({ tag }) => tag === "article");
-  const isAmple = container.prose >= PROSE.ample && container.prose >= container.size * 0.6;
-  if (
-    article &&
-    (isAmple || !main || article.size > main.size * 0.7) &&
-    article.size > 0.3 * (main ?? root).size
-  )
-    container = article;
-  else if (main && (holds(main, container) || main.prose > container.prose / 2 || main.size > container.size))
-    container = main;
-  else {
-    const withHeadline = headline?.parent && closest(container, (outer) => holds(outer, headline));
-    if (withHeadline && (!isAmple || withHeadline.size < container.size * 1.5)) container = withHeadline;
-    if (container.prose < PROSE.brief * 2 || core.prose < container.prose * 0.3) container = root;
-  }
-  if (container.prose > PROSE.brief * 2) {
-    const inCore = new Set(findAll(core, () => true));
-    const isDocumentation = find(container, ({ tag }) => tag === "pre") !== undefined;
-    const isMarked = container === article || container === main;
-    pruneParts(
-      container,
-      (element) =>
-        !kept.has(element) &&
-        !inCore.has(element) &&
-        (isCallToAction(element) || (!isDocumentation && !isMarked && isMenu(element))),
-    );
-  }
-  if (teasers.size > 0 && !find(container, ({ tag }) => tag === "pre")) {
-    const repeats = repeatsOf(container, teasers);
-    pruneParts(container, (element) => repeats.has(element));
-  }
-  return headline && !holds(container, headline) ? [headline, container] : [container];
+/** The container of any other page's content: the one that the page marks, if it is plausible. */
+function regionOf({ root, core, main, headline }: Landmarks): Element {
+  const text = widen(core);
+  const isAmple = text.prose >= Math.max(PROSE.ample, text.size * 0.6);
+  const article = closest(text, isArticleTag);
+  const leastShare = isAmple || !main ? 0.3 : 0.7;
+  const isOneOfMany = article?.parent?.children.some((other) => isElement(other) && other !== article && other.linked < other.size / 2 && signatureOf(other) === signatureOf(article));
+  if (article && !isOneOfMany && article.size > (main ?? root).size * leastShare) return article;
+  if (main && (holds(main, text) || main.prose > text.prose / 2 || main.size > text.size)) return main;
+  const titled = headline && closest(text, (outer) => holds(outer, headline));
+  const region = titled && (!isAmple || titled.size < text.size * 1.5) ? titled : text;
+  return region.prose < PROSE.brief * 2 || core.prose < region.prose * 0.3 ? root : region;
+}
+
+/** Removes menus, buttons and what cards repeat. Documentation has none of these, and its links matter. */
+function trimRegion(region: Element, { core, main, teasers, kept }: Landmarks): void {
+  if (find(region, ({ tag }) => tag === "pre")) return;
+  const inCore = new Set(findAll(core, () => true));
+  const repeats = repeatsOf(region, teasers);
+  const isMarked = region === main || isArticleTag(region);
+  const isControl = (element: Element): boolean =>
+    region.prose > PROSE.brief * 2 && !inCore.has(element) && (isCallToAction(element) || (!isMarked && isMenu(element)));
+  pruneParts(region, (element) => !kept.has(element) && (repeats.has(element) || isControl(element)));
 }
 
 /** The `<main>` element, or one that is named like it. */
@@ -177,21 +159,20 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
   const isProduct = claim === "product" || (claim !== "story" && sellsOneThing(root, headline));
   const core = coreOf(root, teasers, summaryOf(page.declared), isProduct);
   const thread = isProduct ? undefined : threadOf(page, root, core, headline);
-  if (thread) {
-    return thread;
-  }
+  if (thread) return thread;
 
   const main = mainOf(root, core, headline);
   const kept = withAncestors([core, main, headline].filter(isElement));
   const landmarks = { root, core, main, headline, teasers, kept };
-  const isArticle =
-    !isProduct &&
-    (claim === "story" || claim === "article" || (claim === "none" && looksLikeArticle(page, core)));
   removeSiteParts(landmarks, isProduct || hasOwnText(landmarks));
-
   if (isProduct) {
     trimProduct(root, kept, teasers);
-    return productParts(main ?? root, headline, descriptionOf(page.declared)) ?? regionOf(landmarks);
+    const parts = productParts(main ?? root, headline, descriptionOf(page.declared));
+    if (parts) return parts;
+  } else if (claim === "none" ? looksLikeArticle(page, core) : claim !== "other") {
+    if (bearsOutArticle(landmarks, claim)) return [articleOf(landmarks, page.url)];
   }
-  return (isArticle && articleOf(landmarks, claim === "story")) || regionOf(landmarks);
+  const region = regionOf(landmarks);
+  trimRegion(region, landmarks);
+  return headline && !holds(region, headline) ? [headline, region] : [region];
 }

@@ -27,6 +27,7 @@ const DELIMITERS = { strike: "~~", bold: "**", italic: "*" };
 
 /** Escapes only what would otherwise be read as inline syntax. */
 export function escapeInline(text: string): string {
+  const hasClosingTilde = /(^|\S)~/.test(text);
   return text.replace(/[\\`*_~<&(]/g, (mark, index: number) => {
     const before = text[index - 1] ?? "";
     const after = text[index + 1] ?? "";
@@ -35,7 +36,7 @@ export function escapeInline(text: string): string {
       "\\": () => !/[\p{L}\p{N} ]/u.test(after),
       "*": () => !standsAlone,
       _: () => !standsAlone && !(/[\p{L}\p{N}]/u.test(before) && /[\p{L}\p{N}]/u.test(after)),
-      "~": () => after === "~" || (before !== " " && before !== "(" && before !== ""),
+      "~": () => hasClosingTilde,
       "<": () => !/[\s\d=]/.test(after),
       "&": () => /^&#?\w+;/.test(text.slice(index, index + 34)),
       "(": () => before === "]",

@@ -1,12 +1,14 @@
+import { constants, inflateSync } from "node:zlib";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 
 const MB = 1024 * 1024;
+const { pdfStreamMb, pdfStreamsMb } = CONTENT_LIMITS;
 
 /**
  * Runs PDF.js with a cap on what it decompresses. It has no such option, and byte arrays are outside a
- * worker's heap limit. Without `DecompressionStream` it decodes every filter into arrays that it doubles as
- * needed, so capping those stops a bomb however it is nested or encrypted. This swaps globals, so it may
- * run only in the extraction worker, which does one job at a time.
+ * worker's heap limit. It decodes through `DecompressionStream`, or else into arrays that it doubles as
+ * needed, so capping both stops a bomb however it is nested or encrypted. This swaps globals, so it may run
+ * only in the extraction worker, which does one job at a time.
  *
  * PDF.js recovers from most errors, so `work` is given `check`, which throws once the cap has been met.
  */
@@ -17,21 +19,38 @@ export async function metered<T>(work: (check: () => void) => Promise<T>): Promi
   const check = (): void => {
     if (excess) throw excess;
   };
-  const capped: Uint8ArrayConstructor = new Proxy(Uint8Array, {
+  const spend = (bytes: number): void => {
+    allocated += bytes;
+    if (bytes > pdfStreamMb * MB) excess ??= overLimit(pdfStreamMb, "MB in one compressed stream");
+    if (allocated > pdfStreamsMb * MB) excess ??= overLimit(pdfStreamsMb, "MB in compressed streams");
+    check();
+  };
+
+  const CappedArray: Uint8ArrayConstructor = new Proxy(Uint8Array, {
     construct(target, args, subclass) {
-      const [length] = args;
-      if (typeof length === "number" && length >= MB) {
-        const { pdfStreamMb, pdfStreamsMb } = CONTENT_LIMITS;
-        // Half of a doubled array replaces the one before it.
-        allocated += length / 2;
-        if (length > pdfStreamMb * MB) excess ??= overLimit(pdfStreamMb, "MB in one compressed stream");
-        if (allocated > pdfStreamsMb * MB) excess ??= overLimit(pdfStreamsMb, "MB in compressed streams");
-        check();
-      }
-      return Reflect.construct(target, args, subclass === capped ? target : subclass);
+      if (typeof args[0] === "number" && args[0] >= MB) spend(args[0]);
+      return Reflect.construct(target, args, subclass === CappedArray ? target : subclass);
     },
   });
-  Object.assign(globalThis, { Uint8Array: capped, DecompressionStream: undefined });
+
+  /** PDF.js writes a whole stream at once, and uses its own decoders for what this one rejects. */
+  class CappedInflater extends TransformStream<Uint8Array, Uint8Array> {
+    constructor() {
+      super({
+        transform(stream, output) {
+          check();
+          try {
+            output.enqueue(inflateSync(stream, { maxOutputLength: pdfStreamMb * MB, finishFlush: constants.Z_SYNC_FLUSH }));
+          } catch (error) {
+            if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") spend(Number.POSITIVE_INFINITY);
+            throw error;
+          }
+        },
+      });
+    }
+  }
+
+  Object.assign(globalThis, { Uint8Array: CappedArray, DecompressionStream: CappedInflater });
   try {
     return await work(check).finally(check);
   } finally {

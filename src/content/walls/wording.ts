@@ -15,6 +15,8 @@ export const ONE_TIME_CODE = anyOf(String.raw`
   two-(factor|step)|2-step|\b2fa\b|验证码|確認コード|認証コード|인증 ?(번호|코드)|код подтверждения
   bestätigungscode|code de vérification|código de verifica`);
 
+export const TO_COMMENT = /\bto (comment|reply|post|leave a|join the (discussion|conversation))/i;
+
 export const NEWSLETTER = /newsletter|subscri|waitlist|notify me|mailing list/i;
 
 export const BOT_CHECK = anyOf(`

@@ -18,7 +18,15 @@ import {
 import { type ParsedHtml, parsePage } from "./page.js";
 import { oneLine } from "./text.js";
 import { isCaptcha, vendorWall } from "./walls/bot-checks.js";
-import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./walls/wording.js";
+import {
+  BOT_CHECK,
+  BOT_REFUSAL,
+  NEWSLETTER,
+  ONE_TIME_CODE,
+  SIGN_IN,
+  SIGN_OUT,
+  TO_COMMENT,
+} from "./walls/wording.js";
 
 /** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
 const TEXT = { wall: 1500, notice: 400, line: 150 };
@@ -46,12 +54,14 @@ interface Centre {
 
 function isSearch(field: Element): boolean {
   const form = closest(field, ({ tag }) => tag === "form");
-  return /^(q|s|query|search.*)$/i.test(field.attrs.name ?? "") || /search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`);
+  return (
+    /^(q|s|query|search.*)$/i.test(field.attrs.name ?? "") ||
+    /search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`)
+  );
 }
 
 function isField({ tag, attrs }: Element): boolean {
-  
-  return tag === "input" && /^(text|email|tel|number|password)$/i.test(attrs.type || "text") ;
+  return tag === "input" && /^(text|email|tel|number|password)$/i.test(attrs.type || "text");
 }
 
 function isPassword({ attrs }: Element): boolean {
@@ -75,7 +85,10 @@ function centreOf({ visible, declared }: ParsedHtml): Centre {
   measure(own);
   const headings = findAll(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend").slice(0, 1);
   const article = find(own, ({ tag, prose }) => tag === "article" && prose >= 40);
-  const framesForm = article && article.prose < TEXT.line && find(root, (one) => (isPassword(one) || isCaptcha(one)) && closest(one, ({ tag }) => tag === "article"));
+  const framesForm =
+    article &&
+    article.prose < TEXT.line &&
+    find(root, (one) => (isPassword(one) || isCaptcha(one)) && closest(one, ({ tag }) => tag === "article"));
   return {
     root,
     ownText: (own.prose * 2 + own.size) / 3,

@@ -9,12 +9,17 @@ const page = { url: "https://site.example/files/my%20notes", status: 200 };
 const LONG_PAGE = prose("Long").repeat(30_000);
 
 const open = () => closing(new Extractor(WORKER));
-const readBytes = (body: string | Buffer, contentType?: string) => open().read({ ...page, contentType, bytes: Buffer.from(body) });
+const readBytes = (body: string | Buffer, contentType?: string) =>
+  open().read({ ...page, contentType, bytes: Buffer.from(body) });
 
 describe("what the worker reads", () => {
   test("a page, or the wall in its place", async () => {
     const extractor = open();
-    expect(await extractor.read({ ...page, html: "<p>Hi" })).toMatchObject({ document: { text: "Hi" }, contentType: "text/html", html: "<p>Hi" });
+    expect(await extractor.read({ ...page, html: "<p>Hi" })).toMatchObject({
+      document: { text: "Hi" },
+      contentType: "text/html",
+      html: "<p>Hi",
+    });
     expect(await extractor.read({ ...page, html: '<input type="password">' })).toEqual({ wall: "login" });
   });
 
@@ -26,9 +31,17 @@ describe("what the worker reads", () => {
   test.each([
     ["text/plain", "a <b>\r\n\r\n  *c*\n", "a <b>\n\n  *c*", "my notes"],
     ["application/json", '{"n":12345678901234567890}', '{"n":12345678901234567890}', "my notes"],
-    ["text/markdown", `# Tides\n\n![a](data:image/png;base64,${"QUJD".repeat(9)})`, "# Tides\n\n![a]((data URI))", "Tides"],
+    [
+      "text/markdown",
+      `# Tides\n\n![a](data:image/png;base64,${"QUJD".repeat(9)})`,
+      "# Tides\n\n![a]((data URI))",
+      "Tides",
+    ],
   ])("%s as it was written", async (contentType, body, markdown, title) => {
-    expect(await readBytes(body, `${contentType}; charset=utf-8`)).toMatchObject({ document: { markdown, title }, contentType });
+    expect(await readBytes(body, `${contentType}; charset=utf-8`)).toMatchObject({
+      document: { markdown, title },
+      contentType,
+    });
   });
 
   test("no other type", async () => {
@@ -38,11 +51,22 @@ describe("what the worker reads", () => {
 
 describe("PDF", () => {
   test("gives headings, paragraphs and metadata, even without a type", async () => {
-    const first = pdfLine("Tides", 720, 24) + pdfLine("The moon pulls the wa-", 690) + pdfLine("ter <b> twice a day.", 676) + pdfLine("So does the sun.", 640);
-    const file = pdf([first, pdfLine("Page two.", 700)], { info: "/Title (On tides) /Author (Ana) /CreationDate (D:20240305120000Z)" });
+    const first =
+      pdfLine("Tides", 720, 24) +
+      pdfLine("The moon pulls the wa-", 690) +
+      pdfLine("ter <b> twice a day.", 676) +
+      pdfLine("So does the sun.", 640);
+    const file = pdf([first, pdfLine("Page two.", 700)], {
+      info: "/Title (On tides) /Author (Ana) /CreationDate (D:20240305120000Z)",
+    });
     expect(await readBytes(file)).toMatchObject({
       contentType: "application/pdf",
-      document: { title: "On tides", author: "Ana", date: "2024-03-05", markdown: "# Tides\n\nThe moon pulls the water \\<b> twice a day.\n\nSo does the sun.\n\nPage two." },
+      document: {
+        title: "On tides",
+        author: "Ana",
+        date: "2024-03-05",
+        markdown: "# Tides\n\nThe moon pulls the water \\<b> twice a day.\n\nSo does the sun.\n\nPage two.",
+      },
     });
   });
 
@@ -59,7 +83,9 @@ describe("PDF", () => {
     const extractor = open();
     const error = await failure(extractor.read({ ...page, contentType: "application/pdf", bytes: make() }));
     expect(error).toMatchObject({ code, message: expect.stringContaining(message) });
-    expect(await extractor.read({ ...page, bytes: pdf([pdfLine("Next", 700)]) })).toMatchObject({ document: { text: "Next" } });
+    expect(await extractor.read({ ...page, bytes: pdf([pdfLine("Next", 700)]) })).toMatchObject({
+      document: { text: "Next" },
+    });
   });
 });
 
@@ -89,6 +115,8 @@ describe("the pool", () => {
   test("a missing worker script says what to do", async () => {
     const extractor = closing(new Extractor(resolve("dist/missing.js")));
     extractor.warm();
-    expect((await failure(extractor.read({ ...page, html: "Hi" }))).message).toContain("keep searchwright external");
+    expect((await failure(extractor.read({ ...page, html: "Hi" }))).message).toContain(
+      "keep searchwright external",
+    );
   });
 });

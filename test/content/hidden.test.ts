@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { prose, read, site } from "./support.js";
 
 describe.each([false, true])("with fullPage %s", (fullPage) => {
-  const page = (part: string) => read(site(`<main>${part}<h1>Tides</h1>${prose("Shown")}</main>`), { fullPage });
+  const page = (part: string) =>
+    read(site(`<main>${part}<h1>Tides</h1>${prose("Shown")}</main>`), { fullPage });
 
   test.each([
     "<p hidden>SECRET</p>",
@@ -48,9 +49,9 @@ describe.each([false, true])("with fullPage %s", (fullPage) => {
     '<h3><button aria-expanded="false">Why?</button></h3><div style="display:none">KEPT</div>',
     '<div class="accordion"><div style="max-height:0;overflow:hidden">KEPT</div></div>',
     '<style>.a { display: none } main .a { display: block }</style><p class="a">KEPT</p>',
-    '<style>@media print { p { display: none } } @media (max-width: 600px) { p { display: none } }</style><p>KEPT</p>',
-    '<style>p::before, p:hover, p:unknown { display: none }</style><p>KEPT</p>',
-    '<style>body { visibility: hidden }</style><p>KEPT</p>',
+    "<style>@media print { p { display: none } } @media (max-width: 600px) { p { display: none } }</style><p>KEPT</p>",
+    "<style>p::before, p:hover, p:unknown { display: none }</style><p>KEPT</p>",
+    "<style>body { visibility: hidden }</style><p>KEPT</p>",
     '<div style="font-size:0"><span style="font-size:14px">KEPT</span></div>',
     '<p style="opacity:0;transform:translateY(20px)">KEPT</p>',
     '<p class="hidden md:block">KEPT</p>',
@@ -68,12 +69,20 @@ test("characters that draw nothing are dropped from every field", async () => {
 });
 
 test("a page that shows nothing is empty", async () => {
-  expect(await read("<div hidden><h1>SECRET</h1><p>SECRET</p></div>")).toEqual({ title: "", markdown: "", text: "", excerpt: "" });
+  expect(await read("<div hidden><h1>SECRET</h1><p>SECRET</p></div>")).toEqual({
+    title: "",
+    markdown: "",
+    text: "",
+    excerpt: "",
+  });
 });
 
 test("a whole page that is hidden until its scripts run is read", async () => {
-  const rich = '<h2>A</h2><ul><li><a href="/x"><b>b</b> <i>c</i> <code>d</code></a></ul><span hidden>SECRET</span>';
-  const { text } = await read(`<div style="visibility:hidden"><main><h1>Tides</h1>${rich}${prose("KEPT", 20)}</main></div>`);
+  const rich =
+    '<h2>A</h2><ul><li><a href="/x"><b>b</b> <i>c</i> <code>d</code></a></ul><span hidden>SECRET</span>';
+  const { text } = await read(
+    `<div style="visibility:hidden"><main><h1>Tides</h1>${rich}${prose("KEPT", 20)}</main></div>`,
+  );
   expect(text).toContain("KEPT");
   expect(text).not.toContain("SECRET");
 });

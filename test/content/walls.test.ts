@@ -2,16 +2,21 @@ import { detectWall } from "searchwright";
 import { expect, test } from "vitest";
 import { prose, site } from "./support.js";
 
-const LOGIN = '<form method="post"><label>Name <input name="user"></label><input type="password"><button>Go</button></form>';
+const LOGIN =
+  '<form method="post"><label>Name <input name="user"></label><input type="password"><button>Go</button></form>';
 const WIDGET = '<div class="g-recaptcha" data-sitekey="k"></div>';
 const COMMENT = `<form><textarea name="comment"></textarea>${WIDGET}<button>Post</button></form>`;
-const step = (heading: string, field: string) => `<h1>${heading}</h1><form><input ${field}><button>Next</button></form>`;
+const step = (heading: string, field: string) =>
+  `<h1>${heading}</h1><form><input ${field}><button>Next</button></form>`;
 
 const pages: Record<string, [name: string, html: string, status?: number][]> = {
   captcha: [
     ["Cloudflare", "<title>Un instant…</title><script>window._cf_chl_opt = {}</script>", 403],
     ["Turnstile", '<h1>Einen Augenblick</h1><div class="cf-turnstile"></div>'],
-    ["hCaptcha in a site's frame", site('<main><p>Please verify you are a human.</p><form><div class="h-captcha"></div></form></main>')],
+    [
+      "hCaptcha in a site's frame",
+      site('<main><p>Please verify you are a human.</p><form><div class="h-captcha"></div></form></main>'),
+    ],
     ["reCAPTCHA under an explanation", `<h1>Are you a robot?</h1>${prose("Why", 8)}${WIDGET}`],
     ["a frame alone", '<iframe src="https://www.google.com/recaptcha/api2/anchor?k=1"></iframe>'],
     ["an image to read", '<form><img src="/captcha.png"><input name="answer"><button>OK</button></form>'],
@@ -19,10 +24,20 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
     ["PerimeterX", '<div id="px-captcha"></div>'],
     ["Akamai", '<div id="sec-if-cpt-container"></div>'],
     ["Imperva", '<iframe src="/_Incapsula_Resource?SWUDNSAI=31"></iframe>'],
-    ["AWS WAF", '<script src="https://a.token.awswaf.com/challenge.js"></script><div id="challenge-container"></div>', 202],
+    [
+      "AWS WAF",
+      '<script src="https://a.token.awswaf.com/challenge.js"></script><div id="challenge-container"></div>',
+      202,
+    ],
     ["Anubis", `<script id="anubis_challenge" type="application/json">{}</script>${prose("Why", 10)}`],
-    ["a check of a site's own making", "<title>Security check</title><h1>Verify you are human</h1><button>I am</button>"],
-    ["a check inside an article tag", `<article><h1>Verify you are human</h1>${prose("Why", 1)}${WIDGET}</article>`],
+    [
+      "a check of a site's own making",
+      "<title>Security check</title><h1>Verify you are human</h1><button>I am</button>",
+    ],
+    [
+      "a check inside an article tag",
+      `<article><h1>Verify you are human</h1>${prose("Why", 1)}${WIDGET}</article>`,
+    ],
   ],
   blocked: [
     ["Cloudflare", '<div id="cf-error-details"><h1>Sorry, you have been blocked</h1></div>', 403],
@@ -34,9 +49,15 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
     ["a bare form", LOGIN],
     ["a form with 401", site(`<main>${prose("Members", 6)}${LOGIN}</main>`), 401],
     ["a form in a site's frame", site(`<main><h1>Sign in</h1>${prose("Members", 6)}${LOGIN}</main>`)],
-    ["a form in a language without a wording rule", `<h1>Ingia</h1><p>Tafadhali weka nenosiri lako.</p>${LOGIN}`],
+    [
+      "a form in a language without a wording rule",
+      `<h1>Ingia</h1><p>Tafadhali weka nenosiri lako.</p>${LOGIN}`,
+    ],
     ["a form with a CAPTCHA", `<h1>ログイン</h1>${LOGIN}${WIDGET}`],
-    ["a form in an article tag", `<article><h1>Members</h1><p>Please sign in to read this page. It is for members of the club and for their guests.</p>${LOGIN}</article>`],
+    [
+      "a form in an article tag",
+      `<article><h1>Members</h1><p>Please sign in to read this page. It is for members of the club and for their guests.</p>${LOGIN}</article>`,
+    ],
     ["email first", step("Войти", 'type="email"')],
     ["a user name first", step("Karibu", 'autocomplete="username"')],
     ["a one-time code", step("Karibu", 'autocomplete="one-time-code"')],
@@ -46,25 +67,47 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
   none: [
     ["an empty page", ""],
     ["one sentence", "<p>Hello.</p>"],
-    ["a short article with a login in its header", `<header>${LOGIN}</header><h1>Tides</h1><p>High at six.</p>`],
-    ["a short article with a login in its comments", `<h1>Tides</h1><p>High at six.</p><div id="comments"><h2>Log in</h2>${LOGIN}</div>`],
-    ["a short article above a login", `<article><h1>Tides</h1>${prose("High", 1)}</article><h2>Log in to comment</h2>${LOGIN}`],
+    [
+      "a short article with a login in its header",
+      `<header>${LOGIN}</header><h1>Tides</h1><p>High at six.</p>`,
+    ],
+    [
+      "a short article with a login in its comments",
+      `<h1>Tides</h1><p>High at six.</p><div id="comments"><h2>Log in</h2>${LOGIN}</div>`,
+    ],
+    [
+      "a short article above a login",
+      `<article><h1>Tides</h1>${prose("High", 1)}</article><h2>Log in to comment</h2>${LOGIN}`,
+    ],
     ["a short text above a login", `<h1>Tides</h1>${prose("High", 3)}<h2>Log in to comment</h2>${LOGIN}`],
     ["a short article with a CAPTCHA in its comments", `<h1>Tides</h1><p>High at six.</p>${COMMENT}`],
-    ["an article about CAPTCHAs", `<title>Are you a robot?</title><article><h1>Are you a robot?</h1>${prose("Verify you are human", 4)}<pre>&lt;div class="g-recaptcha"></pre></article>${COMMENT}`],
+    [
+      "an article about CAPTCHAs",
+      `<title>Are you a robot?</title><article><h1>Are you a robot?</h1>${prose("Verify you are human", 4)}<pre>&lt;div class="g-recaptcha"></pre></article>${COMMENT}`,
+    ],
     ["a note about CAPTCHAs", "<h1>CAPTCHAs</h1><p>They ask you to verify you are human.</p>"],
-    ["a guide to signing in", `<h1>How to sign in</h1>${prose("Open the app", 4)}<a href="/login">Sign in</a>`],
+    [
+      "a guide to signing in",
+      `<h1>How to sign in</h1>${prose("Open the app", 4)}<a href="/login">Sign in</a>`,
+    ],
     ["a contact form", `<h1>Contact</h1><form><input name="name"><input type="email">${WIDGET}</form>`],
     ["a newsletter", '<h1>Coming soon</h1><form><input type="email"><button>Subscribe</button></form>'],
     ["a change of password", `<nav><a href="/out">Log out</a></nav><h1>Settings</h1>${LOGIN}`],
-    ["a page with vendors' passive scripts", '<p>Hello.</p><script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script><script src="https://www.google.com/recaptcha/api.js?render=k"></script>'],
+    [
+      "a page with vendors' passive scripts",
+      '<p>Hello.</p><script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script><script src="https://www.google.com/recaptcha/api.js?render=k"></script>',
+    ],
     ["an app that has yet to draw", `<div id="root"></div><div hidden>${LOGIN}</div>`],
     ["a 404 with a login box", `<h1>Not found</h1>${LOGIN}`, 404],
     ["a 500 with a CAPTCHA", `<h1>Error</h1>${WIDGET}`, 500],
     ["a bare 403", "<h1>403 Forbidden</h1><hr>nginx", 403],
     ["a 403 with a login in its header", `<header>${LOGIN}</header><h1>Forbidden</h1>`, 403],
     ["a 503", "<h1>Down for maintenance</h1><p>Back in just a moment.</p>", 503],
-    ["Cloudflare's page for a server that is down", '<div id="cf-error-details"><h1>Web server is down</h1>Error code 521</div>', 521],
+    [
+      "Cloudflare's page for a server that is down",
+      '<div id="cf-error-details"><h1>Web server is down</h1>Error code 521</div>',
+      521,
+    ],
     ["a page past the limits", "<div>".repeat(10_000)],
   ],
 };

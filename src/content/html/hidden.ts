@@ -53,7 +53,9 @@ function panelTest(elements: Element[]): (element: Element) => boolean {
   const controlled = new Set<Element | string | undefined>();
   for (const element of elements) {
     const { attrs } = element;
-    const toggles = /^(tab|pill|collapse)$/.test(attrs["data-bs-toggle"] ?? attrs["data-toggle"] ?? attrs.role ?? "");
+    const toggles = /^(tab|pill|collapse)$/.test(
+      attrs["data-bs-toggle"] ?? attrs["data-toggle"] ?? attrs.role ?? "",
+    );
     if (!toggles && (attrs["aria-expanded"] === undefined || attrs["aria-haspopup"])) continue;
     const ids = attrs["aria-controls"] ?? attrs["data-bs-target"] ?? attrs["data-target"] ?? attrs.href;
     if (ids) for (const id of ids.split(/[\s#]+/)) controlled.add(id);
@@ -125,7 +127,9 @@ export function removeHidden(root: Element, elements: Element[]): void {
   };
 
   // Pictures and style sheets that were not loaded can put anything behind a text.
-  const hasBackdrops = elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.rel === "stylesheet" || attrs.bgcolor);
+  const hasBackdrops = elements.some(
+    ({ tag, attrs }) => tag === "img" || tag === "video" || attrs.rel === "stylesheet" || attrs.bgcolor,
+  );
   const visit = (element: Element, ink: Ink): void => {
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();

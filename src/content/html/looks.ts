@@ -53,7 +53,8 @@ export function inkOf(style: Style, inherited: Ink): Ink {
   const background = colourOf(style["background-image"] ?? style["background-color"] ?? style.background);
   const paper = background ?? (style.position === "absolute" ? undefined : inherited.paper);
   // Transparent text over a background of its own is how gradients are painted on letters.
-  const isClear = colour === "transparent" ? !background : colour === paper && !/inherit|initial|unset/.test(`${colour}`);
+  const isClear =
+    colour === "transparent" ? !background : colour === paper && !/inherit|initial|unset/.test(`${colour}`);
   return {
     isTiny: lengthOf(size) < 2 || (isRelative && inherited.isTiny),
     isClear: colour === undefined ? inherited.isClear && !background : isClear,

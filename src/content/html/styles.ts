@@ -141,7 +141,8 @@ export function cascade(sheets: Element[]): (element: Element) => Style | undefi
             (part.type === "pseudo" && /^(hover|focus|active|has|nth-)/.test(part.name)),
         );
         const key = keyOf(selector);
-        const scansSiblings = !/^[.#]/.test(key) && selector.some(({ type }) => type === "sibling" || type === "adjacent");
+        const scansSiblings =
+          !/^[.#]/.test(key) && selector.some(({ type }) => type === "sibling" || type === "adjacent");
         if (isSkipped || scansSiblings || selector.length > 20) continue;
         const rules = index.get(key) ?? [];
         index.set(key, rules);

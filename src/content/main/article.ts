@@ -19,7 +19,8 @@ function isPointer(element: Element, url: string): boolean {
   if (linked < size * 0.75 || element.prose > 0) return false;
   const links = findAll(element, (inner) => inner.tag === "a" && inner.size > 0);
   const isSource = (link: Element): boolean =>
-    /^\s*(https?:|www\.|\S+@)/.test(textOf(link)) || (tag !== "div" && siteOf(link.attrs.href ?? "", url) !== siteOf(url, url));
+    /^\s*(https?:|www\.|\S+@)/.test(textOf(link)) ||
+    (tag !== "div" && siteOf(link.attrs.href ?? "", url) !== siteOf(url, url));
   return (
     !links.every(isSource) &&
     (linked / links.length >= 20 || tag === "div") &&

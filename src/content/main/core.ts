@@ -68,9 +68,7 @@ export function coreOf(root: Element, teasers: Set<Element>, summary: string, is
       own -= child.prose;
       if (isProduct && isOpinions(child)) continue;
       const isAside =
-        child.tag !== "body" &&
-        child.tag !== "form" &&
-        (isSitePart(child) || isComments(child) );
+        child.tag !== "body" && child.tag !== "form" && (isSitePart(child) || isComments(child));
       const isBody = child.attrs.itemprop === "articleBody";
       const near = visit(
         child,

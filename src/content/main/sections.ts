@@ -48,7 +48,9 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
 export function isMenu(element: Element): boolean {
   if (element.prose > 0 || element.linked < element.size * 0.8 || !/^(div|ul|td|section)$/.test(element.tag))
     return false;
-  const isAmongParagraphs = element.tag === "ul" && element.parent?.children.slice(0, 50).some((one) => isElement(one) && one.tag === "p");
+  const isAmongParagraphs =
+    element.tag === "ul" &&
+    element.parent?.children.slice(0, 50).some((one) => isElement(one) && one.tag === "p");
   if (isAmongParagraphs) return false;
   const links = findAll(element, ({ tag, size }) => tag === "a" && size > 0).length;
   return links >= 3 && element.linked / links < 22;

@@ -84,7 +84,10 @@ function removeSiteParts({ root, core, main, kept }: Landmarks, hasSubject: bool
   const sections = hasSubject ? sideSections(root, kept) : new Set();
   // A name such as "nav-section" on most of the main text is not what it seems.
   const isMisnamed = (element: Element): boolean =>
-    main !== undefined && element.tag === "div" && element.prose > Math.max(main.prose, core.prose) / 2 && holds(main, element);
+    main !== undefined &&
+    element.tag === "div" &&
+    element.prose > Math.max(main.prose, core.prose) / 2 &&
+    holds(main, element);
   const isBoilerplate = (element: Element): boolean =>
     sections.has(element) || isComments(element) || (isSitePart(element) && !isMisnamed(element));
   pruneParts(root, (element) => !kept.has(element) && isBoilerplate(element));
@@ -103,7 +106,8 @@ function articleOf({ root, core, headline, teasers }: Landmarks, url: string): E
   const inCore = new Set(findAll(core, () => true));
   const isInArticle = closest(core, isArticleTag) !== undefined;
   const isAnother = (element: Element): boolean =>
-    teasers.has(element) || (isInArticle && isArticleTag(element) && (element.linked > 0 || element.parent !== core.parent));
+    teasers.has(element) ||
+    (isInArticle && isArticleTag(element) && (element.linked > 0 || element.parent !== core.parent));
   pruneParts(root, (element) => !kept.has(element) && !inCore.has(element) && isAnother(element));
   measure(root);
   const isWhole = (element: Element): boolean =>
@@ -119,7 +123,13 @@ function regionOf({ root, core, main, headline }: Landmarks): Element {
   const isAmple = text.prose >= Math.max(PROSE.ample, text.size * 0.6);
   const article = closest(text, isArticleTag);
   const leastShare = isAmple || !main ? 0.3 : 0.7;
-  const isOneOfMany = article?.parent?.children.some((other) => isElement(other) && other !== article && other.linked < other.size / 2 && signatureOf(other) === signatureOf(article));
+  const isOneOfMany = article?.parent?.children.some(
+    (other) =>
+      isElement(other) &&
+      other !== article &&
+      other.linked < other.size / 2 &&
+      signatureOf(other) === signatureOf(article),
+  );
   if (article && !isOneOfMany && article.size > (main ?? root).size * leastShare) return article;
   if (main && (holds(main, text) || main.prose > text.prose / 2 || main.size > text.size)) return main;
   const titled = headline && closest(text, (outer) => holds(outer, headline));
@@ -134,7 +144,9 @@ function trimRegion(region: Element, { core, main, teasers, kept }: Landmarks): 
   const repeats = repeatsOf(region, teasers);
   const isMarked = region === main || isArticleTag(region);
   const isControl = (element: Element): boolean =>
-    region.prose > PROSE.brief * 2 && !inCore.has(element) && (isCallToAction(element) || (!isMarked && isMenu(element)));
+    region.prose > PROSE.brief * 2 &&
+    !inCore.has(element) &&
+    (isCallToAction(element) || (!isMarked && isMenu(element)));
   pruneParts(region, (element) => !kept.has(element) && (repeats.has(element) || isControl(element)));
 }
 

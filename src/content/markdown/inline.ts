@@ -48,7 +48,7 @@ export function escapeInline(text: string): string {
 /** Escapes what would start a heading, list, quote, rule or link definition at the start of a line. */
 export function escapeLineStarts(markdown: string): string {
   return markdown
-    .replace(/^(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=:|][-=:| ]*$|\[[^\]\n]{0,999}\]:)/gm, "\\")
+    .replace(/^(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=:|][-=:| ]*$|\[(?:[^\]\\\n]|\\.){0,999}\]:)/gm, "\\")
     .replace(/^(\d{1,9})(?=[.)](?:\s|$))/gm, "$1\\");
 }
 

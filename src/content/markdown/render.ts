@@ -51,6 +51,11 @@ function areApart(left: Element, right: Element): boolean {
   return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
 }
 
+function checkLength(characters: number): void {
+  const limit = CONTENT_LIMITS.outputCharacters;
+  if (characters > limit) throw overLimit(limit, "characters of Markdown");
+}
+
 function indent(text: string, width: number): string {
   return text.replace(/\n(?=[^\n])/g, `\n${" ".repeat(width)}`);
 }
@@ -244,8 +249,7 @@ class Renderer {
     if (!schemes.test(protocol) || href.length > MAX_URL_LENGTH || /\bdata:\w+\//i.test(href))
       return undefined;
     this.linkCharacters += href.length;
-    const limit = CONTENT_LIMITS.outputCharacters;
-    if (this.linkCharacters > limit) throw overLimit(limit, "characters of Markdown");
+    checkLength(this.linkCharacters);
     const unsafe = /^[^()]*(\([^()]*\)[^()]*)*$/.test(href) ? /[\s<>\\`|]/g : /[\s<>\\`|()]/g;
     return href.replace(unsafe, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
   }
@@ -255,9 +259,11 @@ class Renderer {
 export function render(nodes: Node[], base: string | undefined): Rendered {
   const blocks = new Renderer(base).collect(nodes, {});
   const isRule = (block: Block | undefined): boolean => !block || block.markdown === "---";
-  return join(
+  const rendered = join(
     blocks.filter(
       (block, index) => !(isRule(block) && (isRule(blocks[index - 1]) || isRule(blocks[index + 1]))),
     ),
   );
+  checkLength(rendered.markdown.length);
+  return rendered;
 }

@@ -1,5 +1,5 @@
 import { escapeInline, escapeLineStarts, type Rendered } from "../markdown/inline.js";
-import { withoutDataUris, withoutInvisible } from "../text.js";
+import { weightOf, withoutDataUris, withoutInvisible } from "../text.js";
 
 /** A piece of text as PDF.js reports it. */
 export interface TextPiece {
@@ -27,7 +27,7 @@ export function linesOf(pieces: TextPiece[]): TextLine[] {
   let longest = 0;
   for (const { str, transform, height, hasEOL } of pieces) {
     const [x = 0, y = 0] = transform.slice(4);
-    if (line && str.trim() && Math.abs(y - line.y) > Math.max(height, line.size)) line = undefined;
+    if (line && str.trim() && Math.abs(y - line.y) > Math.max(height, line.size) * 0.7) line = undefined;
     if (!line && str.trim()) {
       line = { text: "", x, y, size: 0 };
       longest = 0;
@@ -39,7 +39,13 @@ export function linesOf(pieces: TextPiece[]): TextLine[] {
     }
     if (hasEOL) line = undefined;
   }
-  return lines.map((one) => ({ ...one, text: withoutInvisible(one.text).replace(/\s+/g, " ").trim() }));
+  return lines.map((one) => ({
+    ...one,
+    text: withoutInvisible(one.text)
+      .replace(/\s+/g, " ")
+      .replace(/(?: ?\.){5,}/g, " …")
+      .trim(),
+  }));
 }
 
 function commonest(weighted: [value: number, weight: number][]): number {
@@ -48,13 +54,15 @@ function commonest(weighted: [value: number, weight: number][]): number {
   return [...totals].sort((a, b) => b[1] - a[1] || a[0] - b[0])[0]?.[0] ?? 0;
 }
 
-function joinLines(lines: TextLine[]): string {
+/** Joins wrapped lines. One that is well short of `fullLength` was ended on purpose, as in a table or a listing. */
+function joinLines(lines: TextLine[], fullLength: number): string {
   return lines
     .map(({ text }, index) => {
       const next = lines[index + 1]?.text;
-      if (next === undefined || UNSPACED.test(text)) return text;
+      if (next === undefined) return text;
       if (/\p{Ll}-$/u.test(text) && /^\p{Ll}/u.test(next)) return text.slice(0, -1);
-      return /\S-$/.test(text) ? text : `${text} `;
+      if (weightOf(text) < fullLength * 0.6) return `${text}\n`;
+      return /\S-$/.test(text) || UNSPACED.test(text) ? text : `${text} `;
     })
     .join("");
 }
@@ -87,12 +95,17 @@ function paragraphsOf(lines: TextLine[]): TextLine[][] {
 /** Joins the lines of each page into paragraphs, and takes short ones in larger type for headings. */
 export function blocksOf(pages: TextLine[][]): Rendered[] {
   const bodySize = commonest(pages.flat().map((line) => [line.size, line.text.length]));
+  const lengths = pages
+    .flat()
+    .map((line) => weightOf(line.text))
+    .sort((a, b) => a - b);
+  const fullLength = lengths[Math.floor(lengths.length * 0.75)] ?? 0;
   return pages.flatMap(paragraphsOf).map((lines) => {
-    const text = withoutDataUris(joinLines(lines));
     const scale = (lines[0]?.size ?? 0) / bodySize;
+    const isHeading = scale >= 1.15 && joinLines(lines, 0).length < 150;
+    const text = withoutDataUris(joinLines(lines, isHeading ? 0 : fullLength));
     const markdown = escapeLineStarts(escapeInline(text.replace(BULLET, "")));
     if (BULLET.test(text)) return { markdown: `- ${markdown}`, text };
-    const isHeading = scale >= 1.15 && text.length < 150;
     return { markdown: isHeading ? `${scale >= 1.6 ? "#" : "##"} ${escapeInline(text)}` : markdown, text };
   });
 }

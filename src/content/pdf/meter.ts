@@ -40,9 +40,12 @@ export async function metered<T>(work: (check: () => void) => Promise<T>): Promi
         transform(stream, output) {
           check();
           try {
-            output.enqueue(inflateSync(stream, { maxOutputLength: pdfStreamMb * MB, finishFlush: constants.Z_SYNC_FLUSH }));
+            output.enqueue(
+              inflateSync(stream, { maxOutputLength: pdfStreamMb * MB, finishFlush: constants.Z_SYNC_FLUSH }),
+            );
           } catch (error) {
-            if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") spend(Number.POSITIVE_INFINITY);
+            if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE")
+              spend(Number.POSITIVE_INFINITY);
             throw error;
           }
         },

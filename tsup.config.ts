@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig, type Options } from "tsup";
 
 const present = (entries: Record<string, string>): Record<string, string> =>
@@ -16,11 +17,39 @@ const library = present({
   testing: "src/testing/index.ts",
 });
 
-/** Files that are run and never imported, so they need neither CommonJS nor types. */
-const programs = present({ cli: "src/cli/main.ts", "content-worker": "src/content/worker.ts" });
-
 // Without splitting, each entry would get its own copy of every class. p-queue has no CommonJS build.
 const node: Options = { target: "node20", splitting: true, shims: true, noExternal: ["p-queue"] };
+
+/**
+ * The command carries its own copy of what `searchwright mcp` loads before it can list its tools. Loading
+ * those packages' many small files would take longer than all the rest of its start.
+ */
+const command: Options = {
+  ...node,
+  format: "esm",
+  entry: { cli: "src/cli/main.ts" },
+  noExternal: ["p-queue", /^zod\b/, /^@modelcontextprotocol\//, "cheerio/slim", "htmlparser2", /^css-/],
+  esbuildPlugins: [
+    { name: "licenses", setup: (build) => build.onEnd(({ metafile }) => writeLicenses(metafile?.inputs)) },
+  ],
+};
+
+/** Bundled packages' licences ask for their text to go with them. The library bundles a subset of these. */
+function writeLicenses(inputs: object = {}): void {
+  const folders = Object.keys(inputs).flatMap(
+    (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+  );
+  const notices = [...new Set(folders)].sort().flatMap((folder) =>
+    readdirSync(folder)
+      .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+      .map(
+        (file) =>
+          `==== ${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(folder, file), "utf8")}`,
+      ),
+  );
+  mkdirSync("dist", { recursive: true });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n"));
+}
 
 const types: Options = {
   format: ["esm", "cjs"],
@@ -49,8 +78,9 @@ const isQuick = Boolean(process.env.SKIP_TYPES);
 if (!isQuick) rmSync("dist", { recursive: true, force: true });
 
 export default defineConfig([
-  { ...node, format: "esm", entry: { ...library, ...programs } },
+  { ...node, format: "esm", entry: { ...library, "content-worker": "src/content/worker.ts" } },
   { ...node, format: "cjs", entry: library },
+  command,
   ...(existsSync("src/extension/background.ts") ? [extension] : []),
   ...(isQuick ? [] : [types]),
 ]);

@@ -29,6 +29,9 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install redis
       - run: npm test
+        env:
+          # Under CI the Redis tests may not skip, and Windows has no redis-server.
+          CI: ${{ runner.os != 'Windows' && 'true' || '' }}
 
   package:
     runs-on: ubuntu-latest

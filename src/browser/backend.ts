@@ -1,12 +1,17 @@
 import type { BrowserType } from "patchright";
 import { SearchwrightError } from "../core/errors.js";
+import { mendPatchright } from "./mend-patchright.js";
 
 /** The library that starts and drives the browser. */
 export type Backend = "patchright" | "rebrowser";
 
 /** Imports a backend, which takes most of a second the first time. */
 export async function loadBackend(backend: Backend): Promise<BrowserType> {
-  if (backend === "patchright") return (await import("patchright")).chromium;
+  if (backend === "patchright") {
+    const { chromium } = await import("patchright");
+    mendPatchright(chromium);
+    return chromium;
+  }
   // Bundlers fail on a literal import of a peer that is not installed.
   const name = ["rebrowser", "playwright"].join("-");
   try {

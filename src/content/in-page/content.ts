@@ -32,7 +32,8 @@ export function probeContent(): ContentProbe {
         placeholder ||= node.parentElement?.checkVisibility() ?? true;
       else textLength += text.length;
     } else if (node instanceof Element && !Element.prototype.matches.call(node, ASIDE)) {
-      for (const child of node.childNodes) pending.push(child);
+      // A form's fields shadow its properties by name.
+      for (const child of Reflect.get(Node.prototype, "childNodes", node)) pending.push(child);
       for (const child of node.shadowRoot?.childNodes ?? []) pending.push(child);
     }
   }

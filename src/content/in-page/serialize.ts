@@ -188,8 +188,9 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
       // A formula is drawn from pieces, beside a hidden copy that can be read.
       const isFormula = element.childElementCount === 1 && element.firstElementChild?.localName === "math";
       const isWaiting = !isGone && (isFaded || isInvisible) && isEntering(element, style);
-      if (isFormula || isWaiting || isSection(element))
-        return { folded: true, veiled: scope.veiled || isInvisible };
+      // Sections fold away; they are not pushed off the page.
+      const isFolded = (isGone || isInvisible || style.position !== "absolute") && isSection(element);
+      if (isFormula || isWaiting || isFolded) return { folded: true, veiled: scope.veiled || isInvisible };
       const showsPart =
         isInvisible &&
         !(isGone || isFaded) &&

@@ -1,6 +1,6 @@
 import { tooLarge } from "../../content/media.js";
 import type { Navigation, OpenOptions } from "../../core/driver.js";
-import type { SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import { receiveDocument } from "./document.js";
@@ -53,6 +53,8 @@ export class MainFrame {
   count = 0;
   /** A person drives: a link that is refused leaves the page usable, and only each chain of redirects is limited. */
   isAttended = false;
+  /** The driver's `navigate` is waiting for the outcome. */
+  isAwaited = false;
 
   constructor(setting: FrameSetting) {
     this.#setting = setting;
@@ -79,7 +81,7 @@ export class MainFrame {
   expect(url: string): void {
     this.#expected = url;
     this.#load = this.content = this.failure = undefined;
-    this.#isOpen = true;
+    this.#isOpen = this.isAwaited = true;
     this.startChain();
   }
 
@@ -109,7 +111,9 @@ export class MainFrame {
     } catch (error) {
       request.drop();
       if (this.#load !== load) return;
-      if (this.isAttended && this.hasPage) this.#load = undefined;
+      // A page that starts a download is still there to be read.
+      const isHarmless = this.isAttended || isSearchwrightError(error, "unsupported_content");
+      if (isHarmless && this.hasPage) this.#abandonLoad();
       else this.fail(error);
     }
     this.#setting.onChange();
@@ -146,14 +150,20 @@ export class MainFrame {
     if (this.#load !== load) return response.drop();
     load.navigation = navigation;
     if (draw) return draw();
-    this.#keepUndrawn(load, navigation);
+    // Only `navigate` can hand over a body that is no page. Otherwise the page stays, as in any browser.
+    if (this.hasPage && (!this.isAwaited || navigation.status === 204)) this.#abandonLoad();
+    else this.#keepUndrawn(load, navigation);
     response.drop();
+  }
+
+  /** A page stops being parsed when it starts a navigation, even one that comes to nothing. */
+  #abandonLoad(): void {
+    this.#load = undefined;
+    this.onParsed();
   }
 
   #keepUndrawn(load: Load, navigation: Navigation): void {
     this.#load = undefined;
-    // As in any browser, a page stays when it is answered with no content, or a person starts a download.
-    if (this.hasPage && (this.isAttended || navigation.status === 204)) return;
     this.content = { ...load, navigation, isDrawn: false, isParsed: true, bytes: 0 };
   }
 
@@ -199,9 +209,7 @@ export class MainFrame {
     );
     if (!load) return;
     if (errorText === "net::ERR_ABORTED" && this.hasPage) {
-      // A page stops being parsed when it starts a navigation, even one that comes to nothing.
-      if (load === this.#load) this.#load = undefined;
-      this.onParsed();
+      if (load === this.#load) this.#abandonLoad();
     } else if (load.navigation && load.navigation.status >= 400) {
       this.#keepUndrawn(load, load.navigation);
     } else {

@@ -20,6 +20,7 @@ const LINGER_MS = 1500;
 export class PagePool {
   readonly #gate = new Gate();
   readonly #pages = new Set<BrowserPage>();
+  readonly #opening = new Set<Promise<BrowserPage>>();
   readonly #blank: BrowserPage[] = [];
   /** Results pages that are still under their last call's guard, each with the timer that ends that. */
   readonly #lingering = new Map<BrowserPage, NodeJS.Timeout>();
@@ -27,6 +28,7 @@ export class PagePool {
   readonly #clearing = new Map<Promise<void>, string | undefined>();
   /** Sees the whole browser, where the backend has such a session and the browser is ours alone. */
   #overseer?: CDPSession;
+  #isClosed = false;
   readonly browser: ProfileBrowser;
   readonly mode: BrowserMode;
 
@@ -98,7 +100,7 @@ export class PagePool {
     page.occupy(undefined);
     this.#pages.delete(page);
     // A browser ends with its last tab.
-    const needsSpare = this.mode !== "remote" && this.#pages.size === 0 && !page.native.isClosed();
+    const needsSpare = this.mode !== "remote" && this.#pages.size === 0 && !this.#isClosed;
     const spare = needsSpare ? await this.#create().catch(ignore) : undefined;
     await page.close();
     this.#gate.tabs.delete(page);
@@ -107,14 +109,16 @@ export class PagePool {
 
   async #create(): Promise<BrowserPage> {
     const { context, lost } = this.browser;
+    if (this.#isClosed) throw browserLost();
+    const opened = this.#overseer ? this.#openWindow(this.#overseer) : context.newPage();
+    const opening = opened.then((page) => this.#adopt(page));
+    this.#opening.add(opening);
     try {
-      const opening = this.#overseer ? this.#openWindow(this.#overseer) : context.newPage();
-      return await abortable(
-        opening.then((page) => this.#adopt(page)),
-        lost,
-      );
+      return await abortable(opening, lost);
     } catch {
       throw browserLost("The browser could not open a tab");
+    } finally {
+      this.#opening.delete(opening);
     }
   }
 
@@ -143,8 +147,11 @@ export class PagePool {
 
   /** Lets go of the tabs. Those of a browser that stays running are closed. */
   async close(): Promise<void> {
+    this.#isClosed = true;
     for (const page of this.#lingering.keys()) this.#stopLingering(page);
     for (const page of this.#pages) page.occupy(undefined);
-    if (this.mode === "remote") await Promise.all([...this.#pages].map((page) => page.close()));
+    if (this.mode !== "remote") return;
+    await Promise.allSettled(this.#opening);
+    await Promise.all([...this.#pages].map((page) => page.close()));
   }
 }

@@ -56,12 +56,7 @@ export class StealthTab implements Tab, Guest {
 
   navigate(url: string, { signal }: Abortable): Promise<Navigation> {
     this.#returnTo = undefined;
-    return this.#run(signal, (visit, stop) =>
-      visit.navigate(url, stop).catch((error) => {
-        visit.stop(error);
-        throw error;
-      }),
-    );
+    return this.#run(signal, (visit, stop) => visit.navigate(url, stop));
   }
 
   read({ signal, markHidden = false }: Abortable & { markHidden?: boolean }): Promise<PageSnapshot> {
@@ -100,6 +95,8 @@ export class StealthTab implements Tab, Guest {
       await keepAlive(abortable(this.#host.fitWindow(this.#settings), signal));
       await this.#run(signal, ({ page }) => {
         page.allowsPopups = true;
+        // The browser outlives a window that the person closes, and would open the next tab in a new one.
+        page.lost.addEventListener("abort", () => this.#seat?.visit.page === page && void this.#hide());
         return page.native.bringToFront();
       });
     } catch (error) {

@@ -65,6 +65,17 @@ export class Visit implements Occupant {
   }
 
   async navigate(url: string, signal: AbortSignal): Promise<Navigation> {
+    try {
+      return await this.#load(url, signal);
+    } catch (error) {
+      this.stop(error);
+      throw error;
+    } finally {
+      this.frame.isAwaited = false;
+    }
+  }
+
+  async #load(url: string, signal: AbortSignal): Promise<Navigation> {
     const { frame, page } = this;
     await this.guard.check(url, signal);
     signal.throwIfAborted();

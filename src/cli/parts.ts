@@ -6,8 +6,9 @@ import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { PageEngine } from "../core/engine.js";
 import { isSearchwrightError } from "../core/errors.js";
+import { defaultStateDir } from "../core/platform.js";
 import { http } from "../drivers/http/index.js";
-import { relay } from "../drivers/relay/relay.js";
+import { addressOf, relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
 import { usageError } from "./command.js";
@@ -37,4 +38,12 @@ export function clientOptionsOf({ client, configFile }: Settings, defaults?: Han
     drivers: drivers.flatMap((part) => make(DRIVERS, part)),
     captcha: make(STRATEGIES, captcha.name === "handOff" ? { ...defaults, ...captcha } : captcha)[0],
   };
+}
+
+/** Where the relay that the settings describe listens, and the folder that holds its pairing. */
+export function relayOf({ client }: Settings): { address: string; stateDir: string } {
+  const { name: _name, ...options } = client.drivers.find(({ name }) => name === "relay") ?? {
+    name: "relay",
+  };
+  return { address: addressOf(options), stateDir: client.stateDir ?? defaultStateDir() };
 }

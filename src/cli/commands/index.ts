@@ -10,4 +10,5 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   install: () => import("./install.js"),
   mcp: () => import("./mcp.js"),
   serve: () => import("./serve.js"),
+  extension: () => import("./extension.js"),
 };

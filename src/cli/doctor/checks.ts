@@ -11,6 +11,7 @@ import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
 import { clientOptionsOf } from "../parts.js";
 import type { Settings } from "../settings.js";
+import { relayChecks } from "./relay.js";
 
 /** One thing that was looked at. With `warn`, searches still work. */
 export interface Check {
@@ -37,6 +38,7 @@ export async function localChecks({ settings, settingsProblem, signal }: Invocat
     { name: "display", ...checkDisplay(stealth) },
     { name: "profile", ...(await checkProfile(stealth, stateDir)) },
     { name: "state", ...(await checkState(usable, stateDir)) },
+    ...(usable ? await relayChecks(usable, signal) : []),
   ];
 }
 

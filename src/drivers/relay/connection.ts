@@ -72,7 +72,7 @@ export class Connection {
   /** Closes a tab without waiting for that. */
   closeTab(tab: number): void {
     this.hopListeners.delete(tab);
-    this.#channel.send({ type: "command", id: ++this.#lastId, name: "close", args: { tab } });
+    this.#channel.send({ type: "close", tab });
   }
 
   /** Names a tab before it exists, so that even one whose opening is given up can be closed. */

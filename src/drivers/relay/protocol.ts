@@ -41,7 +41,6 @@ export interface Commands {
   get: [{ tab: number; url: string; whole: boolean }, Download];
   show: [{ tab: number }, object];
   hide: [{ tab: number }, object];
-  close: [{ tab: number }, object];
 }
 
 export type CommandName = keyof Commands;
@@ -51,6 +50,7 @@ export type Result<Name extends CommandName> = Commands[Name][1];
 export type ToExtension =
   | { type: "command"; id: number; name: CommandName; args: object }
   | { type: "cancel"; id: number }
+  | { type: "close"; tab: number }
   /** Another of the user's processes waits for the extension on this port. */
   | { type: "introduce"; port: number };
 

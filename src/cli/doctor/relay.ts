@@ -1,0 +1,33 @@
+import { isSearchwrightError, messageOf } from "../../core/errors.js";
+import { readCode } from "../../drivers/relay/pairing.js";
+import { PAUSED } from "../../drivers/relay/protocol.js";
+import { EXTENSION_WAIT_MS } from "../../drivers/relay/relay.js";
+import { Station } from "../../drivers/relay/station.js";
+import { relayOf } from "../parts.js";
+import type { Settings } from "../settings.js";
+import type { Check } from "./checks.js";
+
+/** Waits for the extension, if it was ever set up or is the default driver. It opens no tab. */
+export async function relayChecks(settings: Settings, signal: AbortSignal): Promise<Check[]> {
+  const place = settings.client.drivers.findIndex(({ name }) => name === "relay");
+  if (place < 0) return [];
+  const { address, stateDir } = relayOf(settings);
+  const unmet = (detail: string): Check[] => [
+    { name: "relay", status: place === 0 ? "fail" : "warn", detail },
+  ];
+  const station = new Station(address, stateDir);
+  try {
+    if (!readCode(stateDir)) {
+      return place === 0 ? unmet("The extension is not set up. Run `npx searchwright extension`.") : [];
+    }
+    const { heartbeat } = await station.reach(EXTENSION_WAIT_MS, signal);
+    if (heartbeat?.paused) return unmet(PAUSED);
+    return [{ name: "relay", status: "ok", detail: `The extension connects at http://${address}` }];
+  } catch (error) {
+    signal.throwIfAborted();
+    // A state folder that cannot be read has a check of its own.
+    return place > 0 && isSearchwrightError(error, "store_unavailable") ? [] : unmet(messageOf(error));
+  } finally {
+    station.close();
+  }
+}

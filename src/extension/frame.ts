@@ -1,0 +1,167 @@
+import { onAbort } from "../core/time.js";
+import type { Landing } from "../drivers/relay/protocol.js";
+
+type Reply = Pick<Landing, "url" | "status" | "contentType" | "retryAfter">;
+type NavigationEvent = { url: string; documentId?: string; error?: string };
+
+/** A navigation that has not ended. Until it has `begun`, Chrome's events are still about an earlier one. */
+interface Pending {
+  url: string;
+  begun: boolean;
+  /** The library asked for it, and not the page or a person. */
+  asked: boolean;
+  reply?: Reply;
+}
+
+export function header(
+  headers: chrome.webRequest.HttpHeader[] | undefined,
+  name: string,
+): string | undefined {
+  return headers?.findLast((each) => each.name.toLowerCase() === name)?.value;
+}
+
+/** What a tab's top frame shows and where it is going, put together from Chrome's events. */
+export class Frame {
+  landing: Landing = { url: "about:blank", status: 0, kind: "empty" };
+  /** Set while `landing` is a page. */
+  documentId?: string;
+  /** How many navigations have begun. */
+  count = 0;
+  #isParsed = true;
+  #pending?: Pending;
+  readonly #fetching = new Set<string>();
+  readonly #waiters = new Set<() => void>();
+  readonly #onHop: (url: string) => void;
+
+  constructor(onHop: (url: string) => void) {
+    this.#onHop = onHop;
+  }
+
+  get isSettled(): boolean {
+    return !this.#pending && this.#isParsed;
+  }
+
+  /** Whether a new document has come and is still being read. */
+  get isParsing(): boolean {
+    return !this.#pending && !this.#isParsed;
+  }
+
+  /** Whether a script, or a request made by one, is on its way. */
+  get isFetching(): boolean {
+    return this.#fetching.size > 0;
+  }
+
+  /** Announces a navigation that is about to be asked for. */
+  expect(url: string): void {
+    this.#pending = { url, begun: false, asked: true };
+  }
+
+  /** Follows one tab's requests, and no other's, until the returned function is called. */
+  watchRequests(tabId: number): () => void {
+    const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } =
+      chrome.webRequest;
+    const pages: chrome.webRequest.RequestFilter = { urls: ["*://*/*"], tabId, types: ["main_frame"] };
+    const parts: chrome.webRequest.RequestFilter = { ...pages, types: ["script", "xmlhttprequest"] };
+    const replied = ({
+      url,
+      statusCode,
+      responseHeaders,
+    }: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
+      if (!this.#pending?.begun) return;
+      const [contentType, retryAfter] = ["content-type", "retry-after"].map((name) =>
+        header(responseHeaders, name),
+      );
+      this.#pending.reply = { url, status: statusCode, contentType, retryAfter };
+    };
+    const redirected = ({ redirectUrl }: { redirectUrl: string }): void => {
+      if (!this.#pending?.begun) return;
+      Object.assign(this.#pending, { url: redirectUrl, reply: undefined });
+      this.#onHop(redirectUrl);
+    };
+    const began = ({ requestId }: { requestId: string }): undefined => void this.#fetching.add(requestId);
+    const ended = ({ requestId }: { requestId: string }): void => {
+      this.#fetching.delete(requestId);
+      this.#changed();
+    };
+    onHeadersReceived.addListener(replied, pages, ["responseHeaders"]);
+    onBeforeRedirect.addListener(redirected, pages);
+    onBeforeRequest.addListener(began, parts);
+    onCompleted.addListener(ended, parts);
+    onErrorOccurred.addListener(ended, parts);
+    return () => {
+      onHeadersReceived.removeListener(replied);
+      onBeforeRedirect.removeListener(redirected);
+      onBeforeRequest.removeListener(began);
+      onCompleted.removeListener(ended);
+      onErrorOccurred.removeListener(ended);
+    };
+  }
+
+  onBeforeNavigate({ url }: NavigationEvent): void {
+    this.#pending = { url, begun: true, asked: this.#pending?.asked ?? false };
+    this.count++;
+    this.#onHop(url);
+    this.#changed();
+  }
+
+  onCommitted({ url, documentId }: NavigationEvent): void {
+    if (this.#pending?.begun === false) return;
+    // There is no reply when a site's service worker or the back-forward cache gave the page.
+    this.#land({ status: 200, ...this.#pending?.reply, url, kind: "page" }, documentId);
+  }
+
+  onParsed({ documentId }: NavigationEvent): void {
+    if (documentId !== this.documentId) return;
+    this.#isParsed = true;
+    this.#changed();
+  }
+
+  onErrorOccurred(event: NavigationEvent): void {
+    const pending = this.#pending;
+    const { error = "" } = event;
+    const isAborted = error.endsWith("ERR_ABORTED");
+    if (isAborted && event.documentId && event.documentId === this.documentId) this.onParsed(event);
+    else if (!pending?.begun) return;
+    else if (isAborted && !pending.asked) this.#pending = undefined;
+    else {
+      const { reply, url } = pending;
+      // Chrome commits nothing for a 204, and its own page for an error status without a body.
+      const isEmpty = reply && (isAborted || /RESPONSE_CODE_FAILURE|INVALID_AUTH/.test(error));
+      const kind = isEmpty ? "empty" : error.endsWith("BLOCKED_BY_CLIENT") ? "file" : "failed";
+      this.#land({ status: 0, ...reply, url, kind, error });
+    }
+    this.#changed();
+  }
+
+  /** Waits until `isMet`, and says whether it is after at most `timeoutMs`. */
+  until(isMet: () => boolean, signal: AbortSignal, timeoutMs?: number): Promise<boolean> {
+    signal.throwIfAborted();
+    if (isMet()) return Promise.resolve(true);
+    return new Promise((resolve, reject) => {
+      const end = (settle: () => void): void => {
+        this.#waiters.delete(waiter);
+        clearTimeout(timer);
+        detach();
+        settle();
+      };
+      const waiter = (): unknown => isMet() && end(() => resolve(true));
+      const timer =
+        timeoutMs === undefined ? undefined : setTimeout(() => end(() => resolve(false)), timeoutMs);
+      const detach = onAbort(signal, () => end(() => reject(signal.reason)));
+      this.#waiters.add(waiter);
+    });
+  }
+
+  #land(landing: Landing, documentId?: string): void {
+    this.landing = landing;
+    this.documentId = documentId;
+    this.#isParsed = documentId === undefined;
+    this.#pending = undefined;
+    this.#fetching.clear();
+    this.#changed();
+  }
+
+  #changed(): void {
+    for (const waiter of [...this.#waiters]) waiter();
+  }
+}

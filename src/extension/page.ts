@@ -1,0 +1,140 @@
+import { probeContent } from "../content/in-page/content.js";
+import { aimAtControl } from "../content/in-page/control.js";
+import { serializePage } from "../content/in-page/serialize.js";
+import { tooLarge } from "../content/media.js";
+import { PAGE_LIMITS } from "../core/limits.js";
+import { HIDDEN_ATTRIBUTE } from "../core/page.js";
+import { linkedController, sleep } from "../core/time.js";
+import type { Result } from "../drivers/relay/protocol.js";
+import type { Frame } from "./frame.js";
+
+const SIZE_CHECK_MS = 250;
+const STYLESHEET_MS = 3000;
+/** A meta refresh this soon is a redirect. */
+const REDIRECT_SECONDS = 3;
+/** How long a press gets to start a navigation, and how long if it started a request. */
+const PRESS_MS = 400;
+const PRESS_FETCHING_MS = 3000;
+/** A script that fails was usually cut off by a navigation, of which Chrome tells a moment later. */
+const LEAVING_MS = 500;
+
+/** Runs in the page. */
+function htmlLength(): number {
+  return document.documentElement?.outerHTML.length ?? 0;
+}
+
+/** Runs in the page. */
+function hasStyles(): boolean {
+  const links = document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet i][href]:not([disabled])");
+  return document.readyState === "complete" || [...links].every((link) => link.sheet);
+}
+
+/** One command's work in a tab's page. Scripts run in the extension's isolated world. */
+export class Page {
+  readonly #tabId: number;
+  readonly #frame: Frame;
+  readonly #signal: AbortSignal;
+
+  constructor(tabId: number, frame: Frame, signal: AbortSignal) {
+    this.#tabId = tabId;
+    this.#frame = frame;
+    this.#signal = signal;
+  }
+
+  async navigate(url: string, purpose: string): Promise<Result<"navigate">> {
+    const frame = this.#frame;
+    // Chrome would keep the page that it has, and only scroll.
+    if (url.includes("#") && frame.documentId) await chrome.tabs.update(this.#tabId, { url: "about:blank" });
+    frame.expect(url);
+    await chrome.tabs.update(this.#tabId, { url });
+    if (purpose === "search") return this.read(false);
+    for (;;) {
+      this.#checkSize(await this.#evaluate(htmlLength, null));
+      const seconds = (await this.#evaluate(probeContent, null))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
+      const { count, landing } = frame;
+      if (purpose !== "fetch" || seconds > REDIRECT_SECONDS) return landing;
+      if (!(await frame.until(() => frame.count > count, this.#signal, (seconds + 2) * 1000))) return landing;
+    }
+  }
+
+  async read(markHidden: boolean): Promise<Result<"read">> {
+    const deadline = performance.now() + STYLESHEET_MS;
+    while (markHidden && performance.now() < deadline && (await this.#evaluate(hasStyles, null)) === false) {
+      await sleep(25, this.#signal);
+    }
+    const options = {
+      maxLength: PAGE_LIMITS.documentBytes,
+      ...(markHidden && { hiddenAttribute: HIDDEN_ATTRIBUTE }),
+    };
+    const drawn = await this.#evaluate(serializePage, options);
+    if (drawn && drawn.html === undefined) throw tooLarge(drawn.url, options.maxLength);
+    return { ...this.#frame.landing, ...drawn };
+  }
+
+  async probe(): Promise<Result<"probe">> {
+    const probe = await this.#evaluate(probeContent, null);
+    return { ...this.#frame.landing, probe, isFetching: this.#frame.isFetching };
+  }
+
+  async press(selector: string): Promise<Result<"press">> {
+    const [frame, signal] = [this.#frame, this.#signal];
+    await this.#settled();
+    const { count } = frame;
+    const hasLeft = (): boolean => frame.count > count;
+    const aim = await this.#inject(aimAtControl, { selector, byScript: true });
+    if (aim === "clicked" && !(await frame.until(hasLeft, signal, PRESS_MS)) && frame.isFetching) {
+      await frame.until(() => hasLeft() || !frame.isFetching, signal, PRESS_FETCHING_MS);
+      await frame.until(hasLeft, signal, PRESS_MS);
+    }
+    await this.#settled();
+    return { ...frame.landing, pressed: aim === "clicked" || hasLeft() };
+  }
+
+  /** Waits for the page to be parsed, and gives up on one that never ends. */
+  async #settled(): Promise<void> {
+    const frame = this.#frame;
+    while (!(await frame.until(() => frame.isSettled, this.#signal, SIZE_CHECK_MS))) {
+      if (frame.isParsing) this.#checkSize(await this.#inject(htmlLength, null));
+    }
+  }
+
+  #checkSize(length = 0): void {
+    if (length > PAGE_LIMITS.documentBytes)
+      throw tooLarge(this.#frame.landing.url, PAGE_LIMITS.documentBytes);
+  }
+
+  /** Runs a function in the page that the frame settles on; undefined if there is none that can be read. */
+  async #evaluate<A, R>(run: (argument: A) => R, argument: A): Promise<R | undefined> {
+    const frame = this.#frame;
+    for (;;) {
+      await this.#settled();
+      const { count, documentId } = frame;
+      const result = await this.#inject(run, argument);
+      const patienceMs = result === undefined && documentId ? LEAVING_MS : 0;
+      if (patienceMs > 0) await frame.until(() => frame.count > count, this.#signal, patienceMs);
+      if (frame.count === count) return result;
+    }
+  }
+
+  /** Runs a function in the present document; undefined if that is left first, or may not be scripted. */
+  async #inject<A, R>(func: (argument: A) => R, argument: A): Promise<R | undefined> {
+    const frame = this.#frame;
+    const { documentId } = frame;
+    if (!documentId) return undefined;
+    const target = { tabId: this.#tabId, documentIds: [documentId] };
+    const running = chrome.scripting
+      .executeScript({ target, func, args: [argument], injectImmediately: true })
+      .then(
+        ([first]) => (first?.result ?? undefined) as R | undefined,
+        () => undefined,
+      );
+    const watch = linkedController(this.#signal);
+    try {
+      const left = frame.until(() => frame.documentId !== documentId, watch.signal).then(() => undefined);
+      return await Promise.race([running, left]);
+    } finally {
+      watch.abort();
+      watch.release();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+type Rule = chrome.declarativeNetRequest.Rule;
+type Condition = chrome.declarativeNetRequest.RuleCondition;
+
+const REDIRECT = { header: "location" };
+const HTML = { header: "content-type", values: ["text/html*", "application/xhtml+xml*"] };
+const ATTACHMENT = { header: "content-disposition" };
+const INLINE = { header: "content-disposition", values: ["inline*", "filename*", ""] };
+
+/** Chrome would save these, or show them in a viewer that cannot be read. */
+const FILES: Condition[] = [
+  { resourceTypes: ["main_frame"], excludedResponseHeaders: [REDIRECT, HTML] },
+  {
+    resourceTypes: ["main_frame", "sub_frame"],
+    responseHeaders: [ATTACHMENT],
+    excludedResponseHeaders: [REDIRECT, INLINE],
+  },
+];
+
+const RULE_IDS = [1, 2, 3, 4];
+
+/** Keeps files and the never-open sites out of these tabs, and leaves every other tab alone. */
+export function applyRules(tabIds: number[], neverOpen: string[]): Promise<void> {
+  // A rule covers every kind of request but the page itself, unless it names that.
+  const sites: Condition[] = [
+    { requestDomains: neverOpen },
+    { requestDomains: neverOpen, resourceTypes: ["main_frame"] },
+  ];
+  const addRules = [...FILES, ...(neverOpen.length > 0 ? sites : [])].map(
+    (condition, index): Rule => ({
+      id: index + 1,
+      action: { type: "block" },
+      condition: { ...condition, tabIds },
+    }),
+  );
+  return chrome.declarativeNetRequest.updateSessionRules({
+    removeRuleIds: RULE_IDS,
+    addRules: tabIds.length > 0 ? addRules : [],
+  });
+}
+
+/** The rules outlive the worker but not the browser, just as tab ids do, so they are the record of its tabs. */
+export async function ruledTabs(): Promise<number[]> {
+  const [rule] = await chrome.declarativeNetRequest.getSessionRules();
+  return rule?.condition.tabIds ?? [];
+}

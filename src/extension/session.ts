@@ -1,0 +1,130 @@
+import { isSearchwrightError, messageOf } from "../core/errors.js";
+import { abortable, linkedController } from "../core/time.js";
+import type { Channel } from "../drivers/relay/channel.js";
+import {
+  type Arguments,
+  type CommandName,
+  type FromExtension,
+  type Landing,
+  PROTOCOL,
+  type Result,
+  type ToExtension,
+  unavailable,
+} from "../drivers/relay/protocol.js";
+import { get } from "./get.js";
+import { Page } from "./page.js";
+import { reportActivity } from "./status.js";
+import type { OwnTab, Tabs } from "./tabs.js";
+
+type Handlers = {
+  [Name in CommandName]: (args: Arguments<Name>, tab: OwnTab, signal: AbortSignal) => Promise<Result<Name>>;
+};
+
+/** Serves one process. It reaches only the tabs opened for that process, and closes them when it ends. */
+export class Session {
+  readonly #channel: Channel<ToExtension, FromExtension>;
+  readonly #tabs: Tabs;
+  readonly #own = new Map<number, Promise<OwnTab>>();
+  readonly #running = new Map<number, AbortController>();
+
+  constructor(channel: Channel<ToExtension, FromExtension>, tabs: Tabs) {
+    this.#channel = channel;
+    this.#tabs = tabs;
+  }
+
+  /** Takes commands until the connection ends. */
+  async serve(onIntroduce: (port: number) => void): Promise<void> {
+    try {
+      for await (const message of this.#channel.messages()) {
+        if (message.type === "command") void this.#answer(message);
+        else if (message.type === "close") this.#closeTab(message.tab);
+        else if (message.type === "cancel") this.#running.get(message.id)?.abort();
+        else if (message.type === "introduce") onIntroduce(message.port);
+      }
+    } finally {
+      for (const number of this.#own.keys()) this.#closeTab(number);
+    }
+  }
+
+  beat(paused: boolean): void {
+    this.#channel.send({ type: "heartbeat", protocol: PROTOCOL, paused });
+  }
+
+  close(): void {
+    this.#channel.close();
+  }
+
+  #closeTab(number: number): void {
+    this.#own
+      .get(number)
+      ?.then((tab) => tab.close())
+      .catch(() => {});
+    this.#own.delete(number);
+  }
+
+  async #answer({ id, name, args }: Extract<ToExtension, { type: "command" }>): Promise<void> {
+    const cancel = new AbortController();
+    this.#running.set(id, cancel);
+    try {
+      const result = await this.#run(name, args as Arguments<CommandName>, cancel.signal);
+      this.#channel.send({ type: "result", id, result });
+    } catch (error) {
+      const failure = isSearchwrightError(error) ? error : unavailable(`Chrome failed: ${messageOf(error)}`);
+      const { code, message, retryable } = failure;
+      this.#channel.send({ type: "failure", id, code, message, retryable });
+    } finally {
+      this.#running.delete(id);
+    }
+  }
+
+  async #run<Name extends CommandName>(
+    name: Name,
+    args: Arguments<Name>,
+    cancel: AbortSignal,
+  ): Promise<object> {
+    const number = args.tab;
+    if (name === "open") {
+      const onHop = (url: string): void => this.#channel.send({ type: "hop", tab: number, url });
+      this.#own.set(number, this.#tabs.open(onHop));
+    }
+    const opening = this.#own.get(number);
+    if (!opening) throw unavailable("The tab was closed.");
+    const tab = await opening;
+    const stop = linkedController(cancel, tab.gone);
+    try {
+      stop.signal.throwIfAborted();
+      return await abortable(this.#handlers[name](args, tab, stop.signal), stop.signal);
+    } finally {
+      stop.release();
+    }
+  }
+
+  /** Lets a result go only if it came from a site that the person allows. */
+  async #vetted<T extends Landing>(work: Promise<T>): Promise<T> {
+    const result = await work;
+    if (result.url !== "about:blank") this.#tabs.admit(result.url);
+    return result;
+  }
+
+  readonly #handlers: Handlers = {
+    open: async () => ({}),
+    navigate: async ({ url, purpose }, tab, signal) => {
+      this.#tabs.admit(url);
+      reportActivity(purpose === "search" ? "Searched" : "Opened", url);
+      return this.#vetted(pageOf(tab, signal).navigate(url, purpose));
+    },
+    read: ({ markHidden }, tab, signal) => this.#vetted(pageOf(tab, signal).read(markHidden)),
+    probe: (_args, tab, signal) => this.#vetted(pageOf(tab, signal).probe()),
+    press: ({ selector }, tab, signal) => this.#vetted(pageOf(tab, signal).press(selector)),
+    get: async ({ url, whole }, _tab, signal) => {
+      this.#tabs.admit(url);
+      return get(url, whole, signal);
+    },
+    show: async (_args, tab) => tab.show().then(() => ({})),
+    hide: async (_args, tab) => tab.hide().then(() => ({})),
+  };
+}
+
+function pageOf({ id, frame }: OwnTab, signal: AbortSignal): Page {
+  return new Page(id, frame, signal);
+}

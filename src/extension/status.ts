@@ -1,0 +1,45 @@
+/** How the search for the relay stands. */
+export type LinkState = "unpaired" | "waiting" | "refused" | "stranger" | "connected";
+
+/** One thing that the extension did. */
+export interface Activity {
+  at: number;
+  action: "Opened" | "Searched" | "Showed" | "Refused";
+  url: string;
+}
+
+/** What the worker tells the popup and the options page. It is kept in memory, until Chrome closes. */
+export interface Status {
+  state: LinkState;
+  activity: Activity[];
+}
+
+const MAX_ACTIVITY = 20;
+const MAX_URL_LENGTH = 300;
+
+let writing = Promise.resolve();
+
+async function loadStatus(): Promise<Status> {
+  return { state: "waiting", activity: [], ...(await chrome.storage.session.get()) };
+}
+
+export function reportState(state: LinkState): void {
+  void chrome.storage.session.set({ state });
+}
+
+export function reportActivity(action: Activity["action"], url: string): void {
+  const entry = { at: Date.now(), action, url: url.slice(0, MAX_URL_LENGTH) };
+  writing = writing
+    .then(loadStatus)
+    .then(({ activity }) =>
+      chrome.storage.session.set({ activity: [entry, ...activity].slice(0, MAX_ACTIVITY) }),
+    )
+    .catch(() => {});
+}
+
+/** Calls back with the status now, and after each change. */
+export function watchStatus(listener: (status: Status) => unknown): void {
+  const tell = (): void => void loadStatus().then(listener);
+  chrome.storage.session.onChanged.addListener(tell);
+  tell();
+}

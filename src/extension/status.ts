@@ -20,7 +20,7 @@ const MAX_URL_LENGTH = 300;
 let writing = Promise.resolve();
 
 async function loadStatus(): Promise<Status> {
-  return { state: "waiting", activity: [], ...(await chrome.storage.session.get()) };
+  return { state: "waiting", activity: [], ...(await chrome.storage.session.get<Partial<Status>>()) };
 }
 
 export function reportState(state: LinkState): void {

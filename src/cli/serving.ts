@@ -1,6 +1,6 @@
 import { type JsonLogger, jsonLogger } from "../server/log.js";
 import type { ServerOptions } from "../server/options.js";
-import type { OpenClient } from "./open-client.js";
+import type { ClientExtras, OpenClient } from "./open-client.js";
 import type { Settings } from "./settings.js";
 
 /** What `mcp` and `serve` both need. */
@@ -13,15 +13,19 @@ export interface Serving {
 }
 
 /** Opens the log, and turns the settings into a server's options. */
-export async function prepare(settings: Settings): Promise<Serving> {
+export async function prepare(settings: Settings, extras?: ClientExtras): Promise<Serving> {
   const { tools, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
-  const redact = (text: string): string => (token ? text.replaceAll(token, "[REDACTED]") : text);
+  // Hiding a token of a few letters would take them out of every other word too.
+  const redact = (text: string): string =>
+    token && token.length >= 8 ? text.replaceAll(token, "[REDACTED]") : text;
   const logger = await jsonLogger({ file: logFile, redact });
   let opening: Promise<OpenClient> | undefined;
   return {
     options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger },
     async client() {
-      opening ??= import("./open-client.js").then(({ openClient }) => openClient(settings, { logger }));
+      opening ??= import("./open-client.js").then(({ openClient }) =>
+        openClient(settings, { ...extras, logger }),
+      );
       return (await opening).client;
     },
     async close() {

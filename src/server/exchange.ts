@@ -1,4 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { Logger } from "../client/types.js";
+import { messageOf } from "../core/errors.js";
 
 /** One request that has passed the server's checks. */
 export interface Exchange {
@@ -41,6 +43,36 @@ export function sendJson(
     ...headers,
   });
   response.end(json);
+}
+
+/** Answers a request that ended in `error`, in the form that its path speaks, unless the caller has gone. */
+export function refuse(
+  request: IncomingMessage,
+  response: ServerResponse,
+  error: unknown,
+  logger?: Logger,
+): void {
+  if (response.writableEnded || request.socket.destroyed) return;
+  const isRefusal = error instanceof Refusal;
+  const { status, code, message, headers } = isRefusal
+    ? error
+    : new Refusal(500, "server_error", "The server failed. See its log.");
+  // The path is left out: it may hold a token or a solve secret.
+  const fields = { status, code, method: request.method, from: request.socket.remoteAddress };
+  if (!isRefusal) logger?.warn?.("request failed", { ...fields, error: messageOf(error) });
+  else if (status !== 404 && status !== 405) logger?.warn?.("request refused", fields);
+  const body = request.url?.startsWith("/mcp")
+    ? { jsonrpc: "2.0", id: null, error: { code: code === "invalid_json" ? -32_700 : -32_000, message } }
+    : { status: "error", error: message, code };
+  if (response.headersSent) response.destroy();
+  else sendJson(response, status, JSON.stringify(body), headers);
+}
+
+/** Aborts if the connection closes before the answer is sent. */
+export function signalOf(response: ServerResponse): AbortSignal {
+  const gone = new AbortController();
+  response.once("close", () => response.writableFinished || gone.abort());
+  return gone.signal;
 }
 
 /** Refuses a request whose method is none of `methods`. */

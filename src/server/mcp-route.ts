@@ -15,6 +15,8 @@ const MAX_ENDED_SESSIONS = 1000;
 interface Running {
   session: string | undefined;
   id: unknown;
+  /** Its signal follows that of `abort` only for as long as something refers to it. */
+  asked: Request;
   abort(): void;
 }
 
@@ -52,10 +54,11 @@ export class McpRoute {
       this.#abort((running) => running.session === session && running.id === params.requestId);
     }
     const controller = linkedController(exchange.signal);
-    const running = { session, id, abort: () => controller.abort() };
+    const asked = webRequestOf(exchange, controller.signal);
+    const running = { session, id, asked, abort: () => controller.abort() };
     this.#running.add(running);
     try {
-      await this.#answer({ ...exchange, signal: controller.signal }, body);
+      await this.#answer(exchange, asked, body);
     } finally {
       this.#running.delete(running);
       controller.release();
@@ -67,17 +70,8 @@ export class McpRoute {
     return this.#handler.close();
   }
 
-  async #answer({ request, response, base, signal }: Exchange, parsedBody: unknown): Promise<void> {
-    const headers = new Headers(
-      Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]),
-    );
-    // A bare curl sends neither of these as the protocol wants them.
-    const takesStream = headers.get("accept")?.includes("text/event-stream");
-    headers.set("accept", "application/json, text/event-stream");
-    if (/^(application\/x-www-form-urlencoded|)$/.test(headers.get("content-type") ?? "")) {
-      headers.set("content-type", "application/json");
-    }
-    const asked = new Request(`${base}/mcp`, { method: "POST", headers, signal });
+  async #answer({ request, response }: Exchange, asked: Request, parsedBody: unknown): Promise<void> {
+    const takesStream = request.headers.accept?.includes("text/event-stream");
     const reply = await this.#handler.fetch(asked, { parsedBody });
     if (!takesStream && reply.headers.get("content-type")?.startsWith("text/event-stream")) {
       const answers = answersIn(await reply.text());
@@ -88,8 +82,6 @@ export class McpRoute {
     if (!reply.body) return void response.end();
     response.flushHeaders();
     await pipeline(Readable.fromWeb(reply.body as ReadableStream), response);
-    // The request's own signal follows ours only for as long as the request is referenced.
-    asked.signal.throwIfAborted();
   }
 
   #end(session: string): void {
@@ -101,6 +93,18 @@ export class McpRoute {
   #abort(isMeant: (running: Running) => boolean): void {
     for (const running of this.#running) if (isMeant(running)) running.abort();
   }
+}
+
+/** The request as the SDK takes it. Its URL tells the server that is made for it where the caller reached us. */
+function webRequestOf({ request, base }: Exchange, signal: AbortSignal): Request {
+  const headers = new Headers();
+  for (const [name, value] of Object.entries(request.headers)) headers.set(name, String(value));
+  // A bare curl sends neither of these as the protocol wants them.
+  headers.set("accept", "application/json, text/event-stream");
+  if (/^(application\/x-www-form-urlencoded|)$/.test(headers.get("content-type") ?? "")) {
+    headers.set("content-type", "application/json");
+  }
+  return new Request(`${base}/mcp`, { method: "POST", headers, signal });
 }
 
 /** The responses in an event stream, without its notifications. */

@@ -43,10 +43,10 @@ export class ToolService {
       if (this.#calls > this.#maxQueue && tool !== "health") throw this.#full();
       return await work();
     } catch (error) {
-      // A SearchwrightError's message may quote the query or URL, which the log does not keep.
-      fields = isSearchwrightError(error)
-        ? { outcome: error.code }
-        : { outcome: "aborted", reason: messageOf(error) };
+      // An error's message may quote the query or URL, which the log does not keep. A cause is for the operator.
+      const failure = isSearchwrightError(error) ? error : undefined;
+      fields = { outcome: failure?.code ?? "aborted" };
+      if (failure?.code === "engine_error" && failure.cause) fields.cause = messageOf(failure.cause);
       throw error;
     } finally {
       this.#calls--;

@@ -31,7 +31,7 @@ export const toolOptionsShape = {
 };
 
 /** A client, or a function that makes it when it is first needed. */
-export type ClientSource<Client = ToolClient> = Client | (() => Promise<Client>);
+export type ClientSource = ToolClient | (() => Promise<ToolClient>);
 
 /** What a surface knows about one call. */
 export interface Caller {
@@ -66,6 +66,8 @@ export interface BoundTool {
 const DEFAULT_TIMEOUT_MS = 50_000;
 /** Kept back from the time limit, for sending the answer. */
 const DELIVERY_SHARE = 0.02;
+/** A solve URL with any other origin was configured to be reachable. */
+const LOOPBACK_ORIGIN = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+(?=\/solve\/)/;
 
 /** The tools that `options` choose, over `client`. `subject` opens the message about a bad option. */
 export function bindTools(client: ClientSource, options: ToolOptions, subject: string): BoundTool[] {
@@ -96,17 +98,19 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
       ignored,
       nameOf,
       progress: (message) => caller.onProgress?.(message),
-      reachable: (url) => (caller.solveBase ? caller.solveBase + url.slice(url.lastIndexOf("/solve/")) : url),
+      reachable: (url) => url.replace(LOOPBACK_ORIGIN, (origin) => caller.solveBase ?? origin),
     });
     const work = (): Promise<ToolOutput> =>
       withTimeout({ ms: timeoutMs, signal: caller.signal, onTimeout }, (signal) =>
         tool.run(check(tool.input, args, name), callWith(signal)),
-      );
+      ).catch((thrown: unknown) => {
+        throw caller.signal?.aborted ? thrown : named(thrown, name);
+      });
     try {
       return { ...render(await (caller.around ? caller.around(tool.name, work) : work())), isError: false };
     } catch (thrown) {
       caller.signal?.throwIfAborted();
-      const error = isSearchwrightError(thrown) ? thrown : unexpected(name, thrown);
+      const error = named(thrown, name);
       const output = await set.failure(error, args, callWith(AbortSignal.abort(error)));
       const isAsked = set.isError === "optional" && options.isError && error.code !== "action_required";
       return { ...render(output), error, isError: set.isError === "always" || Boolean(isAsked) };
@@ -122,7 +126,8 @@ function render({ value, ...rest }: ToolOutput): Omit<ToolResult, "isError"> {
   return { ...rest, text: typeof value === "string" ? value : JSON.stringify(value) };
 }
 
-function unexpected(name: string, cause: unknown): SearchwrightError {
+function named(cause: unknown, name: string): SearchwrightError {
+  if (isSearchwrightError(cause)) return cause;
   const message = `${name} failed unexpectedly: ${messageOf(cause)}. Try once more, then tell the user.`;
   return new SearchwrightError("engine_error", message, { cause });
 }

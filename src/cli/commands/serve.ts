@@ -15,7 +15,7 @@ export const command: Command = {
   ],
   async run({ settings, output, signal }) {
     const { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs, logFile } = settings.server;
-    const serving = await prepare(settings);
+    const serving = await prepare(settings, { handOff: { publicUrl } });
     try {
       const http = { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs };
       const server = await serveHttp(await serving.client(), { ...serving.options, ...http });
@@ -23,6 +23,7 @@ export const command: Command = {
       logger.info?.("listening", { url: `${server.url}/mcp`, host, port: server.port, pid: process.pid });
       if (logFile || process.stderr.isTTY) output.note(`Serving MCP at ${server.url}/mcp`);
       if (!signal.aborted) await once(signal, "abort");
+      logger.info?.("draining", {});
       await server.close();
       logger.info?.("stopped", {});
       return EXIT.ok;

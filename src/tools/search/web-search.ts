@@ -3,7 +3,6 @@ import type { SearchAnswer, SearchResult } from "../../core/answers.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { hasDisplay } from "../../core/platform.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
 import { defineTool, type ToolCall, type ToolSet } from "../tool.js";
@@ -19,7 +18,7 @@ const showAndWait: CaptchaStrategy = {
   askAgain: true,
   waitMs: 120_000,
   async handle(challenge) {
-    if (hasDisplay()) await challenge.show?.().catch(() => {});
+    await challenge.show?.().catch(() => {});
     return "paused";
   },
 };

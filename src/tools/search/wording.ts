@@ -26,11 +26,11 @@ export function askThePerson(need: { action?: string; solveUrl?: string }, call:
 const ANOTHER_SOURCE = "Use another source.";
 const TELL_THE_USER = "Tell the user: trying again will not help until this is fixed.";
 
-/** The client's messages speak to a programmer. These say what a model can do. */
+/** The client's messages speak to a programmer. These say what a model can do, where those do not. */
 const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   invalid_input: "Correct the arguments and call again.",
-  token_expired: "Make the first call again.",
-  cursor_expired: "Fetch the URL again without a cursor.",
+  token_expired: "",
+  cursor_expired: "",
   address_refused: ANOTHER_SOURCE,
   http_error: ANOTHER_SOURCE,
   too_large: ANOTHER_SOURCE,
@@ -45,5 +45,7 @@ export function explain(error: SearchwrightError, call: ToolCall): string {
   const when = error.retryAfterMs ? `in ${describeDuration(error.retryAfterMs)}` : "later";
   const next = error.retryable ? `Try again ${when}.` : (NEXT_STEPS[error.code] ?? ANOTHER_SOURCE);
   const message = inToolTerms(error.message, call);
-  return error.retryable && /\btry (again|once more)\b/i.test(message) ? message : `${message} ${next}`;
+  return error.retryable && /\btry (again|once more)\b/i.test(message)
+    ? message
+    : `${message} ${next}`.trim();
 }

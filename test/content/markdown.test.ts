@@ -65,6 +65,11 @@ describe("Markdown", () => {
     expect(text).toBe("Sizes\n\nA\tB\tC\nx|y\tone two\n\tz\tw");
   });
 
+  test("spans cannot make a table wider without end", async () => {
+    const markdown = await markdownOf(`<table>${"<tr><th colspan=999 rowspan=9999>x".repeat(300)}`);
+    expect(markdown.split("\n")[0]?.split("|").length).toBeLessThan(110);
+  });
+
   test("a table that only lays out the page becomes blocks", async () => {
     expect(await markdownOf("<table><tr><td><h2>A</h2><p>b<td>c<tr><td>d</table>")).toBe(
       "## A\n\nb\n\nc\n\nd",

@@ -133,7 +133,9 @@ export function removeHidden(root: Element, elements: Element[]): void {
   const visit = (element: Element, ink: Ink): void => {
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();
-      const style = styleOf(child);
+      const isNeeded =
+        !hasBackdrops || ink.isTiny || ink.isClear || HIDING_CLASS.test(child.attrs.class ?? "");
+      const style = styleOf(child, isNeeded);
       if (isHidden(child, style)) return false;
       const inherited = hasBackdrops && ink.paper ? { ...ink, paper: undefined } : ink;
       visit(child, style && !isMarked ? inkOf(style, inherited) : inherited);

@@ -71,7 +71,8 @@ class TreeBuilder {
     this.flush();
     if (tag === "br") this.start(createElement("br"), true);
     const isHeading = HEADINGS.has(tag);
-    if (tag === "body" || !(isHeading || this.isOpen(tag))) return;
+    const isOpen = this.isOpen(tag) || (isHeading && [...HEADINGS].some((name) => this.isOpen(name)));
+    if (tag === "body" || !isOpen) return;
     const crossesScopes = TABLE_PARTS.has(tag) || SCOPES.has(tag);
     for (let index = this.open.length - 1; index > 0; index--) {
       const name = this.open[index]?.tag ?? "";

@@ -16,15 +16,26 @@ interface Rule {
   declarations: Declaration[];
   /** Specificity, then order. */
   rank: number;
+  /** Whether it can take part in hiding an element, as opposed to only undoing that. */
+  mayHide: boolean;
   matches?: (element: Element) => boolean;
 }
 
 const PROPERTIES =
   /^(display|(content-)?visibility|opacity|font(-size)?|color|background(-color|-image|-clip)?|position|left|top|right|margin-left|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 
+const HIDING_VALUE =
+  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|scale\w?\(0|,\s*0\)$/;
+
 const DESKTOP_WIDTH = 1280;
 /** Bounds the work for one element, whatever the size of the style sheets. */
 const MAX_RULES_PER_KEY = 100;
+
+/** `+` and `~` scan an element's siblings, so in a very long row they see only its two ends. */
+function siblingsOf(node: Node): Node[] {
+  const all = (isElement(node) && node.parent?.children) || [node];
+  return all.length <= 200 ? all : [...all.slice(0, 20), node, ...all.slice(-20)];
+}
 
 const roots = (nodes: Node[]): Element => ({ children: nodes }) as Element;
 const adapter: Options<Node, Element>["adapter"] = {
@@ -32,7 +43,7 @@ const adapter: Options<Node, Element>["adapter"] = {
   getName: (element) => element.tag,
   getParent: (element) => element.parent ?? null,
   getChildren: (node) => (isElement(node) ? node.children : []),
-  getSiblings: (node) => (isElement(node) && node.parent?.children) || [node],
+  getSiblings: siblingsOf,
   getAttributeValue: (element, name) => element.attrs[name],
   hasAttrib: (element, name) => element.attrs[name] !== undefined,
   getText: textOf,
@@ -52,6 +63,18 @@ function declarationsOf(css: string): Declaration[] {
     declarations.push({ property, value: value.trim(), important: flag !== undefined });
   }
   return declarations;
+}
+
+function canHide(declarations: Declaration[]): boolean {
+  const has = (pattern: RegExp): boolean => declarations.some(({ property }) => pattern.test(property));
+  return (
+    (has(/^color/) && has(/^background/)) ||
+    declarations.some(({ property, value }) =>
+      /^(left|top|right|margin-left)$/.test(property)
+        ? /\d{3}/.test(value)
+        : !/^(padding|background|overflow)/.test(property) && HIDING_VALUE.test(value),
+    )
+  );
 }
 
 function withoutComments(css: string): string {
@@ -125,14 +148,18 @@ function attempt<T>(work: () => T): T | undefined {
   }
 }
 
-/** Gives each element's own style, from its `style` attribute and the `<style>` elements given. */
-export function cascade(sheets: Element[]): (element: Element) => Style | undefined {
+/**
+ * Gives each element's own style, from its `style` attribute and the `<style>` elements given. Matching is
+ * costly, so unless `isNeeded` it gives nothing for an element that no rule could hide.
+ */
+export function cascade(sheets: Element[]): (element: Element, isNeeded: boolean) => Style | undefined {
   const index = new Map<string, Rule[]>();
   let order = 0;
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
       const declarations = declarationsOf(body);
       if (declarations.length === 0) continue;
+      const mayHide = canHide(declarations);
       for (const selector of attempt(() => parse(selectors)) ?? []) {
         // These never hold on a page at rest, style something other than the element, or are costly to match.
         const isSkipped = selector.some(
@@ -141,34 +168,32 @@ export function cascade(sheets: Element[]): (element: Element) => Style | undefi
             (part.type === "pseudo" && /^(hover|focus|active|has|nth-)/.test(part.name)),
         );
         const key = keyOf(selector);
-        const scansSiblings =
-          !/^[.#]/.test(key) && selector.some(({ type }) => type === "sibling" || type === "adjacent");
-        if (isSkipped || scansSiblings || selector.length > 20) continue;
+        if (isSkipped || selector.length > 20) continue;
         const rules = index.get(key) ?? [];
         index.set(key, rules);
         const rank = specificityOf(selector) * 1e7 + order++;
-        if (rules.length < MAX_RULES_PER_KEY) rules.push({ selector, declarations, rank });
+        if (rules.length < MAX_RULES_PER_KEY) rules.push({ selector, declarations, rank, mayHide });
       }
     }
   }
 
-  const matching = (element: Element): Rule[] => {
+  const matching = (element: Element, isNeeded: boolean): Rule[] => {
     const { id, class: classes } = element.attrs;
     const keys = ["*", element.tag];
     if (id) keys.push(`#${id}`);
     if (classes) for (const name of new Set(classes.split(/\s+/))) keys.push(`.${name}`);
-    const found: Rule[] = [];
-    for (const key of keys) {
-      for (const rule of index.get(key) ?? []) {
-        rule.matches ??= attempt(() => compile([rule.selector], { adapter })) ?? (() => false);
-        if (rule.matches(element)) found.push(rule);
-      }
-    }
-    return found.sort((a, b) => a.rank - b.rank);
+    const matches = (rule: Rule): boolean => {
+      rule.matches ??= attempt(() => compile([rule.selector], { adapter })) ?? (() => false);
+      return rule.matches(element);
+    };
+    if (!isNeeded && !keys.some((key) => index.get(key)?.some((rule) => rule.mayHide && matches(rule))))
+      return [];
+    return keys.flatMap((key) => index.get(key)?.filter(matches) ?? []).sort((a, b) => a.rank - b.rank);
   };
 
-  return (element) => {
-    const lists = index.size > 0 ? matching(element).map((rule) => rule.declarations) : [];
+  return (element, isNeeded) => {
+    const rules = index.size > 0 ? matching(element, isNeeded || Boolean(element.attrs.style)) : [];
+    const lists = rules.map((rule) => rule.declarations);
     if (element.attrs.style) lists.push(declarationsOf(element.attrs.style));
     if (lists.length === 0) return undefined;
     const normal: Style = {};

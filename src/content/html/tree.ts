@@ -90,6 +90,7 @@ export function withAncestors(elements: Element[]): Set<Element> {
 
 /** Removes every element under `root` that passes `test`. */
 export function prune(root: Element, test: (element: Element) => unknown): void {
+  if (!root.children.some(isElement)) return;
   root.children = root.children.filter((child) => !isElement(child) || !test(child));
   for (const child of root.children) if (isElement(child)) prune(child, test);
 }

@@ -86,6 +86,7 @@ function plain(runs: Run[]): string {
 
 function format(runs: Run[], level: number): string {
   const mark = NESTING[level];
+  if (mark && !runs.some((run) => run.marks[mark])) return format(runs, level + 1);
   if (!mark) {
     return groups(runs, (run) => run.markdown !== undefined && run)
       .map((group) => {

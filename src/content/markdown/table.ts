@@ -34,7 +34,7 @@ export function renderTable(
       const row: Rendered[] = [];
       let column = 0;
       for (const cell of cells) {
-        while ((takenUntil[column] ?? 0) > rowIndex) column++;
+        while (column < MAX_COLUMNS && (takenUntil[column] ?? 0) > rowIndex) column++;
         while (row.length < column) row.push(EMPTY);
         row.push(renderCell(cell));
         const end = Math.max(Math.min(column + spanOf(cell.attrs.colspan), MAX_COLUMNS), column + 1);

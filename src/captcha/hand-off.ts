@@ -2,13 +2,18 @@ import * as z from "zod/mini";
 import type { ActionRequest, CaptchaStrategy, Challenge, SolvePageOptions } from "../core/captcha.js";
 import { check } from "../core/check.js";
 import { callback, duration, whole } from "../core/schemas.js";
+import { withTimeout } from "../core/time.js";
 import { openInBrowser } from "./open-in-browser.js";
+
+/** An `onAction` that goes on, as a prompt does, must not keep the call beyond its `waitMs`. */
+const TELLING_MS = 3000;
+const STILL_TELLING = Symbol();
 
 /** The options of `handOff`. */
 export interface HandOffOptions extends SolvePageOptions {
   /** How long a call waits for the person before it rejects with `action_required`. Default: 0. */
   waitMs?: number;
-  /** Told where to send the person, once for each challenge. If it throws, the call rejects with that. */
+  /** Told where to send the person, once for each challenge. If it throws within 3 s, the call rejects with that. */
   onAction?: (request: ActionRequest) => unknown;
   /** Opens `solveUrl` in the user's own browser. Default: false. */
   open?: boolean;
@@ -43,7 +48,10 @@ export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
     async handle(challenge) {
       if (!challenge.solveUrl) await challenge.show?.();
       else if (open) await openInBrowser(challenge.solveUrl);
-      await onAction?.(requestOf(challenge));
+      const limit = { ms: TELLING_MS, signal: challenge.signal, onTimeout: () => STILL_TELLING };
+      await withTimeout(limit, async () => onAction?.(requestOf(challenge))).catch((error: unknown) => {
+        if (error !== STILL_TELLING) throw error;
+      });
       return "paused";
     },
   };

@@ -1,7 +1,10 @@
 import type { CaptchaStrategy } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { describeDuration, linkedController, MAX_TIMER_MS } from "../core/time.js";
+import { describeDuration, linkedController, MAX_TIMER_MS, withTimeout } from "../core/time.js";
 import type { ClientEvent } from "./types.js";
+
+/** How long past its deadline work may take to give what it has. A user's store or driver may never end. */
+const WINDING_UP_MS = 2000;
 
 /** One call of the client's API, as the flows see it. */
 export interface Call {
@@ -28,14 +31,18 @@ export interface Deadline {
   throwIfCancelled(): void;
 }
 
-/** Runs `work` on the call's remaining time. `work` must end promptly once the deadline's signal aborts. */
+export function timeLeftMs({ leftMs, endsAt }: Call): number {
+  return Math.max(0, Math.min(leftMs, endsAt - Date.now()));
+}
+
+/** Runs `work` on the call's remaining time. `work` should end promptly once the deadline's signal aborts. */
 export async function withDeadline<T>(
   call: Call,
   subject: string,
   work: (deadline: Deadline) => Promise<T>,
 ): Promise<T> {
   call.signal.throwIfAborted();
-  const ms = Math.max(0, Math.min(call.leftMs, call.endsAt - Date.now()));
+  const ms = timeLeftMs(call);
   const endsAt = performance.now() + ms;
   const leftMs = (): number => Math.max(0, endsAt - performance.now());
   const controller = linkedController(call.signal);
@@ -44,16 +51,16 @@ export async function withDeadline<T>(
     controller.abort(new SearchwrightError("timeout", message));
   };
   const timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+  const { signal } = controller;
   try {
-    return await work({
-      signal: controller.signal,
-      leftMs,
-      throwIfCancelled: () => call.signal.throwIfAborted(),
-    });
+    return await withTimeout(
+      { ms: ms + WINDING_UP_MS, signal: call.signal, onTimeout: () => signal.reason },
+      () => work({ signal, leftMs, throwIfCancelled: () => call.signal.throwIfAborted() }),
+    );
   } finally {
     clearTimeout(timer);
     controller.release();
-    call.leftMs = leftMs();
+    call.leftMs = signal.aborted ? 0 : leftMs();
   }
 }
 

@@ -1,6 +1,9 @@
 import { abortable, onAbort } from "../core/time.js";
-import type { Call } from "./call.js";
+import { type Call, timeLeftMs } from "./call.js";
 import type { ClientEvent } from "./types.js";
+
+/** The least time with which a call goes on alone, once the work that it joined late has run out of its own. */
+const WORTH_TRYING_MS = 1000;
 
 interface Flight<T> {
   calls: Set<Call>;
@@ -24,11 +27,15 @@ export class SharedWork<T> {
       this.#land(key, flight);
       flight.controller.abort(call.signal.reason);
     });
+    const joinedAt = performance.now();
     try {
-      return await abortable(flight.result, call.signal);
-    } finally {
-      detach();
-      call.leftMs = Math.min(call.leftMs, flight.own.leftMs);
+      return await abortable(flight.result, call.signal).finally(() => {
+        detach();
+        call.leftMs = Math.max(0, call.leftMs - (performance.now() - joinedAt));
+      });
+    } catch (error) {
+      if (flight.own.leftMs > 0 || timeLeftMs(call) < WORTH_TRYING_MS) throw error;
+      return this.run(key, call, work);
     }
   }
 

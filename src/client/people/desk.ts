@@ -3,6 +3,7 @@ import { SolveServer } from "../../captcha/solve-server.js";
 import type { ActionRequest, CaptchaStrategy, SolvePageOptions } from "../../core/captcha.js";
 import type { Driver } from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
+import { MAX_TIMER_MS } from "../../core/time.js";
 import type { Setup } from "../setup.js";
 import type { ClientEvent } from "../types.js";
 import { HeldTab, type Keeper, type Obstacle } from "./held-tab.js";
@@ -17,7 +18,7 @@ export class Desk implements Keeper {
   readonly #servers = new Map<string, SolveServer>();
 
   constructor(setup: Setup, emit: (event: ClientEvent) => void) {
-    this.parkMs = setup.strategy.solvePage === false ? 0 : setup.tokenTtlMs;
+    this.parkMs = setup.strategy.solvePage === false ? 0 : Math.min(setup.tokenTtlMs, MAX_TIMER_MS);
     this.#maxHeldTabs = setup.maxHeldTabs;
     this.#solvePage = setup.strategy.solvePage || {};
     this.emit = emit;

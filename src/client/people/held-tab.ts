@@ -37,6 +37,9 @@ export interface Keeper {
   forget(held: HeldTab): void;
 }
 
+/** Ends a claim. With `handOver` the tab waits a turn of the event loop, for whoever is about to claim it. */
+export type Release = (options?: { handOver: boolean }) => void;
+
 /** A tab held for a person, shared by every call that meets its obstacle. It lives while it is claimed. */
 export class HeldTab {
   readonly obstacle: Obstacle;
@@ -45,6 +48,7 @@ export class HeldTab {
   #state: "waiting" | "cleared" | "ended" = "waiting";
   #tab: Tab | undefined;
   #claims = 0;
+  #inHandOver = false;
   #shown = false;
   #expiresAt = 0;
   #announced?: Promise<void>;
@@ -80,7 +84,7 @@ export class HeldTab {
   }
 
   get isClaimed(): boolean {
-    return this.#claims > 0;
+    return this.#claims > 0 || this.#inHandOver;
   }
 
   get request(): ActionRequest {
@@ -110,15 +114,16 @@ export class HeldTab {
   }
 
   /** Keeps the tab until the returned function is called. */
-  claim(): () => void {
+  claim(): Release {
     let released = false;
     this.#claims++;
+    this.#inHandOver = false;
     clearTimeout(this.#parkTimer);
-    return () => {
+    return (options) => {
       if (released) return;
       released = true;
       if (--this.#claims > 0) return;
-      if (this.#announced) this.end();
+      if (this.#announced && !options?.handOver) this.end();
       else this.#park();
     };
   }
@@ -254,8 +259,13 @@ export class HeldTab {
 
   /** Even a tab that is not worth parking waits a turn of the event loop, for the call that it was made for. */
   #park(): void {
-    const ms = this.obstacle.engine && this.obstacle.tab.view ? this.#keeper.parkMs : 0;
-    this.#parkTimer = setTimeout(() => this.end(), ms).unref();
+    this.#inHandOver = true;
+    this.#parkTimer = setTimeout(() => {
+      const { engine, tab } = this.obstacle;
+      this.#inHandOver = false;
+      if (this.#announced || !engine || !tab.view) this.end();
+      else this.#parkTimer = setTimeout(() => this.end(), this.#keeper.parkMs).unref();
+    }).unref();
   }
 }
 

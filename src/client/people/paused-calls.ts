@@ -13,6 +13,7 @@ const MAX_TOKENS = 1000;
 const MAX_SOLVES = 5;
 /** Even a call that will not wait gives the strategy a moment to say that it gives up, or to fail. */
 const VERDICT_GRACE_MS = 1000;
+/** The time that a call needs to finish its work after a solve. */
 const FINISHING_MS = 8000;
 
 /** A call that has come to a page that needs a person. */
@@ -67,7 +68,7 @@ export class PausedCalls {
   readonly #byToken = new Map<string, Paused>();
 
   constructor(ttlMs: number) {
-    this.#ttlMs = ttlMs;
+    this.#ttlMs = Math.min(ttlMs, MAX_TIMER_MS);
   }
 
   /** Takes a step to its answer, or rejects with `action_required` once the call has waited its time. */
@@ -77,7 +78,9 @@ export class PausedCalls {
     waitMs?: number,
     paused?: Paused,
   ): Promise<A> {
-    const diesAt = paused?.diesAt ?? Date.now() + this.#ttlMs * LIFETIME_ROUNDS;
+    // A token's life begins when it is given out, so it bounds a `resume` but not the wait before it.
+    const ownWaitMs = Math.min(waitMs ?? call.strategy.waitMs ?? 0, MAX_TIMER_MS);
+    const diesAt = paused?.diesAt ?? Date.now() + ownWaitMs + this.#ttlMs * LIFETIME_ROUNDS;
     let waitLeftMs = waitMs;
     let step = first;
     for (let solves = 0; isPause(step); solves++) {
@@ -88,7 +91,9 @@ export class PausedCalls {
         const verdict = await this.#await(pause.held, call, solves < MAX_SOLVES ? waitLeftMs : 0, diesAt);
         if (waitLeftMs !== undefined) waitLeftMs = Math.max(0, waitLeftMs - (Date.now() - began));
         if (verdict === "cleared") call.onEvent(pause.held.solvedEvent);
-        if (verdict === "paused") throw this.#suspend(pause as Pause<Answer>, call, diesAt, paused);
+        if (verdict === "paused") throw this.#suspend(pause as Pause<Answer>, call, paused);
+        if (verdict === "cleared" && solves < MAX_SOLVES)
+          call.leftMs = Math.max(call.leftMs, Math.min(call.timeoutMs, FINISHING_MS));
         step = await (verdict === "cleared" ? pause.proceed(call) : giveUp(pause, call));
       } finally {
         release();
@@ -108,7 +113,7 @@ export class PausedCalls {
     const controller = linkedController(call.signal, paused.life.signal);
     this.#expireAt(paused, paused.diesAt);
     try {
-      await abortable(paused.pause.held.isCleared(), controller.signal);
+      await until(lastMomentOf(call), controller.signal, paused.pause.held.isCleared());
       const answer = await this.finish(paused.pause, { ...call, signal: controller.signal }, waitMs, paused);
       this.cancel(paused.token);
       return answer;
@@ -137,13 +142,13 @@ export class PausedCalls {
   /** Without a `waitMs` of its own, a call waits for the strategy's verdict and then for the strategy's `waitMs`. */
   async #await(
     held: HeldTab,
-    { strategy, signal, onEvent, withinMs, endsAt }: Call,
+    call: Call,
     waitMs: number | undefined,
     diesAt: number,
   ): Promise<"cleared" | "paused" | "given_up"> {
     const began = Date.now();
-    // A call with a bound stops waiting early enough to finish its work after a late solve.
-    const latest = Math.min(diesAt, endsAt - Math.min(withinMs / 5, FINISHING_MS));
+    const { strategy, signal, onEvent } = call;
+    const latest = Math.min(diesAt, lastMomentOf(call));
     const expiresAt = Math.min(began + (waitMs ?? strategy.waitMs ?? 0) + this.#ttlMs, diesAt);
     const asked = held.ask(strategy, expiresAt);
     const cleared = held.cleared.then(() => "cleared" as const);
@@ -162,7 +167,8 @@ export class PausedCalls {
     return (await until(Math.min(waitUntil, latest), signal, cleared)) ?? "paused";
   }
 
-  #suspend(pause: Pause<Answer>, call: Call, diesAt: number, known?: Paused): SearchwrightError {
+  #suspend(pause: Pause<Answer>, call: Call, known?: Paused): SearchwrightError {
+    const diesAt = known?.diesAt ?? Date.now() + this.#ttlMs * LIFETIME_ROUNDS;
     if (Date.now() >= diesAt) return expired();
     const { strategy, timeoutMs } = call;
     const release = pause.held.claim();
@@ -193,6 +199,11 @@ export class PausedCalls {
       Math.min(time - Date.now(), MAX_TIMER_MS),
     ).unref();
   }
+}
+
+/** A call with a bound stops waiting early enough to finish its work after a late solve. */
+function lastMomentOf({ endsAt, withinMs }: Call): number {
+  return endsAt - Math.min(withinMs / 5, FINISHING_MS);
 }
 
 /** What `work` resolves to, or undefined if `time` comes first. */

@@ -69,7 +69,7 @@ async function askApi(context: SearchContext, engine: ApiEngine, lane: Lane): Pr
   const guard = engineGuard(context.setup, engine);
   const answer = await withinPageTime(context, engine.name, async (signal) => {
     const fetch: typeof guard.fetch = (input, init) =>
-      guard.fetch(input, { ...init, signal: init?.signal ?? signal });
+      guard.fetch(input, { ...init, signal: init?.signal ? AbortSignal.any([init.signal, signal]) : signal });
     return engine.search(query, { ...filters, limit, fetch, signal });
   }).catch(async (error: unknown) => {
     if (isSearchwrightError(error, "blocked") || isSearchwrightError(error, "rate_limited")) {

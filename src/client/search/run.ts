@@ -1,5 +1,5 @@
 import type PQueue from "p-queue";
-import type { Attempt, SearchAnswer, Warning } from "../../core/answers.js";
+import type { SearchAnswer, Warning } from "../../core/answers.js";
 import type { SearchEngine } from "../../core/engine.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import { sleep } from "../../core/time.js";
@@ -7,7 +7,7 @@ import { CooldownError, type Lane } from "../../pacing/pacer.js";
 import { type Call, type Deadline, isLostTab } from "../call.js";
 import type { Events } from "../events.js";
 import type { Desk } from "../people/desk.js";
-import { HeldTab, type Obstacle } from "../people/held-tab.js";
+import { HeldTab, type Obstacle, type Release } from "../people/held-tab.js";
 import { inQueue } from "../queues.js";
 import type { Setup } from "../setup.js";
 import type { ClientEvent } from "../types.js";
@@ -24,7 +24,7 @@ import { answerFrom, bestOf, gradeOf, passedFailure } from "./outcome.js";
 import { PageAttempt } from "./page-attempt.js";
 import type { SearchRequest } from "./request.js";
 import { type Candidate, chooseEngine, maxWaitMs, type Passed } from "./routing.js";
-import { Tally } from "./tally.js";
+import { type Progress, Tally } from "./tally.js";
 
 /** A cooldown can be lifted early, so a search that waits one out looks again this often. */
 const COOLDOWN_LOOK_MS = 2000;
@@ -39,9 +39,8 @@ export interface SearchParts extends Waiting {
 }
 
 /** A search that needs a person to go on. */
-export interface Stuck {
+export interface Stuck extends Progress {
   held: HeldTab;
-  attempts: Attempt[];
   /** Set when nobody will solve it: the search goes on with the engines that it has not tried. */
   givenUp?: SearchwrightError;
 }
@@ -55,7 +54,7 @@ export class SearchRun implements SearchContext {
   readonly #call: Call;
   readonly #warnings: Warning[] = [];
   /** Challenges kept in reserve for when no engine is left, each with the release of its claim. */
-  readonly #challenges = new Map<HeldTab, () => void>();
+  readonly #challenges = new Map<HeldTab, Release>();
   #tally = new Tally();
   #profile?: Promise<string>;
   /** Set once the driver itself has failed, which every page engine would run into. */
@@ -92,7 +91,7 @@ export class SearchRun implements SearchContext {
       this.deadline.throwIfCancelled();
       return this.#conclude();
     } finally {
-      for (const release of this.#challenges.values()) release();
+      for (const release of this.#challenges.values()) release({ handOver: true });
     }
   }
 
@@ -105,20 +104,21 @@ export class SearchRun implements SearchContext {
   }
 
   /** Takes up where a challenge stopped the search, and gives the engines that are still to try. */
-  async #pickUp({ attempts, held, givenUp }: Stuck): Promise<SearchEngine[]> {
-    const { engines, key } = this.request;
+  async #pickUp(earlier: Stuck): Promise<SearchEngine[]> {
+    const { attempts, findings, held, givenUp } = earlier;
+    const engines = this.request.engines.filter((each) => !findings.some(({ engine }) => engine === each));
     if (givenUp) {
       this.#mayAsk = false;
-      this.#tally = Tally.givenUp(attempts, givenUp);
+      this.#tally = Tally.givenUp(earlier, givenUp);
       for (const { engine, action } of attempts) if (action) this.warn(challengedWarning(engine));
       return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
     }
-    this.#tally = new Tally(attempts);
+    this.#tally = new Tally(earlier);
     const engine = engines.find(({ name }) => name === held.obstacle.engine);
     if (!engine || !isPageEngine(engine)) return engines;
     const others = engines.filter((each) => each !== engine);
     const target = { engine, lane: await this.#laneOf(engine), first: firstRequest(this, engine) };
-    const tab = held.take(key);
+    const tab = held.take(this.request.key);
     const result =
       tab && (await this.#try(target, () => new PageAttempt(this, { ...target, tab }).readCleared(), true));
     return result === "tried" ? others : [engine, ...others];
@@ -140,10 +140,10 @@ export class SearchRun implements SearchContext {
       const { waitMs } = turn.ticket;
       if (waitMs > 0) this.emit({ type: "wait", engine: turn.engine.name, waitMs });
       const result = await this.#try(turn, () => attempt(this, turn, this.#parts), mayRetry);
-      if (this.#isDone()) return;
       if (result === "crashed") mayRetry = false;
-      if (result === "tried")
-        left = left.filter(({ engine }) => engine !== turn.engine && this.#canAsk(engine));
+      if (result !== "tried") continue;
+      if (this.#isDone()) return;
+      left = left.filter(({ engine }) => engine !== turn.engine && this.#canAsk(engine));
     }
   }
 
@@ -219,7 +219,7 @@ export class SearchRun implements SearchContext {
     const [best, ...others] = bestOf(findings, this.request);
     const challenges = this.#mayAsk ? [...this.#challenges.keys()] : [];
     const held = challenges.find((each) => each.isPending) ?? challenges[0];
-    if (held && (!best || this.#asksNow())) return { held, attempts };
+    if (held && (!best || this.#asksNow())) return { held, attempts, findings };
     if (best) return answerFrom([best, ...others], this.request, attempts, this.#warnings);
     const { aborted, reason } = this.deadline.signal;
     throw aborted ? new SearchwrightError("timeout", messageOf(reason), { attempts }) : this.#tally.failure();

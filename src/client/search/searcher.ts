@@ -45,7 +45,8 @@ export class Searcher {
     if (!("held" in outcome)) return structuredClone(outcome);
     return {
       kind: "pause",
-      ...outcome,
+      held: outcome.held,
+      attempts: outcome.attempts,
       proceed: (later) => this.search(request, later, outcome),
       giveUp: (later, givenUp) => this.search(request, later, { ...outcome, givenUp }),
     };

@@ -4,21 +4,28 @@ import type { Lane } from "../../pacing/pacer.js";
 import type { Finding } from "./context.js";
 
 /** What a search has tried and found so far. */
-export class Tally {
+export interface Progress {
+  attempts: Attempt[];
+  findings: Finding[];
+}
+
+/** Keeps a search's progress, and names its failure. */
+export class Tally implements Progress {
   readonly attempts: Attempt[];
-  readonly findings: Finding[] = [];
+  readonly findings: Finding[];
   /** The attempts that decide the error code: not those before a solve, nor one that was tried again. */
   readonly #decisive: { attempt: Attempt; error?: SearchwrightError }[] = [];
   #retryAfterMs?: number;
 
-  constructor(earlier: Attempt[] = []) {
-    this.attempts = [...earlier];
+  constructor({ attempts = [], findings = [] }: Partial<Progress> = {}) {
+    this.attempts = [...attempts];
+    this.findings = [...findings];
   }
 
   /** Goes on from attempts whose challenges nobody will solve, which makes them blocks. */
-  static givenUp(earlier: Attempt[], reason: SearchwrightError): Tally {
-    const tally = new Tally();
-    for (const each of earlier) {
+  static givenUp({ attempts, findings }: Progress, reason: SearchwrightError): Tally {
+    const tally = new Tally({ findings });
+    for (const each of attempts) {
       const attempt: Attempt =
         each.outcome === "action_required" ? { ...each, outcome: "blocked", message: reason.message } : each;
       const { outcome, message = "", action } = attempt;

@@ -123,6 +123,28 @@ describe("query", () => {
     expect(remainder).not.toMatch(/snapshots/);
   });
 
+  test("loses nothing when the cursor is followed with a smaller budget", async () => {
+    const words = Array.from({ length: 300 }, (_, index) => `word${index}`);
+    const { web, url } = await reading(`${words.join(" ")}\n\nThe zebra.`);
+    let page = await web.fetch(url, { query: "zebra", maxTokens: 300 });
+    const parts = [page.content];
+    while (page.nextCursor) {
+      page = await web.fetch(url, { cursor: page.nextCursor, maxTokens: 15 });
+      expect(page.tokens).toBeLessThanOrEqual(15);
+      parts.push(page.content);
+    }
+    expect(parts.join(" ").split(/\s+/).sort()).toEqual([...words, "The", "zebra."].sort());
+  });
+
+  test("keeps the nearest heading when not all fit, and matches within a tiny budget", async () => {
+    const title = "# A fairly long title for the whole of this manual, which takes much room";
+    const zebras = "The zebra lives on the plains and eats grass all day. ".repeat(9);
+    const { web, url } = await reading([title, filler("ballots"), "## Stripes", zebras].join("\n\n"));
+    const { content } = await web.fetch(url, { query: "zebra", maxTokens: 60 });
+    expect(content).toMatch(/^## Stripes\n\nThe zebra/);
+    expect(await web.fetch(url, { query: "zebra", maxTokens: 1 })).toMatchObject({ tokens: 1, warnings: [] });
+  });
+
   test("keeps the headings in plain text too", async () => {
     const html = MANUAL.replace(/^(#*) ?(.+)$/gm, (_, marks, text) =>
       marks ? `<h${marks.length}>${text}</h${marks.length}>` : `<p>${text}</p>`,

@@ -4,6 +4,10 @@ import { scoreTexts } from "./scoring.js";
 import { reach, weigh } from "./tokens.js";
 
 const PASSAGE_TOKENS = 200;
+/** Smaller passages would be too many to rank, and too short to match a word. */
+const LEAST_PASSAGE_TOKENS = 20;
+/** A longer heading is a passage itself, since it would be repeated above all that follows. */
+const HEADING_CHARACTERS = 300;
 /** Code and tables are of little use in pieces, so they stay whole for longer. */
 const FRAMED_PASSAGE_TOKENS = 600;
 /** A passage's share of its neighbour's score: the code sample after the sentence that matches. */
@@ -12,6 +16,8 @@ const GAP = "\n\n";
 
 interface Passage {
   position: number;
+  /** Where it begins in the page. */
+  start: number;
   text: string;
   /** The headings above it, outermost first. */
   headings: Block[];
@@ -24,9 +30,9 @@ export interface Ranking {
   matching: number;
 }
 
-/** Ranks passages that each fit, with room to spare, in answers of `maxTokens`. */
+/** Ranks passages that are cut to fit, with room to spare, in answers of `maxTokens`. */
 export function rankPassages(outline: Outline, query: string, maxTokens: number): Ranking {
-  const passages = splitPassages(outline, maxTokens * 0.75);
+  const passages = splitPassages(outline, Math.max(LEAST_PASSAGE_TOKENS, maxTokens * 0.75));
   const headingOf = ({ headings }: Passage): string =>
     headings
       .slice(-2)
@@ -51,40 +57,49 @@ export function rankPassages(outline: Outline, query: string, maxTokens: number)
   };
 }
 
-/** The best passages from `offset` in the ranking that fit the budget, in page order under their headings. */
+/**
+ * The best passages that fit the budget, in page order under their headings. `offset` counts the characters
+ * given so far, so that a passage which one answer has to cut goes on in the next.
+ */
 export function readRelevant(
   { outline, passages, matching }: Ranking,
   offset: number,
   maxTokens: number,
 ): Portion {
+  let total = 0;
+  const ends = passages.map(({ text }) => {
+    total += text.length;
+    return total;
+  });
+  const portion = (content: string, used: number): Portion =>
+    offset + used < total ? { content, next: offset + used } : { content };
+  const from = ends.findIndex((end) => end > offset);
+  const begun = passages[from];
+  if (!begun) return { content: "" };
+  const first = { ...begun, text: begun.text.slice(offset - (ends[from] ?? 0)) };
+  const costOf = (headings: Block[], text: string): number =>
+    weigh([...headings.map((block) => textOf(outline, block)), text, ""].join(GAP));
+  // The nearest heading says the most, so the outer ones go first.
+  while (first.headings.length > 0 && costOf(first.headings, first.text) > maxTokens)
+    first.headings = first.headings.slice(1);
+  if (costOf([], first.text) > maxTokens) {
+    const end = weigh(first.text) <= maxTokens ? first.text.length : cutWithin(first.text, 0, maxTokens);
+    return portion(first.text.slice(0, end).trimEnd(), skipSpace(first.text, end, 0));
+  }
+
   const chosen: Passage[] = [];
   const headings = new Set<Block>();
   let left = maxTokens;
-  for (const passage of passages.slice(offset, offset < matching ? matching : undefined)) {
+  for (const passage of [first, ...passages.slice(from + 1, from < matching ? matching : undefined)]) {
     const fresh = passage.headings.filter((block) => !headings.has(block));
-    const cost = weigh([...fresh.map((block) => textOf(outline, block)), passage.text, ""].join(GAP));
-    if (cost > left) break;
-    left -= cost;
+    left -= costOf(fresh, passage.text);
+    if (left < 0) break;
     chosen.push(passage);
     for (const block of fresh) headings.add(block);
   }
-  const next = offset + Math.max(1, chosen.length);
-  const more = next < passages.length ? { next } : {};
-  if (chosen.length === 0) {
-    const text = passages[offset]?.text ?? "";
-    return {
-      content:
-        reach(text, 0, maxTokens) === text.length ? text : text.slice(0, cutWithin(text, 0, maxTokens)),
-      ...more,
-    };
-  }
-  const parts = chosen
-    .sort((a, b) => a.position - b.position)
-    .flatMap(({ headings: above, text }) => [
-      ...above.filter((block) => headings.delete(block)).map((block) => textOf(outline, block)),
-      text,
-    ]);
-  return { content: parts.join(GAP), ...more };
+  const parts = [...[...headings].map((block) => ({ ...block, text: textOf(outline, block) })), ...chosen];
+  const content = parts.sort((a, b) => a.start - b.start).map(({ text }) => text);
+  return portion(content.join(GAP), (ends[from + chosen.length - 1] ?? 0) - offset);
 }
 
 function splitPassages({ text, blocks }: Outline, mostTokens: number): Passage[] {
@@ -92,7 +107,7 @@ function splitPassages({ text, blocks }: Outline, mostTokens: number): Passage[]
   let headings: Block[] = [];
   for (const block of blocks) {
     const { level, frame } = block;
-    if (level) {
+    if (level && block.end - block.start <= HEADING_CHARACTERS) {
       headings = [...headings.filter((above) => (above.level ?? 0) < level), block];
       continue;
     }
@@ -102,7 +117,12 @@ function splitPassages({ text, blocks }: Outline, mostTokens: number): Passage[]
     const room = shape.frame ? size - overhead : size;
     for (let start = block.start; start < block.end; ) {
       const end = reach(text, start, room) >= block.end ? block.end : cutWithin(text, start, room);
-      passages.push({ position: passages.length, text: framed(text, shape, shape, start, end), headings });
+      passages.push({
+        position: passages.length,
+        start,
+        text: framed(text, shape, shape, start, end),
+        headings,
+      });
       start = skipSpace(text, end, room);
     }
   }

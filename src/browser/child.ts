@@ -8,6 +8,12 @@ export class BrowserProcess {
   #child?: ChildProcess;
   #exited: Promise<unknown> = Promise.resolve();
   #killed = false;
+  readonly #onEnded: () => void;
+
+  /** `onEnded` is told when the process ends, which a backend misses while it is still starting up. */
+  constructor(onEnded: () => void) {
+    this.#onEnded = onEnded;
+  }
 
   /** Runs `launch`, and adopts the process that it starts with the argument `marker`. */
   async adopt<T>(marker: string, launch: () => Promise<T>): Promise<T> {
@@ -31,6 +37,8 @@ export class BrowserProcess {
     // Signal 0 does nothing else: the browser then sees its pipe close, saves them and ends.
     const cancel = onExit(() => child.kill(0));
     this.#exited = new Promise((resolve) => child.once("exit", resolve)).then(cancel);
+    // The wait lets the backend speak first, since it knows why a launch failed.
+    child.once("exit", () => setTimeout(() => this.#child === child && this.#onEnded(), 1000).unref());
     child.unref();
     for (const pipe of child.stdio) (pipe as Socket | null)?.unref();
     if (this.#killed) void this.kill();

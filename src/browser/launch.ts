@@ -112,11 +112,12 @@ async function launch<T extends { close(): Promise<void> }>(
   const executablePath = await findBrowser(settings.executablePath);
   const chromium = await loadBackend(settings.backend ?? "patchright");
   const proxies = await startProxies();
-  const child = new BrowserProcess();
   const lost = new AbortController();
+  const onGone = (): void => lost.abort(browserLost());
+  const child = new BrowserProcess(onGone);
   let cleaned: Promise<void> | undefined;
   const cleanUp = (): Promise<void> => {
-    lost.abort(browserLost());
+    onGone();
     cleaned ??= child.kill().then(proxies.close);
     return cleaned;
   };
@@ -139,10 +140,10 @@ async function launch<T extends { close(): Promise<void> }>(
       sandboxedIfPossible(async (chromiumSandbox) => {
         if (dir && !(await clearSingleton(dir))) throw profileInUse(dir);
         signal?.throwIfAborted();
-        return start(chromium, { ...options, chromiumSandbox }, () => lost.abort(browserLost()));
+        return start(chromium, { ...options, chromiumSandbox }, onGone);
       }),
     );
-    const handle = await abortable(starting, signal);
+    const handle = await abortable(abortable(starting, lost.signal), signal);
     let closed: Promise<boolean> | undefined;
     const end = async (): Promise<boolean> => {
       const wasRunning = !lost.signal.aborted;

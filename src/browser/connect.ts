@@ -41,7 +41,7 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
       admit: () => ignore,
       failureFor: ignore,
       async close() {
-        await within(1000, browser.close());
+        await within(500, browser.close());
         socket?.destroy();
         return true;
       },

@@ -8,7 +8,7 @@ import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
 import { findBrowser } from "./find.js";
 import { type Disguise, disguisedHeadless, OZONE } from "./hidden.js";
-import { keepAlive, within } from "./lifetime.js";
+import { ignore, keepAlive } from "./lifetime.js";
 import { profileInUse } from "./profiles.js";
 import { startProxies } from "./proxies.js";
 import { clearSingleton } from "./singleton.js";
@@ -34,8 +34,11 @@ export interface RunningBrowser {
   failureFor(url: string): SearchwrightError | undefined;
   /** Where it is present, call it on each new page before it loads anything. */
   dress?(page: CDPSession): Promise<unknown>;
-  /** Ends the browser within 2.5 s, and never rejects. False if it had died or had to be killed. */
-  close(): Promise<boolean>;
+  /**
+   * Ends the browser, by force once `patience` aborts (default: after 2 s), and never rejects. False if it had
+   * died or had to be killed, so that it may not have saved its profile.
+   */
+  close(patience?: AbortSignal): Promise<boolean>;
 }
 
 /** A browser with a profile. */
@@ -145,18 +148,15 @@ async function launch<T extends { close(): Promise<void> }>(
     );
     const handle = await abortable(abortable(starting, lost.signal), signal);
     let closed: Promise<boolean> | undefined;
-    const end = async (): Promise<boolean> => {
+    const end = async (patience: AbortSignal): Promise<boolean> => {
       const wasRunning = !lost.signal.aborted;
-      const isClosed = await within(
-        GRACEFUL_CLOSE_MS,
-        handle.close().then(() => true),
-      );
+      const isClosed = await abortable(handle.close(), patience).then(() => true, ignore);
       await cleanUp();
       if (dir) await clearSingleton(dir);
       return wasRunning && isClosed === true;
     };
-    const close = (): Promise<boolean> => {
-      closed ??= end();
+    const close = (patience = AbortSignal.timeout(GRACEFUL_CLOSE_MS)): Promise<boolean> => {
+      closed ??= keepAlive(end(patience));
       return closed;
     };
     lost.signal.addEventListener("abort", () => void close());

@@ -4,7 +4,7 @@ import { browserLost, type LaunchSettings, launchProfile } from "../../browser/l
 import { ignore, keepAlive, onBeforeExit, within } from "../../browser/lifetime.js";
 import type { Unlock } from "../../browser/lock.js";
 import { isSearchwrightError } from "../../core/errors.js";
-import { abortable, sleep } from "../../core/time.js";
+import { abortable, linkedController, sleep } from "../../core/time.js";
 import { PagePool } from "./pool.js";
 
 /** Where a browser is: on a profile that this process has claimed, or running elsewhere. */
@@ -21,6 +21,9 @@ export interface Guest {
 
 /** The longest that a relaunch waits for calls in flight. Those still running then fail, and are retried. */
 const DRAIN_MS = 20_000;
+/** How long a browser may take to save its profile and end, and how long when a `close` waits for that. */
+const SAVE_MS = 10_000;
+const HURRIED_SAVE_MS = 2300;
 
 /**
  * One profile's browser, shared by every driver in the process that uses the profile. It starts when a tab is
@@ -33,7 +36,8 @@ export class BrowserHost {
   readonly #users = new Map<object, number>();
   readonly #guests = new Set<Guest>();
   readonly #ending = new AbortController();
-  readonly #cancelBeforeExit = onBeforeExit(() => void this.end());
+  readonly #hurry = new AbortController();
+  readonly #cancelBeforeExit = onBeforeExit(() => void this.#end());
   #starting?: Promise<PagePool>;
   #pool?: PagePool;
   /** Set while the browser is being stopped. No tab is handed out meanwhile. */
@@ -61,9 +65,13 @@ export class BrowserHost {
     this.#restartIdleTimer();
   }
 
+  /** Resolves within 3 s. If this was the last user, the browser has then ended and the profile is free. */
   async leave(user: object): Promise<void> {
     this.#users.delete(user);
-    if (this.#users.size === 0) await this.end();
+    if (this.#users.size > 0) return;
+    const timer = setTimeout(() => this.#hurry.abort(), HURRIED_SAVE_MS);
+    await this.#end();
+    clearTimeout(timer);
   }
 
   admit(guest: Guest): void {
@@ -79,7 +87,7 @@ export class BrowserHost {
   #restartIdleTimer(): void {
     clearTimeout(this.#idleTimer);
     if (this.#guests.size > 0 || this.ended) return;
-    this.#idleTimer = setTimeout(() => void this.end(), Math.max(0, ...this.#users.values())).unref();
+    this.#idleTimer = setTimeout(() => void this.#end(), Math.max(0, ...this.#users.values())).unref();
   }
 
   /** The running browser's tabs. If none runs, one is started with `settings`. */
@@ -117,7 +125,7 @@ export class BrowserHost {
     const context = this.#pool?.browser.context;
     if (!dir || !context || !this.isRunning) return;
     const saved = this.#savingCookies.then(async () => keepCookies(dir, await context.cookies()));
-    this.#savingCookies = within(500, saved);
+    this.#savingCookies = within(SAVE_MS, saved);
   }
 
   async #start(settings: LaunchSettings): Promise<PagePool> {
@@ -154,17 +162,23 @@ export class BrowserHost {
     const pool = await this.#starting?.catch(ignore);
     if (!pool) return;
     const { dir } = this.#place;
+    const { browser } = pool;
+    const patience = linkedController(this.#hurry.signal);
+    const timer = setTimeout(() => patience.abort(), SAVE_MS);
+    const attempt = <T>(work: Promise<T>): Promise<T | undefined> =>
+      abortable(work, patience.signal).catch(ignore);
     const [cookies] = await Promise.all([
-      dir === undefined ? undefined : within(500, pool.browser.context.cookies()),
-      within(1000, pool.close()),
-      this.#savingCookies,
+      dir === undefined ? undefined : attempt(abortable(browser.context.cookies(), browser.lost)),
+      attempt(pool.close()),
+      attempt(this.#savingCookies),
     ]);
-    const hasSavedItself = await pool.browser.close();
+    const hasSavedItself = await browser.close(patience.signal);
+    clearTimeout(timer);
+    patience.release();
     if (dir && cookies) await keepCookies(dir, hasSavedItself ? cookies.filter(isSessionCookie) : cookies);
   }
 
-  /** Closes the browser and frees the profile, within 3 s. */
-  end(): Promise<void> {
+  #end(): Promise<void> {
     if (this.ended) return this.ended;
     clearTimeout(this.#idleTimer);
     this.#cancelBeforeExit();

@@ -42,7 +42,10 @@ try {
   stdoutOf(root, [...npm, "pack", "--ignore-scripts", "--silent", "--pack-destination", scratch]);
   const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);
   assert.ok(run([...tool("publint"), "run", tarball, "--strict"]), "publint found problems.");
-  assert.ok(run([...tool("@arethetypeswrong/cli", "attw"), tarball]), "attw found problems.");
+  assert.ok(
+    run([...tool("@arethetypeswrong/cli", "attw"), tarball, "--format", "table-flipped"]),
+    "attw found problems.",
+  );
 
   const project = useInNewProject("from-tarball", tarball);
   stdoutOf(project, [...INSTALL, `@langchain/core@${manifest.devDependencies["@langchain/core"]}`]);

@@ -2,7 +2,6 @@ import { failFast } from "../captcha/fail-fast.js";
 import { type HandOffOptions, handOff } from "../captcha/hand-off.js";
 import { reveal } from "../captcha/reveal.js";
 import type { SearchClientOptions } from "../client/types.js";
-import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { PageEngine } from "../core/engine.js";
 import { isSearchwrightError } from "../core/errors.js";
@@ -14,19 +13,17 @@ import { bing, duckduckgo, google } from "../engines/index.js";
 import { usageError } from "./command.js";
 import type { Part, Settings } from "./settings.js";
 
-type Makers<T> = Record<string, (options: object) => T>;
-
-const ENGINES: Makers<PageEngine> = { google, duckduckgo, bing };
-const DRIVERS: Makers<Driver> = { stealth, relay, http };
-const STRATEGIES: Makers<CaptchaStrategy> = { handOff, reveal, failFast };
+const ENGINES = { google, duckduckgo, bing };
+const DRIVERS = { stealth, relay, http };
+const STRATEGIES = { handOff, reveal, failFast };
 
 export type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };
 
 /** Makes the engines, drivers and strategy that the settings name, which checks their options. No I/O. */
 export function clientOptionsOf({ client, configFile }: Settings, defaults?: HandOffOptions): ClientOptions {
-  function make<T>(makers: Makers<T>, { name, ...options }: Part<string>): T[] {
+  function make<T>(maker: (options: object) => T, { name: _name, ...options }: Part<string>): T {
     try {
-      return makers[name] ? [makers[name](options)] : [];
+      return maker(options);
     } catch (error) {
       throw configFile && isSearchwrightError(error) ? usageError(`${configFile}: ${error.message}`) : error;
     }
@@ -34,9 +31,12 @@ export function clientOptionsOf({ client, configFile }: Settings, defaults?: Han
   const { engines, drivers, captcha, ...rest } = client;
   return {
     ...rest,
-    engines: engines.flatMap((part) => make(ENGINES, part)),
-    drivers: drivers.flatMap((part) => make(DRIVERS, part)),
-    captcha: make(STRATEGIES, captcha.name === "handOff" ? { ...defaults, ...captcha } : captcha)[0],
+    engines: engines.map((part) => make(ENGINES[part.name], part)),
+    drivers: drivers.map((part) => make(DRIVERS[part.name], part)),
+    captcha: make(
+      STRATEGIES[captcha.name],
+      captcha.name === "handOff" ? { ...defaults, ...captcha } : captcha,
+    ),
   };
 }
 

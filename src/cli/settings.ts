@@ -61,7 +61,7 @@ export async function resolveSettings(
     demo: values.demo ?? false,
     configFile: values.config,
     env,
-    notices: [...notices, ...misspeltVariables(env)],
+    notices: [...notices, ...misspeltVariables(env), ...retiredVariables(env)],
   };
 }
 
@@ -152,4 +152,9 @@ function misspeltVariables(env: Environment): string[] {
     const hint = didYouMean(name, known).replace('"', `"${prefix}`);
     return hint ? [`${variable} is no setting, so it has no effect.${hint}`] : [];
   });
+}
+
+function retiredVariables({ BROWSER_RELAY_SEARCH_CONCURRENCY: given }: Environment): string[] {
+  if (!given || given.trim() === "1") return [];
+  return ["BROWSER_RELAY_SEARCH_CONCURRENCY has no effect: each engine's pace decides when a search goes."];
 }

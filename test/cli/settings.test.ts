@@ -113,6 +113,7 @@ describe("variables", () => {
     await expect(settingsOf({ PLSEARCH_PORT: "80a" })).rejects.toThrow(
       /PLSEARCH_PORT must be a whole number/,
     );
+    expect((await settingsOf({ BROWSER_RELAY_SEARCH_CONCURRENCY: "3" })).notices[0]).toContain("no effect");
     expect((await settingsOf({ SEARCHWRIGHT_TOKN: "x" })).notices[0]).toContain('"SEARCHWRIGHT_TOKEN"');
   });
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
 const read = (file: string) => JSON.parse(readFileSync(file, "utf8"));
@@ -15,3 +15,12 @@ test.each(["dependencies", "devDependencies", "peerDependencies"])(
     expect(lockfile.packages[""][field]).toEqual(manifest[field]);
   },
 );
+
+test("every runtime dependency is imported by the source", () => {
+  const source = readdirSync("src", { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => readFileSync(`src/${file}`, "utf8"))
+    .join("\n");
+  const isImported = (name: string) => new RegExp(`(from |import\\()"${name}["/]`).test(source);
+  expect(Object.keys(manifest.dependencies).filter((name) => !isImported(name))).toEqual([]);
+});

@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
-import { describe, expect, test } from "vitest";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Extractor } from "../../src/client/extractor.js";
-import { closing, failure } from "../support/resources.js";
+import { closing, failure, tempDir } from "../support/resources.js";
 import { pdf, pdfLine, prose } from "./support.js";
 
 const WORKER = resolve("dist/content-worker.js");
@@ -110,6 +112,25 @@ describe("the pool", () => {
     const jobs = [failure(first.read({ ...page, html: LONG_PAGE })), second.read({ ...page, html: "Hi" })];
     await first.close();
     expect(await Promise.all(jobs)).toMatchObject([{ code: "closed" }, { document: { text: "Hi" } }]);
+  });
+
+  test("a job that never ends is a timeout", async () => {
+    const script = join(tempDir(), "stuck.mjs");
+    writeFileSync(script, "setInterval(() => {}, 1000);");
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const job = failure(closing(new Extractor(script)).read({ ...page, html: "Hi" }));
+    await vi.advanceTimersByTimeAsync(20_000);
+    expect(await job).toMatchObject({ code: "timeout", message: expect.stringContaining("20 s") });
+  });
+
+  test("works under the host's flags, and lets it exit without close", () => {
+    const script = `import { Extractor } from "./src/client/extractor.ts";
+      const extractor = new Extractor(${JSON.stringify(WORKER)});
+      extractor.warm();
+      console.log((await extractor.read({ url: "${page.url}", status: 200, html: "Hi" })).document.text);`;
+    const args = ["--import", "tsx", "--input-type=module", "-e", script];
+    expect(execFileSync(process.execPath, args, { encoding: "utf8", timeout: 55_000 })).toBe("Hi\n");
   });
 
   test("a missing worker script says what to do", async () => {

@@ -8,7 +8,7 @@ export const SIGN_IN = anyOf(String.raw`
   autentific|giriş|oturum aç|\bmasuk\b|đăng nhập|войти|войдите|вход|авториз|увійти|вхід|σύνδεση
   登录|登入|登錄|ログイン|サインイン|로그인|تسجيل الدخول|ورود|התחבר|लॉग ?इन|साइन इन|เข้าสู่ระบบ`);
 
-export const SIGN_OUT = /\b(sign|log)[ _-]?(out|off)\b/i;
+export const SIGN_OUT = /\b(sign|log)[ _-]?(out|off)\b|abmelden|déconne|cerrar sesión|выйти|退出|ログアウト/i;
 
 export const ONE_TIME_CODE = anyOf(String.raw`
   (verification|security|authentication|one-time|digit|confirmation) (pass)?code|enter (the|your) code

@@ -1,0 +1,45 @@
+import type { Wall } from "../../core/page.js";
+import { measure } from "../html/measure.js";
+import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "../html/tree.js";
+import type { ParsedHtml } from "../page.js";
+import { oneLine } from "../text.js";
+import { isCaptcha, vendorWall } from "./vendors.js";
+import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
+import { type Centre, isMargin, isPassword, TEXT } from "./centre.js";
+
+/** Whether a page with little text is a bot check, or a bot defence's refusal. */
+export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall | undefined {
+  const { ownText, fields, text } = centre;
+  const isRefused = [401, 403, 405, 429, 503].includes(status);
+  if (centre.hasArticle && !isRefused && ownText > TEXT.line) return undefined;
+  const vendor = vendorWall(page.elements, text);
+  if (vendor) return vendor;
+  if (status >= 400 && !isRefused) return undefined;
+  if (fields.some(isPassword) || (centre.hasArticle && !isRefused)) return undefined;
+
+  // A CAPTCHA beside other fields, or in the margins, guards a form and not the page.
+  const guardsForm =
+    fields.some((field) => !isCaptcha(field) && !/code|answer|char/i.test(field.attrs.name ?? "")) ||
+    page.elements.some(
+      (element) => element.tag === "textarea" && !isCaptcha(element) && element.attrs.name !== "q",
+    );
+  const isShown = find(centre.root, isCaptcha) !== undefined;
+  const isLoaded = isShown || page.elements.some(isCaptcha);
+  const asks = BOT_CHECK.test(text);
+  const asksFirst = centre.headlines.some((line) => line.length < 60 && BOT_CHECK.test(line));
+  const hasFrame = page.elements.some(
+    (element) =>
+      element.tag === "iframe" && isCaptcha(element) && !closest(element, isMargin),
+  );
+  if (isLoaded && asksFirst && (isShown || isRefused || ownText < TEXT.notice)) return "captcha";
+  if (isLoaded && !guardsForm) {
+    if (asks && (isRefused || ownText < (isShown ? TEXT.notice * 2 : TEXT.line))) return "captcha";
+    if ((isShown || hasFrame) && (isRefused || ownText < TEXT.line)) return "captcha";
+  }
+  if (BOT_REFUSAL.test(text) && isRefused) return "blocked";
+  if (asks && isRefused && status !== 503 && ownText < TEXT.notice) return "captcha";
+  if (asksFirst && ownText < TEXT.line && /human|robot|\bbot|browser/i.test(text)) return "captcha";
+  const refusesFirst = centre.headlines.some((line) => line.length < 60 && BOT_REFUSAL.test(line));
+  return refusesFirst && ownText < TEXT.notice ? "blocked" : undefined;
+}
+

@@ -1,0 +1,77 @@
+import type { Wall } from "../../core/page.js";
+import { measure } from "../html/measure.js";
+import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "../html/tree.js";
+import type { ParsedHtml } from "../page.js";
+import { oneLine } from "../text.js";
+import { isCaptcha, vendorWall } from "./vendors.js";
+import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
+
+/** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
+export const TEXT = { wall: 1500, notice: 400, line: 150 };
+
+const MARGINS = setOf("header footer nav aside");
+const MARGIN_NAME =
+  /\b(comments?|respond|reply|sidebar|navbar|topbar|masthead|dropdown|newsletter|cookies?|consent)\b|(^|\s)(site-)?(header|footer|nav)(\s|$)/;
+const CONTROLS = setOf("a button label");
+
+/** A page without its margins, where a form belongs to the site and does not guard the page. */
+export interface Centre {
+  root: Element;
+  /** How much it says outside its forms. Running text counts in full, labels and links for less. */
+  ownText: number;
+  /** Whether it has text that is marked up as an article and is more than the frame of a form. */
+  hasArticle: boolean;
+  /** The title and the first heading. */
+  headlines: string[];
+  text: string;
+  /** The fields that a person types in, search boxes aside. */
+  fields: Element[];
+}
+
+function isSearch(field: Element): boolean {
+  const form = closest(field, ({ tag }) => tag === "form");
+  return (
+    /^(q|s|query|search.*)$/i.test(field.attrs.name ?? "") ||
+    /search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`)
+  );
+}
+
+function isField({ tag, attrs }: Element): boolean {
+  return tag === "input" && /^(text|email|tel|number|password)$/i.test(attrs.type || "text");
+}
+
+export function isPassword({ attrs }: Element): boolean {
+  return attrs.type?.toLowerCase() === "password";
+}
+
+export function isMargin(element: Element): boolean {
+  if (element.tag === "body" || element.tag === "main") return false;
+  return MARGINS.has(element.tag) || (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"));
+}
+
+export function centreOf({ visible, declared }: ParsedHtml): Centre {
+  const root = clone(visible);
+  // A margin that is never closed holds the whole page.
+  const isWholePage = (element: Element): boolean => element.size >= visible.size * 0.9 && find(element, isCaptcha) !== undefined;
+  prune(root, (element) => isMargin(element) && !isWholePage(element));
+  measure(root);
+  const own = clone(root);
+  // Some frameworks wrap a whole page in a form.
+  prune(own, ({ tag, prose }) => CONTROLS.has(tag) || (tag === "form" && prose < TEXT.notice));
+  measure(own);
+  const headings = findAll(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend").slice(0, 1);
+  const article = find(own, ({ tag, prose }) => tag === "article" && prose >= 40);
+  const framesForm =
+    article &&
+    article.prose < TEXT.line &&
+    find(root, (one) => (isPassword(one) || isCaptcha(one)) && closest(one, ({ tag }) => tag === "article"));
+  return {
+    root,
+    ownText: (own.prose * 2 + own.size) / 3 + root.linked / 5,
+    hasArticle: article !== undefined && !framesForm,
+    headlines: [declared.title, ...headings.map((heading) => oneLine(textOf(heading)))],
+    text: oneLine(`${declared.title} ${textOf(root)}`, 4000),
+    fields: findAll(root, (element) => isField(element) && (isPassword(element) || !isSearch(element))),
+  };
+}
+

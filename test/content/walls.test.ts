@@ -63,7 +63,7 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
     ["a one-time code", step("Karibu", 'autocomplete="one-time-code"')],
     ["a code by its heading", step("Enter the verification code", 'name="pin"')],
     ["a form in a side panel", `<title>Log in | Harbour</title><aside>${LOGIN}</aside><p>Boats for all.</p>`],
-["single sign-on", '<h1>Sign in to continue</h1><a href="/oauth">Continue with Acme</a>'],
+    ["single sign-on", '<h1>Sign in to continue</h1><a href="/oauth">Continue with Acme</a>'],
   ],
   none: [
     ["an empty page", ""],
@@ -92,9 +92,15 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
       `<h1>How to sign in</h1>${prose("Open the app", 4)}<a href="/login">Sign in</a>`,
     ],
     ["a greeting after signing in", '<h1>Welcome back</h1><a href="/out">Déconnexion</a>'],
-["an index with a login box", `<h1>Files</h1>${'<a href="/f">A long name of one of the files</a>'.repeat(40)}${LOGIN}`],
-["a text about logins above one", `<h1>What is wrong with most login forms today</h1>${prose("Much", 9)}${LOGIN}`],
-["a contact form", `<h1>Contact</h1><form><input name="name"><input type="email">${WIDGET}</form>`],
+    [
+      "an index with a login box",
+      `<h1>Files</h1>${'<a href="/f">A long name of one of the files</a>'.repeat(40)}${LOGIN}`,
+    ],
+    [
+      "a text about logins above one",
+      `<h1>What is wrong with most login forms today</h1>${prose("Much", 9)}${LOGIN}`,
+    ],
+    ["a contact form", `<h1>Contact</h1><form><input name="name"><input type="email">${WIDGET}</form>`],
     ["a newsletter", '<h1>Coming soon</h1><form><input type="email"><button>Subscribe</button></form>'],
     ["a change of password", `<nav><a href="/out">Log out</a></nav><h1>Settings</h1>${LOGIN}`],
     [

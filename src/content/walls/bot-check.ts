@@ -1,11 +1,9 @@
 import type { Wall } from "../../core/page.js";
-import { measure } from "../html/measure.js";
-import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "../html/tree.js";
+import { closest, find } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { oneLine } from "../text.js";
-import { isCaptcha, vendorWall } from "./vendors.js";
-import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
 import { type Centre, isMargin, isPassword, TEXT } from "./centre.js";
+import { isCaptcha, vendorWall } from "./vendors.js";
+import { BOT_CHECK, BOT_REFUSAL } from "./wording.js";
 
 /** Whether a page with little text is a bot check, or a bot defence's refusal. */
 export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall | undefined {
@@ -28,8 +26,7 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   const asks = BOT_CHECK.test(text);
   const asksFirst = centre.headlines.some((line) => line.length < 60 && BOT_CHECK.test(line));
   const hasFrame = page.elements.some(
-    (element) =>
-      element.tag === "iframe" && isCaptcha(element) && !closest(element, isMargin),
+    (element) => element.tag === "iframe" && isCaptcha(element) && !closest(element, isMargin),
   );
   if (isLoaded && asksFirst && (isShown || isRefused || ownText < TEXT.notice)) return "captcha";
   if (isLoaded && !guardsForm) {
@@ -42,4 +39,3 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   const refusesFirst = centre.headlines.some((line) => line.length < 60 && BOT_REFUSAL.test(line));
   return refusesFirst && ownText < TEXT.notice ? "blocked" : undefined;
 }
-

@@ -1,10 +1,19 @@
-import type { Wall } from "../../core/page.js";
 import { measure } from "../html/measure.js";
-import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "../html/tree.js";
+import {
+  clone,
+  closest,
+  type Element,
+  find,
+  findAll,
+  HEADINGS,
+  namesOf,
+  prune,
+  setOf,
+  textOf,
+} from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { oneLine } from "../text.js";
-import { isCaptcha, vendorWall } from "./vendors.js";
-import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
+import { isCaptcha } from "./vendors.js";
 
 /** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
 export const TEXT = { wall: 1500, notice: 400, line: 150 };
@@ -46,13 +55,17 @@ export function isPassword({ attrs }: Element): boolean {
 
 export function isMargin(element: Element): boolean {
   if (element.tag === "body" || element.tag === "main") return false;
-  return MARGINS.has(element.tag) || (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"));
+  return (
+    MARGINS.has(element.tag) ||
+    (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"))
+  );
 }
 
 export function centreOf({ visible, declared }: ParsedHtml): Centre {
   const root = clone(visible);
   // A margin that is never closed holds the whole page.
-  const isWholePage = (element: Element): boolean => element.size >= visible.size * 0.9 && find(element, isCaptcha) !== undefined;
+  const isWholePage = (element: Element): boolean =>
+    element.size >= visible.size * 0.9 && find(element, isCaptcha) !== undefined;
   prune(root, (element) => isMargin(element) && !isWholePage(element));
   measure(root);
   const own = clone(root);
@@ -74,4 +87,3 @@ export function centreOf({ visible, declared }: ParsedHtml): Centre {
     fields: findAll(root, (element) => isField(element) && (isPassword(element) || !isSearch(element))),
   };
 }
-

@@ -1,11 +1,7 @@
-import type { Wall } from "../../core/page.js";
-import { measure } from "../html/measure.js";
-import { clone, closest, type Element, find, findAll, HEADINGS, namesOf, prune, setOf, textOf } from "../html/tree.js";
+import { closest, type Element, find, findAll, textOf } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { oneLine } from "../text.js";
-import { isCaptcha, vendorWall } from "./vendors.js";
-import { BOT_CHECK, BOT_REFUSAL, NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
-import { type Centre, isMargin, isPassword, TEXT } from "./centre.js";
+import { type Centre, isPassword, TEXT } from "./centre.js";
+import { NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
 
 const LOGIN_PATH =
   /\b(log[-_]?[io]n|sign[-_]?in|auth(wall|orize|enticate)?|sso|sessions?|2fa|mfa|otp|two-factor)\b/i;
@@ -16,15 +12,18 @@ function isLoginPath(address = ""): boolean {
 
 /** The labels of the links and buttons under `root` that have one of the `tags`. */
 function labelsOf(root: Element, tags: RegExp): string[] {
-  return findAll(root, ({ tag, attrs, size }) => size < 60 && (tags.test(tag) || attrs.type === "submit")).map(
-    (control) => `${textOf(control)} ${control.attrs.value ?? ""}`,
-  );
+  return findAll(
+    root,
+    ({ tag, attrs, size }) => size < 60 && (tags.test(tag) || attrs.type === "submit"),
+  ).map((control) => `${textOf(control)} ${control.attrs.value ?? ""}`);
 }
 
 /** Whether the title or the first heading has the wording. Above a longer text, it must say little else. */
 function announces({ headlines, ownText }: Centre, wording: RegExp): boolean {
   const longest = ownText > TEXT.notice ? 30 : 80;
-  return headlines.flatMap((line) => line.split(/ [|·–—-] /)).some((part) => part.length < longest && wording.test(part));
+  return headlines
+    .flatMap((line) => line.split(/ [|·–—-] /))
+    .some((part) => part.length < longest && wording.test(part));
 }
 
 /** The steps of a sign-in that ask for no password: a name or address first, a one-time code last. */
@@ -61,6 +60,8 @@ export function isLoginWall(page: ParsedHtml, centre: Centre, status: number): b
   // A form in a side panel counts only on a page that says what it is for.
   if ((isAnnounced || status === 401) && find(page.visible, isPassword)) return true;
   if (isLoginStep(centre, isAnnounced, isRefused)) return true;
-  const offersSignIn = labelsOf(centre.root, /^(a|button)$/).some((label) => SIGN_IN.test(label) || /continue with/i.test(label));
+  const offersSignIn = labelsOf(centre.root, /^(a|button)$/).some(
+    (label) => SIGN_IN.test(label) || /continue with/i.test(label),
+  );
   return offersSignIn && (isRefused || (announces(centre, SIGN_IN) && ownText < TEXT.line));
 }

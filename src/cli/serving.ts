@@ -15,13 +15,21 @@ export interface Serving {
 /** Opens the log, and turns the settings into a server's options. */
 export async function prepare(settings: Settings, extras?: ClientExtras): Promise<Serving> {
   const { tools, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
-  // Hiding a token of a few letters would take them out of every other word too.
-  const redact = (text: string): string =>
-    token && token.length >= 8 ? text.replaceAll(token, "[REDACTED]") : text;
+  const hasBrowser = tools?.some((name) => name.startsWith("browser"));
+  const browser = hasBrowser ? await (await import("./open-sessions.js")).openSessions(settings) : undefined;
+  const sessions = browser?.sessions;
+  // Browsers inherit the environment.
+  for (const name of Object.keys(process.env)) if (name.startsWith("PWD_")) delete process.env[name];
+  const redact = (line: string): string => {
+    const text = sessions?.redact(line) ?? line;
+    // Hiding a token of a few letters would take them out of every other word too.
+    return token && token.length >= 8 ? text.replaceAll(token, "[REDACTED]") : text;
+  };
   const logger = await jsonLogger({ file: logFile, redact });
+  for (const notice of browser?.notices ?? []) logger.warn(notice, {});
   let opening: Promise<OpenClient> | undefined;
   return {
-    options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger },
+    options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger, sessions },
     async client() {
       opening ??= import("./open-client.js").then(({ openClient }) =>
         openClient(settings, { ...extras, logger }),
@@ -29,7 +37,9 @@ export async function prepare(settings: Settings, extras?: ClientExtras): Promis
       return (await opening).client;
     },
     async close() {
+      const closed = sessions?.close();
       await (await opening?.catch(() => undefined))?.close();
+      await closed;
       await logger.close();
     },
   };

@@ -46,20 +46,22 @@ function plain({ type, description, items, properties, required, enum: values }:
 export function readArguments(
   schema: JsonSchema,
   sent: unknown,
+  aliases: Record<string, string> = {},
 ): { args: Record<string, unknown>; ignored: string[] } {
   const fields = Object.entries(schema.properties ?? {});
   const args: Record<string, unknown> = {};
   const ignored: string[] = [];
   for (const [key, value] of Object.entries(isObject(sent) ? sent : {})) {
-    const [name, field] = fields.find(([known]) => loosely(known) === loosely(key)) ?? [];
+    const [name, field] =
+      fields.find(([known]) => loosely(known) === loosely(key) || known === aliases[key]) ?? [];
     if (!schema.required?.includes(name ?? "") && isBlank(value, field)) continue;
     if (!name || !field) ignored.push(key);
-    else if (value !== null && (key === name || !(name in args))) args[name] = convert(field, value);
+    else if (value !== null && (key === name || !(name in args))) args[name] = convert(field, value, aliases);
   }
   return { args, ignored };
 }
 
-function convert(schema: JsonSchema, value: unknown): unknown {
+function convert(schema: JsonSchema, value: unknown, aliases: Record<string, string>): unknown {
   const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
   if (schema.enum) return schema.enum.find((known) => String(known).toLowerCase() === word) ?? value;
   switch (schema.type) {
@@ -72,11 +74,11 @@ function convert(schema: JsonSchema, value: unknown): unknown {
       return TRUTH.get(word ?? value) ?? value;
     case "array": {
       const list = word?.startsWith("[") ? parsed(value) : value;
-      return [list].flat().map((item) => convert(schema.items ?? {}, item));
+      return [list].flat().map((item) => convert(schema.items ?? {}, item, aliases));
     }
     case "object": {
       const object = word?.startsWith("{") ? parsed(value) : value;
-      return schema.properties && isObject(object) ? readArguments(schema, object).args : object;
+      return schema.properties && isObject(object) ? readArguments(schema, object, aliases).args : object;
     }
     default:
       return value;

@@ -1,11 +1,16 @@
 import { didYouMean, show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
+import { browserSet } from "./browser/set.js";
 import { searchSet } from "./search/set.js";
 import { webSearchSet } from "./search/web-search.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 /** Every tool, by the name of its set. */
-const TOOL_SETS: Record<string, ToolSet> = { search: searchSet, "web-search": webSearchSet };
+const TOOL_SETS: Record<string, ToolSet> = {
+  search: searchSet,
+  "web-search": webSearchSet,
+  browser: browserSet,
+};
 
 /**
  * The tools that `names` stand for, each once. `search` names both a set and a tool. It is the tool when it

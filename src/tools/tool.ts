@@ -1,11 +1,13 @@
 import type * as z from "zod/mini";
 import type { SearchwrightError } from "../core/errors.js";
+import type { BrowserSessions } from "../sessions/sessions.js";
 import type { ToolClient } from "./client.js";
 
 /** What one call of a tool can use. */
 export interface ToolCall {
   /** A server may make its client only when a tool first asks for it. */
   client(): Promise<ToolClient>;
+  sessions?: BrowserSessions | undefined;
   /** Aborts when the caller cancels, or when `timeoutMs` is up. */
   signal: AbortSignal;
   /** The time within which the call has to answer. */
@@ -42,6 +44,8 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   description: string;
   /** Strict types. What models send in their place is converted first: see `readArguments`. */
   input: Input;
+  /** Further names that are taken for arguments, at any depth, and that models are not shown. */
+  aliases?: Record<string, string>;
   readOnly: boolean;
   run(args: z.output<Input>, call: ToolCall): Promise<ToolOutput>;
 }

@@ -2,7 +2,10 @@ import * as z from "zod/mini";
 import { check } from "../core/check.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
 import { describeDuration, MAX_TIMER_MS, withTimeout } from "../core/time.js";
+import type { BrowserSessions } from "../sessions/sessions.js";
 import { type JsonSchema, publishedSchema, readArguments } from "./arguments.js";
+import { sessionsOf } from "./browser/define.js";
+import { browserSet } from "./browser/set.js";
 import type { ToolClient } from "./client.js";
 import { chooseTools } from "./sets.js";
 import type { Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
@@ -10,7 +13,7 @@ import type { Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
 /** Which tools an agent gets, and how they answer. */
 export interface ToolOptions {
   /**
-   * Tool sets (`search`, `web-search`) and single tools (`fetch`). `search` is the whole set, unless
+   * Tool sets (`search`, `web-search`, `browser`) and single tools (`fetch`). `search` is the whole set, unless
    * another tool of that set is named too; `search/search` is that tool alone. Default: `["search"]`.
    */
   tools?: readonly string[];
@@ -20,6 +23,8 @@ export interface ToolOptions {
   isError?: boolean;
   /** Every call answers within this time, with what it has by then. Default: 50000. */
   timeoutMs?: number;
+  /** What the `browser` tools run on. Its passwords are redacted from every tool's answers. Closing it is up to you. */
+  sessions?: BrowserSessions;
 }
 
 /** The rules of `ToolOptions`, for the options that extend them. */
@@ -28,6 +33,12 @@ export const toolOptionsShape = {
   prefix: z.optional(z.string().check(z.regex(/^[\w-]{0,32}$/, "must be up to 32 letters, digits, _ or -"))),
   isError: z.optional(z.boolean()),
   timeoutMs: z.optional(z.number().check(z.gte(1000), z.lte(MAX_TIMER_MS))),
+  sessions: z.optional(
+    z.custom<BrowserSessions>(
+      (value) => typeof Object(value).redact === "function",
+      "must be a BrowserSessions",
+    ),
+  ),
 };
 
 /** A client, or a function that makes it when it is first needed. */
@@ -75,12 +86,16 @@ export function bindTools(client: ClientSource, options: ToolOptions, subject: s
   if (typeof client !== "function" && typeof client?.search !== "function") {
     throw new SearchwrightError("invalid_input", `${subject}: the client must be a SearchClient.`);
   }
-  return [...chooseTools(options.tools ?? ["search"])].map(([tool, set]) => bind(tool, set, client, options));
+  const chosen = [...chooseTools(options.tools ?? ["search"])];
+  if (chosen.some(([, set]) => set === browserSet)) sessionsOf(options);
+  return chosen.map(([tool, set]) => bind(tool, set, client, options));
 }
 
 function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptions): BoundTool {
   const nameOf = (name: string): string => (options.prefix ?? "") + name;
   const name = nameOf(tool.name);
+  const { sessions } = options;
+  const redact = (text: string): string => sessions?.redact(text) ?? text;
   const inputSchema = publishedSchema(tool.input);
   const timeoutMs = (options.timeoutMs ?? DEFAULT_TIMEOUT_MS) * (1 - DELIVERY_SHARE);
   const onTimeout = (): SearchwrightError =>
@@ -90,14 +105,15 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
     );
 
   async function call(sent: unknown, caller: Caller = {}): Promise<ToolResult> {
-    const { args, ignored } = readArguments(inputSchema, sent);
+    const { args, ignored } = readArguments(inputSchema, sent, tool.aliases);
     const callWith = (signal: AbortSignal): ToolCall => ({
       client: async () => (typeof client === "function" ? client() : client),
+      sessions,
       signal,
       timeoutMs,
       ignored,
       nameOf,
-      progress: (message) => caller.onProgress?.(message),
+      progress: (message) => caller.onProgress?.(redact(message)),
       reachable: (url) => url.replace(LOOPBACK_ORIGIN, (origin) => caller.solveBase ?? origin),
     });
     const work = (): Promise<ToolOutput> =>
@@ -107,13 +123,16 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
         throw caller.signal?.aborted ? thrown : named(thrown, name);
       });
     try {
-      return { ...render(await (caller.around ? caller.around(tool.name, work) : work())), isError: false };
+      return {
+        ...render(await (caller.around ? caller.around(tool.name, work) : work()), redact),
+        isError: false,
+      };
     } catch (thrown) {
       caller.signal?.throwIfAborted();
       const error = named(thrown, name);
       const output = await set.failure(error, args, callWith(AbortSignal.abort(error)));
       const isAsked = set.isError === "optional" && options.isError && error.code !== "action_required";
-      return { ...render(output), error, isError: set.isError === "always" || Boolean(isAsked) };
+      return { ...render(output, redact), error, isError: set.isError === "always" || Boolean(isAsked) };
     }
   }
 
@@ -122,8 +141,12 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
 }
 
 /** Every result of every tool becomes text here. */
-function render({ value, ...rest }: ToolOutput): Omit<ToolResult, "isError"> {
-  return { ...rest, text: typeof value === "string" ? value : JSON.stringify(value) };
+function render(
+  { value, ...rest }: ToolOutput,
+  redact: (text: string) => string,
+): Omit<ToolResult, "isError"> {
+  const replacer = (_: string, part: unknown): unknown => (typeof part === "string" ? redact(part) : part);
+  return { ...rest, text: typeof value === "string" ? redact(value) : JSON.stringify(value, replacer) };
 }
 
 function named(cause: unknown, name: string): SearchwrightError {

@@ -1,0 +1,242 @@
+import type { ElementHandle } from "patchright";
+import type * as z from "zod/mini";
+import { check, show } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
+import { describeDuration, sleep } from "../core/time.js";
+import { click, fill, type Step, screenshot, select, step, type, withElement } from "./elements.js";
+import { evaluate } from "./evaluate.js";
+import { actionFailed, explain } from "./failures.js";
+import { checkUrl } from "./loads.js";
+import { login } from "./login.js";
+import { CALLS } from "./options.js";
+import { portion, render, search, shows } from "./snapshot.js";
+import type { Tab } from "./tab.js";
+import { CALL_TIMEOUT_MS, type Turns } from "./turns.js";
+import type { BrowserSession, PageState, SessionCallOptions } from "./types.js";
+import type { Workspace } from "./workspace.js";
+
+type Method = keyof typeof CALLS;
+type Args<Name extends Method> = z.output<(typeof CALLS)[Name]>;
+
+const EVALUATE_TIMEOUT_MS = 10_000;
+const POLL_MS = 100;
+
+/** Checks each call, and runs it in its turn. `BrowserSession` says what the calls do. */
+export class Session implements BrowserSession {
+  readonly id: string;
+  readonly #space: Workspace;
+  readonly #turns: Turns;
+
+  constructor(id: string, workspace: Workspace, turns: Turns) {
+    this.id = id;
+    this.#space = workspace;
+    this.#turns = turns;
+  }
+
+  navigate: BrowserSession["navigate"] = (url, options) =>
+    this.#call("navigate", { ...options, url: textOf(url) }, async (args, signal) => {
+      const address = await checkUrl(args.url, this.#space.rules.guard, signal);
+      await this.#space.revive();
+      return this.#space.act(signal, (tab) => tab.loads.goto(address));
+    });
+
+  back: BrowserSession["back"] = (options) =>
+    this.#call("back", options, (_, signal) => this.#space.act(signal, (tab) => tab.loads.back()));
+
+  snapshot: BrowserSession["snapshot"] = (options) =>
+    this.#call("snapshot", options, async ({ offset, maxChars }, signal) => {
+      const part = portion(await this.#wholeSnapshot(signal), offset, maxChars);
+      return { ...(await this.#space.state()), ...part };
+    });
+
+  find: BrowserSession["find"] = (pattern, options) =>
+    this.#call("find", { ...options, pattern }, async ({ maxResults }, signal) => {
+      const found = search(await this.#wholeSnapshot(signal), pattern, maxResults);
+      return { ...(await this.#space.state()), ...found };
+    });
+
+  click: BrowserSession["click"] = (ref, options) =>
+    this.#call("click", { ...options, ref }, (args, signal) =>
+      this.#actOn(ref, signal, (element, limits) => click(element, args, limits)),
+    );
+
+  hover: BrowserSession["hover"] = (ref, options) =>
+    this.#call("hover", { ...options, ref }, (_, signal) =>
+      this.#actOn(ref, signal, (element, limits) => element.hover(limits)),
+    );
+
+  type: BrowserSession["type"] = (ref, text, options) =>
+    this.#call("type", { ...options, ref, text }, (args, signal) =>
+      this.#actOn(ref, signal, (element, limits) => type(element, text, args, limits)),
+    );
+
+  selectOption: BrowserSession["selectOption"] = (ref, values, options) =>
+    this.#call("selectOption", { ...options, ref, values: [values].flat() }, (args, signal) =>
+      this.#actOn(ref, signal, (element, limits) => select(element, args.values, limits)),
+    );
+
+  fillForm: BrowserSession["fillForm"] = (fields, options) =>
+    this.#call("fillForm", { ...options, fields }, async (args, signal) => {
+      const left = [...args.fields];
+      const state = await this.#space.act(signal, async (tab, stop) => {
+        for (const { ref } of left) await this.#with(tab, ref, async () => {});
+        for (let field = left.shift(); field; field = left.shift()) {
+          const { ref, value } = field;
+          await this.#with(tab, ref, (element) => fill(element, value, step(stop))).catch((error) => {
+            const { message } = explain(error, this.#space.rules.secrets);
+            throw actionFailed(
+              `Filling stopped at ${show(ref)}; the fields before it are filled. ${message}`,
+            );
+          });
+          stop.throwIfAborted();
+        }
+      });
+      const note = `Not filled, because of the dialog: ${left.map(({ ref }) => ref).join(", ")}.`;
+      return left.length > 0 && state.dialog ? { ...state, notes: [...(state.notes ?? []), note] } : state;
+    });
+
+  pressKey: BrowserSession["pressKey"] = (key, options) =>
+    this.#call("pressKey", { ...options, key }, (_, signal) =>
+      this.#space.act(signal, (tab) => tab.page.keyboard.press(key)),
+    );
+
+  login: BrowserSession["login"] = (options) =>
+    this.#call("login", options, (_, signal) =>
+      this.#space.act(signal, (tab) => login(tab.page, this.#space.rules.secrets)),
+    );
+
+  handleDialog: BrowserSession["handleDialog"] = (accept, options) =>
+    this.#call("handleDialog", { ...options, accept }, ({ promptText }, signal) =>
+      this.#space.answerDialog(signal, accept, promptText),
+    );
+
+  waitFor: BrowserSession["waitFor"] = async (options) => {
+    const { text, textGone, timeMs, signal } = check(CALLS.waitFor, options, "waitFor()");
+    if (!text && !textGone && timeMs === undefined) {
+      throw new SearchwrightError("invalid_input", "Say what to wait for: text, textGone or a time.");
+    }
+    const ms = timeMs ?? CALL_TIMEOUT_MS;
+    return this.#turns.take("waitFor", { signal, timeoutMs: ms + CALL_TIMEOUT_MS / 2 }, async (limited) => {
+      await this.#space.untilDialog(limited, (tab, stop) =>
+        text || textGone ? this.#awaitText(tab, { text, textGone }, ms, stop) : sleep(ms, stop),
+      );
+      return this.#space.state();
+    });
+  };
+
+  screenshot: BrowserSession["screenshot"] = (options) =>
+    this.#call("screenshot", options, async (args, signal) => {
+      const picture = await this.#space.untilDialog(signal, (tab, stop) =>
+        args.ref
+          ? this.#with(tab, args.ref, (element) => screenshot(element, args, stop))
+          : screenshot(tab.page, args, stop),
+      );
+      if (picture) return picture;
+      throw actionFailed("A dialog has opened. Answer it first, with browser_handle_dialog.");
+    });
+
+  evaluate: BrowserSession["evaluate"] = (source, options) => {
+    const given = { ...options, source, timeoutMs: options?.timeoutMs ?? EVALUATE_TIMEOUT_MS };
+    return this.#call("evaluate", given, async ({ ref }, signal) => {
+      const { allowsScripts, secrets } = this.#space.rules;
+      if (!allowsScripts) throw actionFailed("browser_evaluate is turned off here. Use the other tools.");
+      let result: unknown;
+      const state = await this.#space.act(signal, async (tab) => {
+        const run = (element?: ElementHandle): Promise<unknown> => evaluate(tab.page, source, element);
+        result = await (ref ? this.#with(tab, ref, run) : run());
+      });
+      return result === undefined ? state : { result: secrets.redactData(result), ...state };
+    });
+  };
+
+  tabs: BrowserSession["tabs"] = (options) => this.#call("tabs", options, () => this.#space.tabs());
+
+  newTab: BrowserSession["newTab"] = (url, options) =>
+    this.#call("newTab", { ...options, url: textOf(url) }, async (args, signal) => {
+      const address = args.url && (await checkUrl(args.url, this.#space.rules.guard, signal));
+      this.#space.refuseDuringDialog();
+      await this.#space.openTab();
+      return address ? this.#space.act(signal, (tab) => tab.loads.goto(address)) : this.#space.state();
+    });
+
+  selectTab: BrowserSession["selectTab"] = (index, options) =>
+    this.#call("selectTab", { ...options, index }, async () => {
+      await this.#space.selectTab(index);
+      return this.#space.state();
+    });
+
+  closeTab: BrowserSession["closeTab"] = (index, options) =>
+    this.#call("closeTab", { ...options, index }, async () => {
+      await this.#space.closeTab(index);
+      return this.#space.state();
+    });
+
+  networkRequests: BrowserSession["networkRequests"] = (options) =>
+    this.#call("networkRequests", options, ({ urlPattern }) => this.#space.network.list(urlPattern));
+
+  clearNetworkRequests: BrowserSession["clearNetworkRequests"] = (options) =>
+    this.#call("clearNetworkRequests", options, async () => this.#space.network.clear());
+
+  consoleMessages: BrowserSession["consoleMessages"] = (options) =>
+    this.#call("consoleMessages", options, ({ level }) => this.#space.console.read(level));
+
+  close(): Promise<void> {
+    return this.#turns.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #call<Name extends Method, T>(
+    name: Name,
+    given: object | undefined,
+    work: (args: Args<Name>, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const args = check(CALLS[name], given ?? {}, `${name}()`) as Args<Name> & SessionCallOptions;
+    return this.#turns.take(name, args, (signal) => work(args, signal));
+  }
+
+  #with<T>(tab: Tab, ref: string, use: (element: ElementHandle) => Promise<T>): Promise<T> {
+    return withElement(tab, ref, this.#space.rules.allowsScripts, use);
+  }
+
+  #actOn(
+    ref: string,
+    signal: AbortSignal,
+    use: (element: ElementHandle, limits: Step) => Promise<unknown>,
+  ): Promise<PageState> {
+    return this.#space.act(signal, (tab, stop) =>
+      this.#with(tab, ref, (element) => use(element, step(stop))),
+    );
+  }
+
+  async #wholeSnapshot(signal: AbortSignal): Promise<string> {
+    const lines = await this.#space.untilDialog(signal, (tab) => tab.outline.read());
+    return render(lines ?? [], this.#space.rules.secrets);
+  }
+
+  async #awaitText(
+    tab: Tab,
+    { text, textGone }: { text?: string; textGone?: string },
+    ms: number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { secrets } = this.#space.rules;
+    for (const until = Date.now() + ms; ; await sleep(POLL_MS, signal)) {
+      const lines = await tab.outline.read();
+      const isMissing = text && !shows(lines, text, secrets);
+      if (!isMissing && !(textGone && shows(lines, textGone, secrets))) return;
+      if (Date.now() < until) continue;
+      const what = isMissing ? `${show(text)} did not appear` : `${show(textGone)} did not go`;
+      throw new SearchwrightError(
+        "timeout",
+        `The text ${what} within ${describeDuration(ms)}. Take a new snapshot.`,
+      );
+    }
+  }
+}
+
+function textOf(url: string | URL | undefined): string | undefined {
+  return url instanceof URL ? url.href : url;
+}

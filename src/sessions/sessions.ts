@@ -1,0 +1,119 @@
+import { randomUUID } from "node:crypto";
+import { ignore } from "../browser/lifetime.js";
+import { check } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
+import { abortable, describeDuration, linkedController, onAbort, withTimeout } from "../core/time.js";
+import { createGuard } from "../network/guard.js";
+import { Recent } from "../network/recent.js";
+import { explain, sessionGone } from "./failures.js";
+import { CALLS, sessionsSchema } from "./options.js";
+import { Secrets } from "./secrets.js";
+import { Session } from "./session.js";
+import { SharedBrowser } from "./shared-browser.js";
+import { Turns } from "./turns.js";
+import type { BrowserSession, BrowserSessionsOptions, SessionCallOptions } from "./types.js";
+import { type Rules, Workspace } from "./workspace.js";
+
+const START_TIMEOUT_MS = 60_000;
+
+/**
+ * General browser control: isolated sessions in one hidden browser, behind the address guard. Nothing starts
+ * until the first session, and a script that forgets `close` still ends by itself.
+ */
+export class BrowserSessions {
+  /** Why a secret was ignored. */
+  readonly warnings: readonly string[];
+  readonly #rules: Rules;
+  readonly #maxSessions: number;
+  readonly #idleTimeoutMs: number;
+  readonly #browser: SharedBrowser;
+  readonly #open = new Map<string, BrowserSession>();
+  readonly #ended = new Recent<SearchwrightError>(1000, Number.POSITIVE_INFINITY);
+  readonly #life = new AbortController();
+  /** Counts sessions that are still starting too. */
+  #places = 0;
+
+  constructor(options: BrowserSessionsOptions = {}) {
+    const { network = {}, executablePath, args, ...rest } = check(sessionsSchema, options, "BrowserSessions");
+    const guard = createGuard(network);
+    this.#rules = { guard, secrets: new Secrets(rest.secrets), allowsScripts: rest.evaluate ?? true };
+    this.#maxSessions = rest.maxSessions ?? 5;
+    this.#idleTimeoutMs = rest.idleTimeoutMs ?? 600_000;
+    this.#browser = new SharedBrowser({ executablePath, args, signal: this.#life.signal }, guard);
+    this.warnings = this.#rules.secrets.warnings;
+  }
+
+  /** Opens a session with one blank tab, within 60 s by default. At `maxSessions` it fails with `rate_limited`. */
+  async start(options: SessionCallOptions = {}): Promise<BrowserSession> {
+    const { timeoutMs: ms = START_TIMEOUT_MS, signal } = check(CALLS.start, options, "start()");
+    this.#life.signal.throwIfAborted();
+    signal?.throwIfAborted();
+    if (this.#places >= this.#maxSessions) throw this.#full();
+    this.#places++;
+    const stop = linkedController(signal, this.#life.signal);
+    const onTimeout = (): SearchwrightError =>
+      new SearchwrightError("timeout", `No session was ready within ${describeDuration(ms)}. Try again.`);
+    const opening = this.#browser.get().then((browser) => Workspace.open(browser, this.#rules));
+    try {
+      const workspace = await withTimeout({ ms, signal: stop.signal, onTimeout }, (s) =>
+        abortable(opening, s),
+      );
+      return this.#adopt(workspace);
+    } catch (error) {
+      opening.then((workspace) => workspace.close()).catch(ignore);
+      this.#vacate();
+      stop.signal.throwIfAborted();
+      throw explain(error, this.#rules.secrets);
+    } finally {
+      stop.release();
+    }
+  }
+
+  /** The open session with this id. Throws `session_expired` if there is none. */
+  get(id: string): BrowserSession {
+    this.#life.signal.throwIfAborted();
+    const session = this.#open.get(id);
+    if (session) return session;
+    throw this.#ended.get(id) ?? sessionGone("That session is unknown or has expired");
+  }
+
+  /** `text` with every stored password replaced by `[REDACTED]`, for your own output and logs. */
+  redact(text: string): string {
+    return this.#rules.secrets.redact(text);
+  }
+
+  /** Ends every session and the browser, within 5 s. Calls under way reject with `closed`. */
+  async close(): Promise<void> {
+    this.#life.abort(new SearchwrightError("closed", "These browser sessions were closed. Make new ones."));
+    await this.#browser.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #adopt(workspace: Workspace): BrowserSession {
+    const id = randomUUID();
+    const turns = new Turns(workspace, this.#idleTimeoutMs, this.#life.signal);
+    const session = new Session(id, workspace, turns);
+    this.#open.set(id, session);
+    onAbort(turns.ended, () => {
+      this.#open.delete(id);
+      this.#ended.set(id, turns.ended.reason);
+      this.#vacate();
+    });
+    return session;
+  }
+
+  #vacate(): void {
+    if (--this.#places === 0 && !this.#life.signal.aborted) this.#browser.rest();
+  }
+
+  #full(): SearchwrightError {
+    return new SearchwrightError(
+      "rate_limited",
+      `The limit of ${this.#maxSessions} open sessions is reached (maxSessions, or MAX_SESSIONS). Close one with ` +
+        `browser_close, or wait: a session ends after ${describeDuration(this.#idleTimeoutMs)} without a call.`,
+    );
+  }
+}

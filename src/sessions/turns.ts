@@ -1,0 +1,98 @@
+import { ignore, keepAlive, within } from "../browser/lifetime.js";
+import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import {
+  abortable,
+  describeDuration,
+  linkedController,
+  MAX_TIMER_MS,
+  onAbort,
+  withTimeout,
+} from "../core/time.js";
+import { browserGone, explain, sessionGone } from "./failures.js";
+import type { SessionCallOptions } from "./types.js";
+import type { Workspace } from "./workspace.js";
+
+export const CALL_TIMEOUT_MS = 30_000;
+const LAST_CALLS_MS = 2000;
+const MAX_WAITING = 100;
+
+/** A session's life: its calls one after another, each with a deadline, until it is closed, idle or lost. */
+export class Turns {
+  /** Aborts with the error that later calls get. */
+  readonly ended: AbortSignal;
+  readonly #life: ReturnType<typeof linkedController>;
+  readonly #workspace: Workspace;
+  readonly #idle: NodeJS.Timeout;
+  #last: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+
+  constructor(workspace: Workspace, idleTimeoutMs: number, closed: AbortSignal) {
+    const life = linkedController(closed);
+    this.#life = life;
+    this.ended = life.signal;
+    this.#workspace = workspace;
+    const evict = (): void => {
+      if (this.#waiting > 0) return;
+      life.abort(sessionGone(`That session expired after ${describeDuration(idleTimeoutMs)} without a call`));
+    };
+    this.#idle = setTimeout(evict, Math.min(idleTimeoutMs, MAX_TIMER_MS)).unref();
+    const detach = onAbort(workspace.browser.lost, () => life.abort(browserGone()));
+    onAbort(life.signal, () => {
+      clearTimeout(this.#idle);
+      detach();
+      life.release();
+      void workspace.close();
+    });
+  }
+
+  /** Runs `work` after the calls before it. */
+  async take<T>(
+    name: string,
+    { timeoutMs: ms = CALL_TIMEOUT_MS, signal }: SessionCallOptions,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    if (this.#waiting >= MAX_WAITING) {
+      throw new SearchwrightError(
+        "rate_limited",
+        `${MAX_WAITING} calls wait in this session. Await them first.`,
+      );
+    }
+    const stop = linkedController(signal, this.ended);
+    const onTimeout = (): SearchwrightError =>
+      new SearchwrightError(
+        "timeout",
+        `${name} timed out after ${describeDuration(ms)}, and was stopped. The session is still open: take a new snapshot to see where it stands.`,
+      );
+    let running: AbortSignal | undefined;
+    const result = this.#last.then(() =>
+      withTimeout({ ms, signal: stop.signal, onTimeout }, (limited) => {
+        running = limited;
+        return work(limited);
+      }),
+    );
+    this.#waiting++;
+    // Work that was given up may have left the page spinning, which the next call must not inherit.
+    this.#last = result
+      .catch(() => (running?.aborted && !this.ended.aborted ? this.#workspace.revive() : undefined))
+      .catch(ignore)
+      .then(() => {
+        if (--this.#waiting === 0 && !this.ended.aborted) this.#idle.refresh();
+      });
+    try {
+      return await keepAlive(abortable(result, stop.signal));
+    } catch (error) {
+      // The backend fails a call a moment before it tells of the browser's end.
+      if (!isSearchwrightError(error) && !stop.signal.aborted) await this.#workspace.ping();
+      stop.signal.throwIfAborted();
+      throw explain(error, this.#workspace.rules.secrets);
+    } finally {
+      stop.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    await within(LAST_CALLS_MS, this.#last);
+    this.#life.abort(sessionGone("That session was closed"));
+    await within(LAST_CALLS_MS, this.#workspace.close());
+  }
+}

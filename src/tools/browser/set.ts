@@ -1,0 +1,81 @@
+import * as z from "zod/mini";
+import { SearchwrightError } from "../../core/errors.js";
+import { whole } from "../../core/schemas.js";
+import { optional } from "../arguments.js";
+import { defineTool, type ToolSet } from "../tool.js";
+import * as acting from "./acting.js";
+import { filled, outcome, sessionsOf, sessionTool, withNames } from "./define.js";
+import * as looking from "./looking.js";
+
+const startSession = defineTool({
+  name: "browser_start_session",
+  description:
+    "Open a private browser session, to act on web pages. Every other browser tool takes the sessionId that this " +
+    "gives. End it with {browser_close}.",
+  input: z.object({}),
+  readOnly: false,
+  run: async (_, call) => ({
+    value: { sessionId: (await sessionsOf(call).start({ signal: call.signal })).id },
+  }),
+});
+
+const tabs = sessionTool({
+  name: "browser_tabs",
+  description: "List, open, select or close tabs. The other tools work in the active one.",
+  input: {
+    action: optional(z.enum(["list", "new", "select", "close"]), "Default: list"),
+    index: optional(whole(0), "The tab to select or close. close defaults to the active one"),
+    url: optional(filled, "What a new tab loads"),
+  },
+  async run(session, { action = "list", index, url, signal }, call) {
+    if (action === "list") return { value: { tabs: await session.tabs({ signal }) } };
+    const actions = {
+      new: () => session.newTab(url, { signal }),
+      close: () => session.closeTab(index, { signal }),
+      select: () => {
+        if (index !== undefined) return session.selectTab(index, { signal });
+        throw new SearchwrightError("invalid_input", "To select a tab, give its index.");
+      },
+    };
+    const both = Promise.all([actions[action](), session.tabs({ signal })]);
+    return outcome(
+      both.then(([state, tabs]) => ({ ...state, tabs })),
+      call,
+    );
+  },
+});
+
+const close = sessionTool({
+  name: "browser_close",
+  description: "End the session, with its tabs and cookies.",
+  input: {},
+  run: (session) => session.close().then(() => ({ value: { closed: true } })),
+});
+
+/** Browser control. No failure sets `isError`, on which Azure AI Foundry would abort the run. */
+export const browserSet: ToolSet = {
+  tools: [
+    startSession,
+    acting.navigate,
+    acting.navigateBack,
+    acting.click,
+    acting.type,
+    acting.fillForm,
+    acting.login,
+    acting.hover,
+    acting.pressKey,
+    acting.selectOption,
+    acting.handleDialog,
+    looking.snapshot,
+    looking.find,
+    looking.screenshot,
+    acting.evaluate,
+    looking.waitFor,
+    tabs,
+    looking.networkRequests,
+    looking.consoleMessages,
+    close,
+  ],
+  isError: "never",
+  failure: async (error, _args, call) => ({ value: { error: withNames(error.message, call) } }),
+};

@@ -26,7 +26,7 @@ export async function prepare(settings: Settings, extras?: ClientExtras): Promis
     return token && token.length >= 8 ? text.replaceAll(token, "[REDACTED]") : text;
   };
   const logger = await jsonLogger({ file: logFile, redact });
-  for (const notice of browser?.notices ?? []) logger.warn(notice, {});
+  for (const notice of browser?.notices ?? []) logger.warn?.(notice, {});
   let opening: Promise<OpenClient> | undefined;
   return {
     options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger, sessions },

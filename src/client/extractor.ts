@@ -70,13 +70,15 @@ class WorkerPool {
 
   private start(): Worker {
     // The host's flags and NODE_OPTIONS, such as --input-type or a loader, are not meant for this script.
-    const worker = new Worker(this.script, {
+    const options = {
       execArgv: [],
       env: {},
       stdout: true,
       stderr: true,
       resourceLimits: { maxOldGenerationSizeMb: CONTENT_LIMITS.workerHeapMb },
-    });
+    };
+    // Next.js takes `new Worker(variable)` to mean every file in this folder, and its build fails on them.
+    const worker: Worker = Reflect.construct(Worker, [this.script, options]);
     worker.on("error", () => this.take(worker));
     worker.unref();
     return worker;

@@ -6,7 +6,6 @@ type NavigationEvent = { url: string; documentId?: string; error?: string };
 
 /** A navigation that has not ended. Until it has `begun`, Chrome's events are still about an earlier one. */
 interface Pending {
-  url: string;
   begun: boolean;
   /** The library asked for it, and not the page or a person. */
   asked: boolean;
@@ -27,15 +26,12 @@ export class Frame {
   documentId?: string;
   /** How many navigations have begun. */
   count = 0;
+  /** Told each address that the frame sets out for. */
+  onHop = (_url: string): void => {};
   #isParsed = true;
   #pending?: Pending;
   readonly #fetching = new Set<string>();
   readonly #waiters = new Set<() => void>();
-  readonly #onHop: (url: string) => void;
-
-  constructor(onHop: (url: string) => void) {
-    this.#onHop = onHop;
-  }
 
   get isSettled(): boolean {
     return !this.#pending && this.#isParsed;
@@ -46,14 +42,19 @@ export class Frame {
     return !this.#pending && !this.#isParsed;
   }
 
+  /** Whether a navigation was asked for and has yet to begin. */
+  get isExpecting(): boolean {
+    return this.#pending?.begun === false;
+  }
+
   /** Whether a script, or a request made by one, is on its way. */
   get isFetching(): boolean {
     return this.#fetching.size > 0;
   }
 
   /** Announces a navigation that is about to be asked for. */
-  expect(url: string): void {
-    this.#pending = { url, begun: false, asked: true };
+  expect(): void {
+    this.#pending = { begun: false, asked: true };
   }
 
   /** Follows one tab's requests, and no other's, until the returned function is called. */
@@ -75,8 +76,8 @@ export class Frame {
     };
     const redirected = ({ redirectUrl }: { redirectUrl: string }): void => {
       if (!this.#pending?.begun) return;
-      Object.assign(this.#pending, { url: redirectUrl, reply: undefined });
-      this.#onHop(redirectUrl);
+      this.#pending.reply = undefined;
+      this.onHop(redirectUrl);
     };
     const began = ({ requestId }: { requestId: string }): undefined => void this.#fetching.add(requestId);
     const ended = ({ requestId }: { requestId: string }): void => {
@@ -98,19 +99,19 @@ export class Frame {
   }
 
   onBeforeNavigate({ url }: NavigationEvent): void {
-    this.#pending = { url, begun: true, asked: this.#pending?.asked ?? false };
+    this.#pending = { begun: true, asked: this.#pending?.asked ?? false };
     this.count++;
-    this.#onHop(url);
+    this.onHop(url);
     this.#changed();
   }
 
   onCommitted({ url, documentId }: NavigationEvent): void {
-    if (this.#pending?.begun === false) return;
+    if (this.isExpecting) return;
     // There is no reply when a site's service worker or the back-forward cache gave the page.
     this.#land({ status: 200, ...this.#pending?.reply, url, kind: "page" }, documentId);
   }
 
-  onParsed({ documentId }: NavigationEvent): void {
+  onParsed({ documentId }: { documentId?: string }): void {
     if (documentId !== this.documentId) return;
     this.#isParsed = true;
     this.#changed();
@@ -123,12 +124,14 @@ export class Frame {
     if (isAborted && event.documentId && event.documentId === this.documentId) this.onParsed(event);
     else if (!pending?.begun) return;
     else if (isAborted && !pending.asked) this.#pending = undefined;
+    // The page had set out by itself, and the navigation that was asked for takes its place.
+    else if (isAborted && !pending.reply) pending.begun = false;
     else {
-      const { reply, url } = pending;
+      const { reply } = pending;
       // Chrome commits nothing for a 204, and its own page for an error status without a body.
       const isEmpty = reply && (isAborted || /RESPONSE_CODE_FAILURE|INVALID_AUTH/.test(error));
       const kind = isEmpty ? "empty" : error.endsWith("BLOCKED_BY_CLIENT") ? "file" : "failed";
-      this.#land({ status: 0, ...reply, url, kind, error });
+      this.#land({ status: 0, ...reply, url: event.url, kind, error });
     }
     this.#changed();
   }

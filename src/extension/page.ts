@@ -2,10 +2,11 @@ import { probeContent } from "../content/in-page/content.js";
 import { aimAtControl } from "../content/in-page/control.js";
 import { serializePage } from "../content/in-page/serialize.js";
 import { tooLarge } from "../content/media.js";
+import { show } from "../core/check.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { linkedController, sleep } from "../core/time.js";
-import type { Result } from "../drivers/relay/protocol.js";
+import { type Result, unavailable } from "../drivers/relay/protocol.js";
 import type { Frame } from "./frame.js";
 
 const SIZE_CHECK_MS = 250;
@@ -19,8 +20,11 @@ const PRESS_FETCHING_MS = 3000;
 const LEAVING_MS = 500;
 
 /** Runs in the page. */
-function htmlLength(): number {
-  return document.documentElement?.outerHTML.length ?? 0;
+function measure(): { length: number; isLoaded: boolean } {
+  return {
+    length: document.documentElement?.outerHTML.length ?? 0,
+    isLoaded: document.readyState === "complete",
+  };
 }
 
 /** Runs in the page. */
@@ -43,13 +47,11 @@ export class Page {
 
   async navigate(url: string, purpose: string): Promise<Result<"navigate">> {
     const frame = this.#frame;
-    // Chrome would keep the page that it has, and only scroll.
-    if (url.includes("#") && frame.documentId) await chrome.tabs.update(this.#tabId, { url: "about:blank" });
-    frame.expect(url);
+    frame.expect();
     await chrome.tabs.update(this.#tabId, { url });
     if (purpose === "search") return this.read(false);
     for (;;) {
-      this.#checkSize(await this.#evaluate(htmlLength, null));
+      this.#checkSize((await this.#evaluate(measure, null))?.length);
       const seconds = (await this.#evaluate(probeContent, null))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       const { count, landing } = frame;
       if (purpose !== "fetch" || seconds > REDIRECT_SECONDS) return landing;
@@ -68,7 +70,11 @@ export class Page {
     };
     const drawn = await this.#evaluate(serializePage, options);
     if (drawn && drawn.html === undefined) throw tooLarge(drawn.url, options.maxLength);
-    return { ...this.#frame.landing, ...drawn };
+    const { landing } = this.#frame;
+    if (drawn || landing.kind !== "page") return { ...landing, ...drawn };
+    throw unavailable(
+      `Chrome did not let the extension read ${show(landing.url)}. The tab has crashed, or the extension has no access to that site (see "Site access" in its details).`,
+    );
   }
 
   async probe(): Promise<Result<"probe">> {
@@ -94,7 +100,11 @@ export class Page {
   async #settled(): Promise<void> {
     const frame = this.#frame;
     while (!(await frame.until(() => frame.isSettled, this.#signal, SIZE_CHECK_MS))) {
-      if (frame.isParsing) this.#checkSize(await this.#inject(htmlLength, null));
+      const { documentId, isParsing } = frame;
+      const measured = isParsing ? await this.#inject(measure, null) : undefined;
+      this.#checkSize(measured?.length);
+      // A page that Chrome had loaded ahead, or kept from before, is not parsed again.
+      if (measured?.isLoaded) frame.onParsed({ documentId });
     }
   }
 

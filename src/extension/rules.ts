@@ -1,6 +1,7 @@
 type Rule = chrome.declarativeNetRequest.Rule;
 type Condition = chrome.declarativeNetRequest.RuleCondition;
 
+const FRAMES: Condition["resourceTypes"] = ["main_frame", "sub_frame"];
 const REDIRECT = { header: "location" };
 const HTML = { header: "content-type", values: ["text/html*", "application/xhtml+xml*"] };
 const ATTACHMENT = { header: "content-disposition" };
@@ -8,12 +9,8 @@ const INLINE = { header: "content-disposition", values: ["inline*", "filename*",
 
 /** Chrome would save these, or show them in a viewer that cannot be read. */
 const FILES: Condition[] = [
-  { resourceTypes: ["main_frame"], excludedResponseHeaders: [REDIRECT, HTML] },
-  {
-    resourceTypes: ["main_frame", "sub_frame"],
-    responseHeaders: [ATTACHMENT],
-    excludedResponseHeaders: [REDIRECT, INLINE],
-  },
+  { resourceTypes: FRAMES, excludedResponseHeaders: [REDIRECT, HTML] },
+  { resourceTypes: FRAMES, responseHeaders: [ATTACHMENT], excludedResponseHeaders: [REDIRECT, INLINE] },
 ];
 
 const RULE_IDS = [1, 2, 3, 4];

@@ -13,6 +13,7 @@ import {
 } from "../drivers/relay/protocol.js";
 import { get } from "./get.js";
 import { Page } from "./page.js";
+import { Spares } from "./spares.js";
 import { reportActivity } from "./status.js";
 import type { OwnTab, Tabs } from "./tabs.js";
 
@@ -25,6 +26,7 @@ export class Session {
   readonly #channel: Channel<ToExtension, FromExtension>;
   readonly #tabs: Tabs;
   readonly #own = new Map<number, Promise<OwnTab>>();
+  readonly #spares = new Spares();
   readonly #running = new Map<number, AbortController>();
 
   constructor(channel: Channel<ToExtension, FromExtension>, tabs: Tabs) {
@@ -37,12 +39,13 @@ export class Session {
     try {
       for await (const message of this.#channel.messages()) {
         if (message.type === "command") void this.#answer(message);
-        else if (message.type === "close") this.#closeTab(message.tab);
+        else if (message.type === "close") this.#release(message.tab, message.reusable);
         else if (message.type === "cancel") this.#running.get(message.id)?.abort();
         else if (message.type === "introduce") onIntroduce(message.port);
       }
     } finally {
-      for (const number of this.#own.keys()) this.#closeTab(number);
+      for (const number of this.#own.keys()) this.#release(number, false);
+      this.#spares.close();
     }
   }
 
@@ -54,10 +57,10 @@ export class Session {
     this.#channel.close();
   }
 
-  #closeTab(number: number): void {
+  #release(number: number, reusable: boolean): void {
     this.#own
       .get(number)
-      ?.then((tab) => tab.close())
+      ?.then((tab) => (reusable ? this.#spares.keep(tab) : tab.close()))
       .catch(() => {});
     this.#own.delete(number);
   }
@@ -83,10 +86,7 @@ export class Session {
     cancel: AbortSignal,
   ): Promise<object> {
     const number = args.tab;
-    if (name === "open") {
-      const onHop = (url: string): void => this.#channel.send({ type: "hop", tab: number, url });
-      this.#own.set(number, this.#tabs.open(onHop));
-    }
+    if (name === "open") this.#own.set(number, this.#open(args as Arguments<"open">));
     const opening = this.#own.get(number);
     if (!opening) throw unavailable("The tab was closed.");
     const tab = await opening;
@@ -97,6 +97,12 @@ export class Session {
     } finally {
       stop.release();
     }
+  }
+
+  async #open({ tab: number, reuse }: Arguments<"open">): Promise<OwnTab> {
+    const tab = (reuse && this.#spares.take()) || (await this.#tabs.open());
+    tab.frame.onHop = (url) => this.#channel.send({ type: "hop", tab: number, url });
+    return tab;
   }
 
   /** Lets a result go only if it came from a site that the person allows. */

@@ -38,17 +38,17 @@ export function watchSettings(listener: (settings: Settings) => unknown): void {
 
 /** The host in what a person typed, be it a name, `*.name` or a whole URL. */
 export function parseSite(text: string): string | undefined {
-  const url = `http://${text.trim().replace(/^(https?:\/\/)?(\*?\.)?/i, "")}`;
-  const host = URL.canParse(url) ? hostOf(url) : "";
+  const typed = text.trim().replace("*.", "").replace(/^\./, "");
+  const host = hostOf(typed.includes("://") ? typed : `http://${typed}`);
   return /^([\w-]+\.)*[\w-]+$|^\[[\da-f:]+\]$/.test(host) && host.length <= 253 ? host : undefined;
 }
 
 /** The entry of the list that covers `url`, if any. */
 export function listedSite(url: string, sites: readonly string[]): string | undefined {
-  const host = URL.canParse(url) ? hostOf(url) : "";
+  const host = hostOf(url);
   return sites.find((site) => host === site || host.endsWith(`.${site}`));
 }
 
 function hostOf(url: string): string {
-  return new URL(url).hostname.replace(/\.+$/, "");
+  return URL.canParse(url) ? new URL(url).hostname.replace(/\.+$/, "") : "";
 }

@@ -11,7 +11,7 @@ const ignore = (): undefined => undefined;
 /** A tab that the extension opened. */
 export class OwnTab {
   readonly id: number;
-  readonly frame: Frame;
+  readonly frame = new Frame();
   /** The person has had it in front of them. */
   wasSeen = false;
   readonly #life = new AbortController();
@@ -19,9 +19,8 @@ export class OwnTab {
   /** The tab that was in front before this one was shown. */
   #displaced?: number;
 
-  constructor(id: number, onHop: (url: string) => void) {
+  constructor(id: number) {
     this.id = id;
-    this.frame = new Frame(onHop);
     this.#unwatch = this.frame.watchRequests(id);
   }
 
@@ -84,9 +83,11 @@ export class Tabs {
     webNavigation.onBeforeNavigate.addListener(forFrame((frame, event) => frame.onBeforeNavigate(event)));
     webNavigation.onCommitted.addListener(forFrame((frame, event) => frame.onCommitted(event)));
     webNavigation.onDOMContentLoaded.addListener(forFrame((frame, event) => frame.onParsed(event)));
-    // A page from the back-forward cache has only this event.
-    webNavigation.onCompleted.addListener(forFrame((frame, event) => frame.onParsed(event)));
     webNavigation.onErrorOccurred.addListener(forFrame((frame, event) => frame.onErrorOccurred(event)));
+    // When only the fragment differs, Chrome keeps the page that it has.
+    webNavigation.onReferenceFragmentUpdated.addListener(
+      forFrame((frame, { tabId }) => frame.isExpecting && tabs.reload(tabId).catch(ignore)),
+    );
     webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
       if (this.#tabs.get(sourceTabId)?.wasSeen === false) void removeTab(tabId);
     });
@@ -120,10 +121,10 @@ export class Tabs {
     );
   }
 
-  async open(onHop: (url: string) => void): Promise<OwnTab> {
+  async open(): Promise<OwnTab> {
     await this.#tidied;
     if (this.#limits.paused) throw unavailable(PAUSED);
-    const tab = new OwnTab(await createTab(), onHop);
+    const tab = new OwnTab(await createTab());
     this.#tabs.set(tab.id, tab);
     try {
       await Promise.all([

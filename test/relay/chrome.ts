@@ -53,12 +53,12 @@ export class Chrome {
   #process?: ChildProcess;
 
   /** Sets the extension up as a user would, for a relay on a free port. */
-  async setUp({ paired = true } = {}) {
+  async setUp() {
     this.port = await freePort();
     this.pairing = JSON.parse(await runCli(this, "extension", "--json"));
     await this.start();
     this.#origin = (await until(() => this.#worker())).url.replace(/\/background\.js$/, "");
-    if (paired) await this.pair();
+    await this.pair();
     return this;
   }
 
@@ -115,7 +115,7 @@ export class Chrome {
     });
   }
 
-  /** The tabs, the one in front first. The person has one of their own. */
+  /** The person has one tab of their own. */
   async tabs() {
     return (await this.#targets()).filter(({ type }) => type === "page");
   }

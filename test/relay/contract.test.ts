@@ -1,11 +1,8 @@
 import { type Driver, relay } from "searchwright";
-import { afterAll, beforeAll } from "vitest";
 import { driverContract } from "../support/driver-contract.js";
-import { Chrome } from "./chrome.js";
+import { sharedChrome } from "./support.js";
 
-const chrome = new Chrome();
-beforeAll(async () => void (await chrome.setUp()));
-afterAll(() => chrome.close());
+const chrome = sharedChrome();
 
 /** The suite has a state folder of its own, while the pairing is in the browser's. */
 function pairedRelay(): Driver {

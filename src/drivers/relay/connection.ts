@@ -70,9 +70,9 @@ export class Connection {
   }
 
   /** Closes a tab without waiting for that. */
-  closeTab(tab: number): void {
+  closeTab(tab: number, reusable: boolean): void {
     this.hopListeners.delete(tab);
-    this.#channel.send({ type: "close", tab });
+    this.#channel.send({ type: "close", tab, reusable });
   }
 
   /** Names a tab before it exists, so that even one whose opening is given up can be closed. */

@@ -31,7 +31,8 @@ export interface Download {
 
 /** What can be done with a tab, as arguments and result. Each connection numbers its own tabs. */
 export interface Commands {
-  open: [{ tab: number }, object];
+  /** With `reuse`, a tab that was closed as `reusable` a moment ago may serve. */
+  open: [{ tab: number; reuse: boolean }, object];
   /** A `search` gets the page's HTML with it; a `fetch` follows meta refreshes. */
   navigate: [{ tab: number; url: string; purpose: string }, Landing & { html?: string }];
   read: [{ tab: number; markHidden: boolean }, Landing & { html?: string }];
@@ -50,7 +51,7 @@ export type Result<Name extends CommandName> = Commands[Name][1];
 export type ToExtension =
   | { type: "command"; id: number; name: CommandName; args: object }
   | { type: "cancel"; id: number }
-  | { type: "close"; tab: number }
+  | { type: "close"; tab: number; reusable: boolean }
   /** Another of the user's processes waits for the extension on this port. */
   | { type: "introduce"; port: number };
 

@@ -12,6 +12,8 @@ import { explainAbsence, type Sighting } from "./presence.js";
 import { PROTOCOL, type Presence, unavailable } from "./protocol.js";
 
 const TICK_MS = 500;
+/** How often the holder of the port is asked for the extension while no call waits. */
+const IDLE_ASK_MS = 5000;
 const STALE_MS = 75_000;
 /** How long a wrong code is taken to be the reason why no extension connects. */
 const REFUSAL_MS = 10_000;
@@ -35,6 +37,7 @@ export class Station {
   /** What was last learnt while another program held the port. */
   #hearsay?: Sighting;
   #heardAt?: number;
+  #askedAt = Number.NEGATIVE_INFINITY;
   #refusedAt = Number.NEGATIVE_INFINITY;
 
   constructor(address: string, stateDir: string) {
@@ -129,7 +132,10 @@ export class Station {
       if (error.code === "EADDRINUSE") return undefined;
       throw error;
     });
-    if (this.#main || this.#connection) return;
+    const isWanted = this.#events.listenerCount("change") > 0;
+    if (this.#main || this.#connection || !(isWanted || performance.now() - this.#askedAt > IDLE_ASK_MS))
+      return;
+    this.#askedAt = performance.now();
     this.#side ??= await openDoor(withPort(this.#address, 0), this.#host);
     const told = await askHolder(this.#address, this.#code, { port: this.#side.port });
     this.#hearsay = typeof told === "string" ? { connected: false, port: told } : told;

@@ -1,7 +1,9 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import type { ContentProbe } from "../../content/in-page/content.js";
 import { settlePage } from "../../content/in-page/settle.js";
+import { show } from "../../core/check.js";
 import type { Abortable, Navigation, OpenOptions, Tab } from "../../core/driver.js";
+import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
@@ -36,6 +38,8 @@ export class RelayTab implements Tab {
   #trail = new Trail();
   /** A person may pass through any number of pages. Only those that are read are then checked. */
   #isHeld = false;
+  /** Its last operation ended well, so its page is neither hung nor refused. */
+  #isSound = false;
 
   private constructor(connection: Connection, { guard, purpose }: OpenOptions) {
     this.#connection = connection;
@@ -51,7 +55,7 @@ export class RelayTab implements Tab {
       unavailable("The extension is connected, but Chrome did not open a tab. Check that it is not frozen.");
     try {
       await withTimeout({ ms: OPEN_MS, signal: options.signal, onTimeout }, (signal) =>
-        connection.call("open", { tab: tab.#tab }, signal),
+        connection.call("open", { tab: tab.#tab, reuse: options.purpose === "search" }, signal),
       );
       return tab;
     } catch (error) {
@@ -121,7 +125,7 @@ export class RelayTab implements Tab {
   async close(): Promise<void> {
     if (this.#closed.signal.aborted) return;
     this.#closed.abort(unavailable("The tab was closed."));
-    this.#connection.closeTab(this.#tab);
+    this.#connection.closeTab(this.#tab, this.#purpose === "search" && this.#isSound && !this.#isHeld);
   }
 
   /** Runs a command that ends on some page, and gives its result only if that page may be read. */
@@ -137,6 +141,12 @@ export class RelayTab implements Tab {
     const { url, kind, error = "" }: Landing = result;
     if (url !== "about:blank" || kind === "page") await this.#guard.check(url, signal);
     signal.throwIfAborted();
+    if (error.endsWith("UNSAFE_REDIRECT")) {
+      throw new SearchwrightError(
+        "address_refused",
+        `Refused the redirect from ${show(url)}: only http and https URLs can be read.`,
+      );
+    }
     if (kind === "failed" && !this.#isHeld) throw loadFailure(url, error);
     return result;
   }
@@ -162,8 +172,11 @@ export class RelayTab implements Tab {
   async #run<T>(signal: AbortSignal, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
     const stop = linkedController(signal, this.#closed.signal, this.#trail.refusal.signal);
     try {
+      this.#isSound = false;
       stop.signal.throwIfAborted();
-      return await keepAlive(abortable(work(stop.signal), stop.signal));
+      const result = await keepAlive(abortable(work(stop.signal), stop.signal));
+      this.#isSound = true;
+      return result;
     } finally {
       stop.release();
     }

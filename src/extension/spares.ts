@@ -1,0 +1,40 @@
+import type { OwnTab } from "./tabs.js";
+
+const KEEP_MS = 2500;
+/** A tab's memory grows with its history. */
+const MAX_NAVIGATIONS = 50;
+
+/** Tabs kept for a moment after a search. A new one needs a new process, which costs more than the search. */
+export class Spares {
+  readonly #timers = new Map<OwnTab, ReturnType<typeof setTimeout>>();
+  #isClosed = false;
+
+  keep(tab: OwnTab): void {
+    if (this.#isClosed || !isFit(tab)) void tab.close();
+    else
+      this.#timers.set(
+        tab,
+        setTimeout(() => this.#remove(tab).close(), KEEP_MS),
+      );
+  }
+
+  take(): OwnTab | undefined {
+    const tab = [...this.#timers.keys()].findLast(isFit);
+    return tab && this.#remove(tab);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const tab of this.#timers.keys()) void this.#remove(tab).close();
+  }
+
+  #remove(tab: OwnTab): OwnTab {
+    clearTimeout(this.#timers.get(tab));
+    this.#timers.delete(tab);
+    return tab;
+  }
+}
+
+function isFit({ gone, wasSeen, frame }: OwnTab): boolean {
+  return !gone.aborted && !wasSeen && frame.isSettled && frame.count < MAX_NAVIGATIONS;
+}

@@ -7,8 +7,8 @@ type NavigationEvent = { url: string; documentId?: string; error?: string };
 /** A navigation that has not ended. Until it has `begun`, Chrome's events are still about an earlier one. */
 interface Pending {
   begun: boolean;
-  /** The library asked for it, and not the page or a person. */
-  asked: boolean;
+  /** The address that the library asked for, unless it is the page or a person that navigates. */
+  asked?: string;
   reply?: Reply;
 }
 
@@ -42,9 +42,9 @@ export class Frame {
     return !this.#pending && !this.#isParsed;
   }
 
-  /** Whether a navigation was asked for and has yet to begin. */
-  get isExpecting(): boolean {
-    return this.#pending?.begun === false;
+  /** The address that was asked for, until the navigation to it begins. */
+  get expected(): string | undefined {
+    return this.#pending?.begun ? undefined : this.#pending?.asked;
   }
 
   /** Whether a script, or a request made by one, is on its way. */
@@ -53,8 +53,8 @@ export class Frame {
   }
 
   /** Announces a navigation that is about to be asked for. */
-  expect(): void {
-    this.#pending = { begun: false, asked: true };
+  expect(url: string): void {
+    this.#pending = { begun: false, asked: url };
   }
 
   /** Follows one tab's requests, and no other's, until the returned function is called. */
@@ -99,14 +99,14 @@ export class Frame {
   }
 
   onBeforeNavigate({ url }: NavigationEvent): void {
-    this.#pending = { begun: true, asked: this.#pending?.asked ?? false };
+    this.#pending = { begun: true, asked: this.#pending?.asked };
     this.count++;
     this.onHop(url);
     this.#changed();
   }
 
   onCommitted({ url, documentId }: NavigationEvent): void {
-    if (this.isExpecting) return;
+    if (this.expected) return;
     // There is no reply when a site's service worker or the back-forward cache gave the page.
     this.#land({ status: 200, ...this.#pending?.reply, url, kind: "page" }, documentId);
   }

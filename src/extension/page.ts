@@ -47,7 +47,7 @@ export class Page {
 
   async navigate(url: string, purpose: string): Promise<Result<"navigate">> {
     const frame = this.#frame;
-    frame.expect();
+    frame.expect(new URL(url).href);
     await chrome.tabs.update(this.#tabId, { url });
     if (purpose === "search") return this.read(false);
     for (;;) {

@@ -84,10 +84,12 @@ export class Tabs {
     webNavigation.onCommitted.addListener(forFrame((frame, event) => frame.onCommitted(event)));
     webNavigation.onDOMContentLoaded.addListener(forFrame((frame, event) => frame.onParsed(event)));
     webNavigation.onErrorOccurred.addListener(forFrame((frame, event) => frame.onErrorOccurred(event)));
-    // When only the fragment differs, Chrome keeps the page that it has.
-    webNavigation.onReferenceFragmentUpdated.addListener(
-      forFrame((frame, { tabId }) => frame.isExpecting && tabs.reload(tabId).catch(ignore)),
+    // Sent to a fragment of the page that it has, Chrome only scrolls.
+    const reload = forFrame(
+      (frame, { tabId, url }) => frame.expected === url && tabs.reload(tabId).catch(ignore),
     );
+    webNavigation.onReferenceFragmentUpdated.addListener(reload);
+    webNavigation.onHistoryStateUpdated.addListener(reload);
     webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
       if (this.#tabs.get(sourceTabId)?.wasSeen === false) void removeTab(tabId);
     });

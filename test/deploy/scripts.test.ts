@@ -170,7 +170,7 @@ describe("password.mjs", () => {
   });
 
   test.for([
-    [["set", "example.com"], "12345", 1, /under 6/],
+    [["set", "example.com"], "1234🔑", 1, /6 to 256/],
     [["set", "example.com"], "hunter22\nhunter23", 1, /one line/],
     [["set", "example.com"], "keyvaultref:hunter22", 1, /Key Vault/],
     [["set", "example.com", "hunter22"], "", 2, /never an argument/],

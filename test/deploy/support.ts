@@ -34,7 +34,11 @@ export function start([program = "", ...args]: string[], options: Parameters<typ
     await done;
   });
   const until = (pattern: RegExp) =>
-    vi.waitUntil(() => pattern.exec(seen.stdout + seen.stderr), { timeout: 90_000, interval: 25 });
+    vi.waitUntil(() => {
+      if (child.exitCode !== null)
+        throw new Error(`It ended before ${pattern}: ${seen.stdout}${seen.stderr}`);
+      return pattern.exec(seen.stdout + seen.stderr);
+    }, 90_000);
   return { child, done, until };
 }
 

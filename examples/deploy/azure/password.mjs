@@ -97,7 +97,8 @@ async function readPassword(host) {
 }
 
 function checked(password) {
-  if (password.length < 6) throw new Error("The server ignores a password of under 6 characters.");
+  const { length } = [...password];
+  if (length < 6 || length > 256) throw new Error("The server takes only passwords of 6 to 256 characters.");
   if (/[\0\r\n]/.test(password)) throw new Error("A password must be one line of text.");
   if (/^(keyvaultref|identityref):/.test(password)) {
     throw new Error("az would take that password for a reference to Key Vault, and cannot store it.");

@@ -70,12 +70,9 @@ async function readRow(
       };
       request.wrapper = { baseUrl, onTarget };
     }
-    const page = await fetcher.fetch(request, {
-      ...call,
-      signal,
-      timeoutMs: FETCH_TIMEOUT_MS,
-      leftMs: FETCH_TIMEOUT_MS,
-    });
+    // A page's waits for late content and for a bot check are shares of its time, so it must know how little is left.
+    const leftMs = Math.min(FETCH_TIMEOUT_MS, deadline.leftMs());
+    const page = await fetcher.fetch(request, { ...call, signal, timeoutMs: leftMs, leftMs });
     if (isPause(page)) throw new Error("An unattended fetch never pauses.");
     return { row: target ? { ...resolved, url: target } : result, page };
   } catch (error) {

@@ -55,6 +55,36 @@ test("calls that meet a challenge in the same instant share it", async () => {
   expect(tabs.size).toBe(1);
 });
 
+test("a challenge that turns into a block leaves the other engines to try", async () => {
+  const { web, modes } = fakeWeb({ a: "captcha", b: "results" }, { captcha: handOff({ askFirst: true }) });
+  const { resumeToken } = await failure(web.search(QUERY));
+  modes.a = "blocked";
+  const answer = await web.resume(resumeToken);
+  expect(answer.kind === "search" && triesOf(answer)).toEqual(["a blocked", "b ok"]);
+});
+
+test("searchAndFetch waits for late content only as long as its own deadline allows", async () => {
+  const waits: number[] = [];
+  const tab = {
+    navigate: async (url: string) => ({ url, status: 200 }),
+    settle: async ({ timeoutMs }) => void waits.push(timeoutMs),
+    read: async () => ({ url: "http://127.0.0.1/", html: "", status: 404 }),
+    press: async () => false,
+    close: async () => {},
+  };
+  const results = [{ title: "A page", url: "http://127.0.0.1/", snippet: "" }];
+  const { web } = fakeWeb(
+    {},
+    {
+      engines: [{ name: "api", search: async () => ({ results }) }],
+      drivers: [{ name: "fake", scripts: true, open: async () => tab }],
+      network: { ...LOOPBACK, allowPrivate: true },
+    },
+  );
+  await web.searchAndFetch(QUERY, { timeoutMs: 7000 });
+  expect(waits[0]).toBeLessThanOrEqual(3500);
+});
+
 describe("waiting for a person", () => {
   test("is not wasted on a search whose time had run out", async () => {
     const { web, modes, hooks } = fakeWeb({ a: "captcha", b: "stall" });

@@ -88,13 +88,18 @@ export class PausedCalls {
       const release = pause.held.claim();
       try {
         const began = Date.now();
-        const verdict = await this.#await(pause.held, call, solves < MAX_SOLVES ? waitLeftMs : 0, diesAt);
+        const verdict = await this.#await(
+          pause.held,
+          call,
+          solves < MAX_SOLVES ? waitLeftMs : 0,
+          diesAt,
+        ).catch(asBlock);
         if (waitLeftMs !== undefined) waitLeftMs = Math.max(0, waitLeftMs - (Date.now() - began));
         if (verdict === "cleared") call.onEvent(pause.held.solvedEvent);
         if (verdict === "paused") throw this.#suspend(pause as Pause<Answer>, call, paused);
         if (verdict === "cleared" && solves < MAX_SOLVES)
           call.leftMs = Math.max(call.leftMs, Math.min(call.timeoutMs, FINISHING_MS));
-        step = await (verdict === "cleared" ? pause.proceed(call) : giveUp(pause, call));
+        step = await (verdict === "cleared" ? pause.proceed(call) : giveUp(pause, call, verdict));
       } finally {
         release();
       }
@@ -113,7 +118,7 @@ export class PausedCalls {
     const controller = linkedController(call.signal, paused.life.signal);
     this.#expireAt(paused, paused.diesAt);
     try {
-      await until(lastMomentOf(call), controller.signal, paused.pause.held.isCleared());
+      await until(lastMomentOf(call), controller.signal, paused.pause.held.isCleared()).catch(asBlock);
       const answer = await this.finish(paused.pause, { ...call, signal: controller.signal }, waitMs, paused);
       this.cancel(paused.token);
       return answer;
@@ -223,13 +228,21 @@ function until<T>(time: number, signal: AbortSignal, work: Promise<T>): Promise<
   }).finally(() => stop());
 }
 
-function giveUp<A>(pause: Pause<A>, call: Call): Promise<Step<A>> {
-  const { action, engine, url } = pause.held.request;
-  const how = `Clear it once with web.login() or \`searchwright login ${engine ?? new URL(url).origin}\`.`;
-  const reason = new SearchwrightError("blocked", `${pause.held.need} The CAPTCHA strategy gave up. ${how}`, {
-    action,
-  });
+/** A challenge that turns into a block ends the wait for a person, but need not end the call. */
+function asBlock(error: unknown): SearchwrightError {
+  if (isSearchwrightError(error, "blocked")) return error;
+  throw error;
+}
+
+function giveUp<A>(pause: Pause<A>, call: Call, why: "given_up" | SearchwrightError): Promise<Step<A>> {
+  const reason = why === "given_up" ? givenUp(pause.held) : why;
   return pause.giveUp ? pause.giveUp(call, reason) : Promise.reject(reason);
+}
+
+function givenUp({ request, need }: HeldTab): SearchwrightError {
+  const { action, engine, url } = request;
+  const how = `Clear it once with web.login() or \`searchwright login ${engine ?? new URL(url).origin}\`.`;
+  return new SearchwrightError("blocked", `${need} The CAPTCHA strategy gave up. ${how}`, { action });
 }
 
 function expired(): SearchwrightError {

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import type { RequestListener } from "node:http";
+import { gzipSync } from "node:zlib";
 import { stealth, type Tab, type ViewFrame } from "searchwright";
 import { describe, expect, it } from "vitest";
 import { PATIENCE } from "../browser/support.js";
@@ -114,6 +115,20 @@ describe("a fetch", () => {
     await tab.navigate(url, NEVER);
     expect(await html(tab)).toBe(page);
     expect(paths).toEqual(["/"]);
+  });
+
+  it("reads a compressed page again when the server says that it has not changed", async () => {
+    const headers = { ...HTML, etag: '"1"', "cache-control": "no-cache", "content-encoding": "gzip" };
+    const { tab, url } = await visit({
+      "/": (request, response) =>
+        request.headers["if-none-match"]
+          ? response.writeHead(304).end()
+          : response.writeHead(200, headers).end(gzipSync("<p>Same</p>")),
+    });
+    for (let round = 0; round < 2; round++) {
+      expect(await tab.navigate(url, NEVER)).toMatchObject({ status: 200 });
+      expect(await html(tab)).toContain("Same");
+    }
   });
 
   it("reads UTF-8 that nothing declares", async () => {

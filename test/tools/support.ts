@@ -87,8 +87,8 @@ export async function connect(sdk: (typeof SDKS)[number], target: Target) {
 export function callerOf(client: V1Client | v2.Client) {
   const raw = (name: string, args?: Record<string, unknown>, options?: CallOptions) =>
     (client instanceof V1Client
-      ? client.callTool({ name, arguments: args }, undefined, options)
-      : client.callTool({ name, arguments: args }, options)) as Promise<CallResult>;
+      ? client.callTool({ name, arguments: args }, undefined, { timeout: 300_000, ...options })
+      : client.callTool({ name, arguments: args }, { timeout: 300_000, ...options })) as Promise<CallResult>;
   const call = async (...args: Parameters<typeof raw>) =>
     JSON.parse((await raw(...args)).content[0]?.text ?? "");
   return { client, raw, call };

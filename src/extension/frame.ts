@@ -129,7 +129,8 @@ export class Frame {
     else {
       const { reply } = pending;
       // Chrome commits nothing for a 204, and its own page for an error status without a body.
-      const isEmpty = reply && (isAborted || /RESPONSE_CODE_FAILURE|INVALID_AUTH/.test(error));
+      const isEmpty =
+        reply && (isAborted ? reply.status !== 200 : /RESPONSE_CODE_FAILURE|INVALID_AUTH/.test(error));
       const kind = isEmpty ? "empty" : error.endsWith("BLOCKED_BY_CLIENT") ? "file" : "failed";
       this.#land({ status: 0, ...reply, url: event.url, kind, error });
     }

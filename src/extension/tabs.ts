@@ -1,9 +1,12 @@
 import { SearchwrightError } from "../core/errors.js";
+import { sleep } from "../core/time.js";
 import { PAUSED, unavailable } from "../drivers/relay/protocol.js";
 import { Frame } from "./frame.js";
 import { applyRules, ruledTabs } from "./rules.js";
 import { listedSite, type Settings } from "./settings.js";
 import { reportActivity } from "./status.js";
+
+const BLANK_MS = 10_000;
 
 /** For calls whose only likely failure is that the tab or window has gone. */
 const ignore = (): undefined => undefined;
@@ -98,7 +101,7 @@ export class Tabs {
       if (tab) tab.wasSeen = true;
     });
     tabs.onRemoved.addListener((tabId) => {
-      const message = "The tab was closed in Chrome before the call had finished. Make the call again.";
+      const message = "The tab was closed in Chrome before the call had finished.";
       void this.#tabs.get(tabId)?.close(unavailable(message));
       if (this.#tabs.delete(tabId)) void this.#applyRules();
     });
@@ -131,6 +134,7 @@ export class Tabs {
     try {
       await Promise.all([
         this.#applyRules(),
+        blankLoaded(tab.id),
         chrome.tabs.update(tab.id, { muted: true, autoDiscardable: false }),
       ]);
       if (this.#limits.paused) throw unavailable(PAUSED);
@@ -145,6 +149,12 @@ export class Tabs {
     await this.#tidied;
     await applyRules([...this.#tabs.keys()], this.#limits.neverOpen);
   }
+}
+
+/** Chrome can drop a navigation that begins before a new tab's blank page has come. */
+async function blankLoaded(id: number): Promise<void> {
+  const deadline = performance.now() + BLANK_MS;
+  while (performance.now() < deadline && (await chrome.tabs.get(id)).status !== "complete") await sleep(5);
 }
 
 async function createTab(): Promise<number> {

@@ -36,6 +36,12 @@ describe("searching", () => {
     await chrome.untilTidy();
   });
 
+  it("reads the results' pages in tabs that all open at the same moment", async () => {
+    const { web } = await mocked({ maxFetchTabsPerHost: 5 });
+    const { results } = await web.searchAndFetch("tides", { engine: "bing", limit: 5 });
+    expect(results.map(({ page, error }) => error ?? page?.title)).toEqual(results.map(({ title }) => title));
+  });
+
   it("resolves Google's opaque links over several pages, without contacting their targets", async () => {
     const { mock, web } = await mocked();
     mock.setMode("google", "consent");

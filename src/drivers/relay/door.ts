@@ -65,6 +65,7 @@ export async function openDoor(wanted: string, host: Host): Promise<Door> {
       const allowance = tcp.bytesRead + MAX_UNPROVEN_BYTES;
       const meter = (): unknown => tcp.bytesRead > allowance && tcp.destroy();
       tcp.on("data", meter);
+      socket.on("error", () => {});
       // A polite close waits for the other end, on a timer that would keep Node alive.
       socket.close = socket.terminate;
       try {

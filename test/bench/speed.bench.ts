@@ -1,0 +1,207 @@
+// Our side and another, in turns, on real corpus pages over loopback with pacing off. Every answer is checked.
+// `npm run bench -- speed --warm --cold` runs only those parts.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { chromium } from "patchright";
+import { SearchClient, type SearchClientOptions } from "searchwright";
+import { estimateTokens } from "../../src/content/budget/tokens.js";
+import { SCORING } from "../corpus/extraction-scores.js";
+import { readSet } from "../corpus/extraction-sets.js";
+import { type CorpusPage, ENGINES, loadPages } from "../corpus/serp-pages.js";
+import { inTurns, report, scratchDir } from "./support/measure.js";
+import {
+  CONFINED,
+  executablePath,
+  listen,
+  network,
+  startOurs,
+  startPlaywrightMcp,
+} from "./support/servers.js";
+
+// A saved page's scripts would only fail, or reload it, without their own site.
+const HTML = { "content-type": "text/html; charset=utf-8", "content-security-policy": "script-src 'none'" };
+
+const serps = loadPages().filter(({ kind, offTopic }) => kind === "results" && !offTopic);
+const articles = readSet("articles").filter((_, index) => index % 6 === 0);
+const origin = await listen((request, response) => {
+  const [, id, path] = /^\/([^/]+)\/(search\?|\?|$)/.exec(request.url ?? "") ?? [];
+  const html = path === undefined ? undefined : [...serps, ...articles].find((page) => page.id === id)?.html;
+  response.writeHead(html ? 200 : 404, HTML).end(html);
+});
+
+const engineOf = (page: CorpusPage) => ({
+  ...ENGINES[page.engine]({ baseUrl: `${origin}/${page.id}` }),
+  name: page.id,
+});
+const addressOf = (page: CorpusPage) => engineOf(page).request(page.query, { scripts: true }).url;
+const newClient = (options: SearchClientOptions = {}) =>
+  new SearchClient({
+    engines: serps.map(engineOf),
+    network,
+    stateDir: scratchDir(),
+    pacing: false,
+    cache: false,
+    ...options,
+  });
+const launchBare = (profile = scratchDir()) =>
+  chromium.launchPersistentContext(profile, { executablePath, args: CONFINED });
+const pick = <T>(list: T[], round: number) => list[round % list.length] as T;
+
+async function search(web: SearchClient, page: CorpusPage) {
+  const { results } = await web.search(page.query, { engine: page.id });
+  assert.ok(
+    results.some(({ title }) => title === page.results[0]?.title),
+    page.id,
+  );
+}
+
+async function loadBare(context: Awaited<ReturnType<typeof launchBare>>, page: CorpusPage) {
+  const [tab] = context.pages();
+  await tab?.goto(addressOf(page), { waitUntil: "domcontentloaded" });
+  assert.ok(((await tab?.content()) ?? "").length > page.html.length / 2, page.id);
+}
+
+const PARTS = {
+  async warm() {
+    await using web = newClient();
+    await using cached = newClient({ cache: {} });
+    await using bare = await launchBare();
+    for (const engine of Object.keys(ENGINES)) {
+      const pages = serps.filter((page) => page.engine === engine);
+      const times = await inTurns(
+        [(round) => search(web, pick(pages, round)), (round) => loadBare(bare, pick(pages, round))],
+        { rounds: pages.length * 2, warmUp: 3 },
+      );
+      report(`Warm search, ${engine}, against a bare reused tab`, times, 1);
+      const page = pick(pages, pages.length >> 1);
+      report(
+        `Cached search, ${engine}, against our warm search`,
+        await inTurns([() => search(cached, page), () => search(web, page)], { rounds: 9 }),
+        0.02,
+      );
+    }
+  },
+
+  async cold() {
+    for (const engine of Object.keys(ENGINES)) {
+      const page = pick(
+        serps.filter((each) => each.engine === engine),
+        4,
+      );
+      const [stateDir, profile] = [scratchDir(), scratchDir()];
+      const ours = async () => {
+        await using web = newClient({ stateDir });
+        await search(web, page);
+      };
+      const theirs = async () => {
+        await using bare = await launchBare(profile);
+        await loadBare(bare, page);
+      };
+      report(
+        `Cold search, ${engine}, against bare patchright`,
+        await inTurns([ours, theirs], { rounds: 7, warmUp: 1 }),
+        1.15,
+      );
+    }
+  },
+
+  async fetch() {
+    const [ours, theirs] = [await startOurs(), await startPlaywrightMcp()];
+    const tokens = [0, 0];
+    const urlOf = (round: number) => `${origin}/${pick(articles, round).id}/`;
+    const read = async (round: number) => {
+      const answer = await ours.call("fetch", { url: urlOf(round) });
+      const { overlap, expected } = SCORING.pages.match(
+        JSON.parse(answer).text,
+        pick(articles, round).content,
+      );
+      assert.ok(overlap > expected / 2, urlOf(round));
+      tokens[0] += estimateTokens(answer);
+    };
+    const snapshot = async (round: number) => {
+      const answers =
+        (await theirs.call("browser_navigate", { url: urlOf(round) })) +
+        (await theirs.call("browser_snapshot"));
+      assert.match(answers, /\[ref=/);
+      tokens[1] += estimateTokens(answers);
+    };
+    const rounds = articles.length;
+    report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.6);
+    report(
+      "Its size",
+      tokens.map((sum) => sum / (rounds + 2)),
+      0.25,
+      "tokens",
+    );
+    await Promise.all([ours.client.close(), theirs.client.close()]);
+  },
+
+  async parallel() {
+    const slow = (html: string) =>
+      listen((request, response) => {
+        if (request.url !== "/") response.writeHead(404).end();
+        else setTimeout(() => response.writeHead(200, HTML).end(html), 300);
+      });
+    const sites = await Promise.all(articles.slice(0, 5).map(({ html }) => slow(html)));
+    const page = pick(
+      serps.filter(({ engine }) => engine === "duckduckgo"),
+      0,
+    );
+    const engine = engineOf(page);
+    const parse: typeof engine.parse = (input) => {
+      const parsed = engine.parse(input);
+      return {
+        ...parsed,
+        results: parsed.results.map((row, index) => ({ ...row, url: `${sites[index] ?? row.url}/` })),
+      };
+    };
+    await using web = newClient({ engines: [{ ...engine, parse }] });
+    const together = async () => {
+      const { results } = await web.searchAndFetch(page.query, { limit: 5 });
+      assert.equal(results.filter((row) => row.page?.content).length, 5);
+    };
+    const inTurn = async () => {
+      for (const { url } of (await web.search(page.query, { limit: 5 })).results)
+        assert.ok((await web.fetch(url)).content);
+    };
+    report(
+      "searchAndFetch, against a search and five fetches in turn",
+      await inTurns([together, inTurn], { rounds: 7 }),
+      0.5,
+    );
+  },
+
+  async start() {
+    const listing = (start: () => ReturnType<typeof startOurs>) => async () => {
+      const began = performance.now();
+      const { client } = await start();
+      assert.ok((await client.listTools()).tools.length >= 5);
+      const ms = performance.now() - began;
+      await client.close();
+      return ms;
+    };
+    report(
+      "Start to tools/list, against @playwright/mcp",
+      await inTurns([listing(startOurs), listing(startPlaywrightMcp)], { pauseMs: 100 }),
+      0.6,
+    );
+  },
+
+  async import() {
+    const importing = (name: string) => async () => {
+      const code = `const began = performance.now(); await import("${name}"); console.log(String(performance.now() - began));`;
+      return Number(
+        execFileSync(process.execPath, ["--input-type=module", "-e", code], { encoding: "utf8" }),
+      );
+    };
+    report(
+      "Import, against patchright's",
+      await inTurns([importing("searchwright"), importing("patchright")], { pauseMs: 50 }),
+      0.4,
+    );
+  },
+};
+
+const asked = process.argv.slice(2).map((flag) => flag.replace(/^--/, ""));
+for (const [name, part] of Object.entries(PARTS))
+  if (asked.length === 0 || asked.includes(name)) await part();

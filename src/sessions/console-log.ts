@@ -22,9 +22,10 @@ export class ConsoleLog {
   }
 
   async listen(devtools: CDPSession, { isLate }: { isLate: boolean }): Promise<void> {
-    devtools.on("Console.messageAdded", ({ message: { level, text } }) =>
-      this.#add(level === "log" ? "info" : level, text),
-    );
+    devtools.on("Console.messageAdded", ({ message: { level, text } }) => {
+      // An error from before the listening is replayed without its text.
+      if (!/^Uncaught( \(in promise\))?$/.test(text)) this.#add(level === "log" ? "info" : level, text);
+    });
     devtools.on("close", () => this.#late.delete(devtools));
     const source = callInPage(reportErrors, null);
     await Promise.all([

@@ -51,6 +51,12 @@ function fromBackend(text: string): SearchwrightError {
     return actionFailed("The page changed during the call. Take a new snapshot with browser_snapshot.");
   }
   const obstacle = log.match(OBSTACLE)?.at(-1);
+  if (/^Timeout/.test(reason) && (!obstacle || /performing \w+ action\s*$/.test(log))) {
+    return new SearchwrightError(
+      "timeout",
+      "The page did not respond in time. Take a new snapshot with browser_snapshot.",
+    );
+  }
   if (!obstacle) return actionFailed(reason);
   const why = obstacle.startsWith("element") ? `the ${obstacle}` : "another element covers it";
   return actionFailed(`The element cannot be used: ${why}. Take a new snapshot with browser_snapshot.`);

@@ -20,6 +20,8 @@ export interface LoadHost {
 const SETTLE_MS = 3000;
 /** How long a page gets to react with a request, a dialog or a tab. */
 const REACTION_MS = 50;
+const EXPECTED_MS = 2000;
+const POLL_MS = 10;
 const ERROR_PAGE = /^chrome-error:/;
 /** Not failures: a download or a navigation that another replaced, and an error status without a body. */
 const HARMLESS = /ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE/;
@@ -51,6 +53,7 @@ export class Loads {
   readonly #pending = new Set<Request>();
   #navigation?: Request;
   #lastAsked = "about:blank";
+  #expectedUntil = 0;
   #status?: number;
   #failure?: SearchwrightError;
   #errorPage?: Promise<unknown>;
@@ -60,7 +63,9 @@ export class Loads {
     this.#host = host;
     page.on("request", (request) => {
       if (/^(document|xhr|fetch)$/.test(request.resourceType())) this.#pending.add(request);
-      if (!request.isNavigationRequest() || request.frame().parentFrame()) return;
+      if (!request.isNavigationRequest()) return;
+      this.#expectedUntil = 0;
+      if (request.frame().parentFrame()) return;
       this.#navigation = request;
       this.#lastAsked = request.url();
       this.#failure = undefined;
@@ -69,6 +74,9 @@ export class Loads {
       if (response.request() !== this.#navigation) return;
       this.#status = response.status();
       if (!response.headers().location) this.#navigation = undefined;
+    });
+    page.on("framenavigated", () => {
+      this.#expectedUntil = 0;
     });
     page.on("requestfinished", (request) => this.#end(request));
     page.on("requestfailed", (request) => {
@@ -86,6 +94,11 @@ export class Loads {
   /** The page's address. For Chromium's error page, it is the one that failed. */
   url(): string {
     return ERROR_PAGE.test(this.#page.url()) ? this.#lastAsked : this.#page.url();
+  }
+
+  /** Says that the page has asked for another, whose request follows in a moment unless the browser refuses it. */
+  expectPage(): void {
+    if (!this.#navigation) this.#expectedUntil = Date.now() + EXPECTED_MS;
   }
 
   async goto(url: string): Promise<void> {
@@ -108,21 +121,34 @@ export class Loads {
   async after(signal: AbortSignal, action: () => Promise<unknown>): Promise<number | undefined> {
     this.#pending.clear();
     this.#status = this.#failure = undefined;
+    this.#expectedUntil = 0;
     await action();
-    await sleep(REACTION_MS, signal);
-    let until = Date.now() + SETTLE_MS;
-    for (let isBusy = true; isBusy && !this.#page.isClosed(); ) {
-      if (this.#navigation && this.#pending.has(this.#navigation)) until = Date.now() + SETTLE_MS;
-      const wasBusy = this.#pending.size > 0;
-      if (wasBusy) await sleep(REACTION_MS / 2, signal);
-      else if (this.#status !== undefined) await this.#loaded(signal, until);
-      isBusy = (wasBusy || this.#pending.size > 0) && Date.now() < until;
+    if (this.#status === undefined && !this.#failure) {
+      await sleep(REACTION_MS, signal);
+      // On a busy machine, only the page's own answer shows that it has had its turn.
+      if (!this.#navigation)
+        await within(EXPECTED_MS, this.#page.evaluate("new Promise((done) => setTimeout(done))"));
     }
-    if (this.#status !== undefined) await this.#loaded(signal, until);
+    await this.#settle(signal);
     // A navigation that starts before the error page is there would be interrupted by it.
     await this.#errorPage;
     if (this.#failure) throw this.#failure;
     return this.#status;
+  }
+
+  async #settle(signal: AbortSignal): Promise<void> {
+    let until = Date.now() + SETTLE_MS;
+    while (!this.#page.isClosed() && !this.#failure) {
+      const isComing =
+        (this.#navigation && this.#pending.has(this.#navigation)) || Date.now() < this.#expectedUntil;
+      if (isComing) until = Date.now() + SETTLE_MS;
+      const isBusy = (): boolean => this.#pending.size > 0 && Date.now() < until;
+      if (!isComing && !isBusy()) {
+        if (this.#status !== undefined) await this.#loaded(signal, until);
+        if (!isBusy()) return;
+      }
+      await sleep(POLL_MS, signal);
+    }
   }
 
   async #loaded(signal: AbortSignal, until: number): Promise<void> {

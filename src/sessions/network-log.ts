@@ -7,14 +7,16 @@ import type { NetworkEntry } from "./types.js";
 const MAX_ENTRIES = 200;
 const URL_CHARS = 2000;
 const BODY_CHARS = 10_000;
-/** A larger body is not even taken from the browser. */
+/** A body that is said to be larger is not taken from the browser. The browser has a limit of its own for the rest. */
 const READ_BYTES = 5 * 1024 * 1024;
 const READING_MS = 2000;
 
 /** The last XHR and fetch requests of a session, redacted and cut as they are stored. */
 export class NetworkLog {
   readonly #secrets: Secrets;
-  readonly #entries = new Map<Request, NetworkEntry>();
+  /** Weak, because a request holds its whole body. */
+  readonly #entries = new WeakMap<Request, NetworkEntry>();
+  readonly #rows: NetworkEntry[] = [];
   readonly #reading = new Set<Promise<unknown>>();
 
   constructor(context: BrowserContext, browser: OpenBrowser, secrets: Secrets) {
@@ -41,13 +43,11 @@ export class NetworkLog {
   /** Matches redacted URLs, so that a pattern cannot spell out a password. */
   async list(urlPattern = ""): Promise<NetworkEntry[]> {
     await within(READING_MS, Promise.all(this.#reading));
-    return [...this.#entries.values()]
-      .filter(({ url }) => matches(url, urlPattern))
-      .map((row) => ({ ...row }));
+    return this.#rows.filter(({ url }) => matches(url, urlPattern)).map((row) => ({ ...row }));
   }
 
   clear(): void {
-    this.#entries.clear();
+    this.#rows.length = 0;
   }
 
   #add(request: Request): void {
@@ -55,16 +55,16 @@ export class NetworkLog {
     if (!/^(xhr|fetch)$/.test(request.resourceType()) || !/^(GET|POST)$/.test(method)) return;
     const url = this.#secrets.redact(request.url(), URL_CHARS);
     const requestBody = this.#text(request.postDataBuffer());
-    this.#entries.set(request, { url, method, requestBody, status: null, responseBody: null });
-    const [oldest] = this.#entries.keys();
-    if (oldest && this.#entries.size > MAX_ENTRIES) this.#entries.delete(oldest);
+    const entry = { url, method, requestBody, status: null, responseBody: null };
+    this.#entries.set(request, entry);
+    if (this.#rows.push(entry) > MAX_ENTRIES) this.#rows.shift();
   }
 
   async #readBody(request: Request): Promise<void> {
     const entry = this.#entries.get(request);
     const response = entry && (await request.response());
     if (!entry || !response) return;
-    const { responseBodySize: size } = await request.sizes();
+    const size = Number(response.headers()["content-length"]);
     entry.responseBody = size > READ_BYTES ? `(${size} bytes, not kept)` : this.#text(await response.body());
   }
 

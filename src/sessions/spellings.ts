@@ -1,9 +1,7 @@
-/** A backslash, as it is or inside a URL. JSON within JSON doubles it, so escapes begin with several. */
-const BACKSLASH = String.raw`(?:\\|%(?:25)?5[Cc])`;
 const PERCENT = "%(?:25){0,2}";
-const AMPERSAND = String.raw`(?:&(?:amp;)?|\\{1,2}u0026|%26)`;
+const AMPERSAND = "(?:&(?:amp;)?|u0026|%26)";
 const SEMICOLON = "(?:;|%3[Bb])";
-const SHORT_ESCAPES: Record<string, string> = { "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t" };
+const ESCAPING = String.raw`(?:\\|%(?:25)?5[Cc]){0,7}`;
 const BASE64_DIGIT = String.raw`[\w+/-]`;
 
 /** No spelling of one character is longer than this. */
@@ -24,33 +22,35 @@ export function patternsFor(secret: string): RegExp[] {
   return [...new Set([...plain, ...encoded])].map((source) => new RegExp(source, "g"));
 }
 
-/** Runs are matched as a whole: one by one, their ways to match would multiply. */
+/**
+ * JSON, scripts and Markdown put backslashes before a character, and each layer doubles them. They are counted
+ * in one run with the secret's own, since two runs side by side would make a near miss take exponential time.
+ */
 function spelled(text: string): string {
-  return text.replace(/(\\+)|(\s+)|./gsu, (match, backslashes, spaces) => {
-    if (backslashes) return `(?:${escapes("\\")}|\\\\){${match.length},${match.length * 4}}`;
-    if (!spaces) return character(match);
-    const kinds = [...new Set(`${match} `)].map((space) => `${escapes(space)}|${literal(space)}`);
-    return `(?:${kinds.join("|")}|\\+|%2[Bb]){1,${match.length}}`;
+  const backslash = `(?:\\\\|${escapes("\\", "bsol")})`;
+  return text.replace(/(\\*)(?:(\s+)|([^\\])|$)/gu, (_, own: string, spaces?: string, char?: string) => {
+    const before = (escaping: number): string => `${backslash}{${own.length},${own.length * 4 + escaping}}`;
+    if (char) return `${own ? before(7) : ESCAPING}(?:${escapes(char)}|${literal(char)})`;
+    if (!spaces) return own && before(0);
+    const kinds = [...new Set(`${spaces} `)].map((space) => `${escapes(space)}|${space}`);
+    const space = `(?:${kinds.join("|")}|(?<=\\\\|5[Cc])[fnrtv]|\\+|%2[Bb])`;
+    return `${own ? before(7) : ESCAPING}${space}(?:${ESCAPING}${space}){0,${spaces.length - 1}}`;
   });
 }
 
-function character(char: string): string {
-  const either = `(?:${escapes(char)}|${literal(char)})`;
-  // JSON, scripts and Markdown put a backslash before punctuation.
-  return /[!-/:-@[-`{-~]/.test(char) ? `${BACKSLASH}{0,7}${either}` : either;
-}
-
-function escapes(char: string): string {
+/** The ways to write `char` by its number or name, after any backslash. */
+function escapes(char: string, entity = /[a-z\d]/i.test(char) ? "" : "[A-Za-z][A-Za-z\\d]{1,15}"): string {
   const point = char.codePointAt(0) ?? 0;
-  const units = char.split("").map((unit) => `${BACKSLASH}{1,4}u${hex(unit.charCodeAt(0), 4)}`);
-  const name = /[a-z\d]/i.test(char) ? "" : "|[A-Za-z][A-Za-z\\d]{1,15}";
+  const number = `(?:#|%23)(?:0{0,4}${point}|[xX]0{0,4}${hex(point, 1)})`;
   return [
-    units.join(""),
+    char
+      .split("")
+      .map((unit) => `u${hex(unit.charCodeAt(0), 4)}`)
+      .join(ESCAPING),
     [...Buffer.from(char)].map((byte) => PERCENT + hex(byte, 2)).join(""),
-    `${AMPERSAND}(?:(?:#|%23)(?:0{0,4}${point}|[xX]0{0,4}${hex(point, 1)})${name})${SEMICOLON}`,
-    point < 0x100 && `${BACKSLASH}{1,4}x${hex(point, 2)}`,
+    `${AMPERSAND}(?:${number}${entity && `|${entity}`})${SEMICOLON}`,
+    point < 0x100 && `(?<=\\\\)x${hex(point, 2)}`,
     point >= 0x80 && point < 0x100 && PERCENT + hex(point, 2),
-    SHORT_ESCAPES[char] && `${BACKSLASH}{1,4}${SHORT_ESCAPES[char]}`,
   ]
     .filter(Boolean)
     .join("|");
@@ -62,7 +62,7 @@ function base64(bytes: Buffer, shift: number): string {
   const digits = Buffer.concat([Buffer.alloc(shift), bytes])
     .toString("base64")
     .slice(Math.ceil((shift * 8) / 6), Math.floor(bits / 6))
-    .replace(/[+/]/g, (digit) => `(?:${character(digit)}|${digit === "+" ? "[- ]" : "_"})`);
+    .replace(/[+/]/g, (digit) => `(?:${spelled(digit)}|${digit === "+" ? "[- ]" : "_"})`);
   const end = bits % 6 ? `${BASE64_DIGIT}?(?:=|%3[Dd]){0,2}` : "";
   return `${shift ? `${BASE64_DIGIT}?` : ""}${digits}${end}`;
 }

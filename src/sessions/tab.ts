@@ -63,14 +63,22 @@ export class Tab {
   async revive(): Promise<boolean> {
     const devtools = this.#devtools;
     if (this.crashed.aborted || !devtools) return false;
-    const answers = async (): Promise<boolean> =>
-      (await within(ANSWER_MS, devtools.send("Runtime.evaluate", { expression: "0" }))) !== undefined;
+    // A refusal is an answer too: stopping a script that has just ended stops this one.
+    const answers = async (ms: number): Promise<boolean> => {
+      const asked = devtools.send("Runtime.evaluate", { expression: "0" }).catch(ignore);
+      return (
+        (await within(
+          ms,
+          asked.then(() => !this.crashed.aborted),
+        )) ?? false
+      );
+    };
     // A page answers nothing while it waits for the next one.
     if (this.loads.isNavigating) await within(ANSWER_MS, devtools.send("Page.stopLoading"));
-    if (await answers()) return true;
+    if (await answers(ANSWER_MS)) return true;
     await within(ANSWER_MS, devtools.send("Runtime.terminateExecution"));
     // A timer that starts the loop again needs a moment to do so.
-    return (await answers()) && (await answers());
+    return (await answers(2 * ANSWER_MS)) && (await answers(2 * ANSWER_MS));
   }
 
   async #listen(): Promise<void> {
@@ -78,6 +86,7 @@ export class Tab {
     this.#devtools = devtools;
     devtools.on("Page.frameRequestedNavigation", ({ disposition }) => {
       if (disposition === "newTab" || disposition === "newWindow") this.#host.expectTab();
+      else if (disposition === "currentTab") this.loads.expectPage();
     });
     await Promise.all([this.#watch(devtools, this.page.url()), this.#host.browser.dress?.(devtools)]);
   }

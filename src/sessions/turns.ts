@@ -72,8 +72,12 @@ export class Turns {
     );
     this.#waiting++;
     // Work that was given up may have left the page spinning, which the next call must not inherit.
+    const recover = async (error: unknown): Promise<void> => {
+      const isGivenUp = running?.aborted || (running && !isSearchwrightError(error));
+      if (isGivenUp && !this.ended.aborted) await this.#workspace.revive();
+    };
     this.#last = result
-      .catch(() => (running?.aborted && !this.ended.aborted ? this.#workspace.revive() : undefined))
+      .catch(recover)
       .catch(ignore)
       .then(() => {
         if (--this.#waiting === 0 && !this.ended.aborted) this.#idle.refresh();

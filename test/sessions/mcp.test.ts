@@ -1,3 +1,4 @@
+import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { startCli, tempFile } from "../support/cli.js";
 import { connect } from "../tools/support.js";
@@ -162,4 +163,20 @@ test("bad arguments and refusals are answers, and never set isError", async () =
   expect(await error("browser_evaluate", { sessionId, function: "() => 1" })).toContain("turned off");
   await raw("browser_navigate", { sessionId, url: `${site.https}/login` });
   expect((await raw("browser_login", { sessionId })).text).toContain('"filled":true');
+});
+
+test("the configured browser is started without the passwords in its environment", async ({ skip }) => {
+  if (process.platform === "win32") skip("needs a shell script for a browser");
+  const browser = tempFile("browser", '#!/bin/sh\nenv > "$0.env"\nexit 1\n');
+  chmodSync(browser, 0o755);
+  const { call } = await connect("v2", {
+    args: ["--tools", "browser", "--executable-path", browser],
+    env: { PWD_localhost: "not for the browser", OTHER: "passed on" },
+  });
+  expect((await call("browser_start_session")).error).toContain("did not start");
+  const environment = readFileSync(`${browser}.env`, "utf8");
+  expect([environment.includes("passed on"), environment.includes("not for the browser")]).toEqual([
+    true,
+    false,
+  ]);
 });

@@ -211,6 +211,12 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
       const name = nameOf(control, role);
       const isContainer = role === "clickable" && name.length > NAME_CHARS;
       const states = statesOf(control);
+      // A heading that is all one link takes one line.
+      const last = items.at(-1);
+      if (isTold && last?.role === "heading" && last.name === name) {
+        items.pop();
+        states.push("heading");
+      }
       add({ role, name: isContainer ? "" : name, id: idOf(element), states, ...contentsOf(control, role) });
       const isLabelled = element.hasAttribute("aria-label") && role === "clickable";
       return (NAMED_BY_CONTENT.test(role) && !isContainer && !isLabelled) || isSecret(control);

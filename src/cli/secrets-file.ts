@@ -1,3 +1,4 @@
+import { type ParseError, parse } from "jsonc-parser";
 import { isObject } from "../tools/arguments.js";
 import { usageError } from "./command.js";
 import { readSettingsFile } from "./text-file.js";
@@ -12,7 +13,8 @@ export async function readSecretsFile(
   file: string,
 ): Promise<{ secrets: Record<string, string>; notices: string[] }> {
   const text = await readSettingsFile(file);
-  if (text.trimStart().startsWith("{")) return { secrets: fromJson(text, file), notices: [] };
+  if (/^\s*\{/.test(text.replace(/^[ \t]*\/\/.*/gm, "")))
+    return { secrets: fromJson(text, file), notices: [] };
   const secrets = new Map<string, string>();
   const notices: string[] = [];
   for (const [index, line] of text.split("\n").entries()) {
@@ -32,6 +34,7 @@ export async function readSecretsFile(
     }
     secrets.set(host, password);
   }
+  if (secrets.size === 0) notices.push(`${file} holds no password.`);
   return { secrets: Object.fromEntries(secrets), notices };
 }
 
@@ -53,16 +56,15 @@ function passwordIn(value: string, place: string): string {
 }
 
 function fromJson(text: string, file: string): Record<string, string> {
-  const malformed = usageError(
-    `${file} is not a JSON object of strings, such as { "example.com": "password" }.`,
-  );
-  let data: unknown;
-  try {
-    data = JSON.parse(text);
-  } catch {
-    throw malformed;
+  const errors: ParseError[] = [];
+  const data: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (
+    errors.length > 0 ||
+    !isObject(data) ||
+    Object.values(data).some((value) => typeof value !== "string")
+  ) {
+    throw usageError(`${file} is not a JSON object of strings, such as { "example.com": "password" }.`);
   }
-  if (!isObject(data) || Object.values(data).some((value) => typeof value !== "string")) throw malformed;
   const hostOf = (name: string): string => name.replace(/^PWD_/i, "").toLowerCase();
   return Object.fromEntries(Object.entries(data).map(([name, value]) => [hostOf(name), String(value)]));
 }

@@ -75,9 +75,7 @@ export class Loads {
       this.#status = response.status();
       if (!response.headers().location) this.#navigation = undefined;
     });
-    page.on("framenavigated", () => {
-      this.#expectedUntil = 0;
-    });
+
     page.on("requestfinished", (request) => this.#end(request));
     page.on("requestfailed", (request) => {
       const reason = request.failure()?.errorText ?? "";
@@ -97,8 +95,8 @@ export class Loads {
   }
 
   /** Says that the page has asked for another, whose request follows in a moment unless the browser refuses it. */
-  expectPage(): void {
-    if (!this.#navigation) this.#expectedUntil = Date.now() + EXPECTED_MS;
+  expectPage(isExpected: boolean): void {
+    this.#expectedUntil = isExpected && !this.#navigation ? Date.now() + EXPECTED_MS : 0;
   }
 
   async goto(url: string): Promise<void> {

@@ -45,14 +45,14 @@ export class Session implements BrowserSession {
 
   snapshot: BrowserSession["snapshot"] = (options) =>
     this.#call("snapshot", options, async ({ offset, maxChars }, signal) => {
-      const part = portion(await this.#wholeSnapshot(signal), offset, maxChars);
-      return { ...(await this.#space.state()), ...part };
+      const { whole, ...state } = await this.#read(signal);
+      return { ...state, ...portion(whole, offset, maxChars) };
     });
 
   find: BrowserSession["find"] = (pattern, options) =>
     this.#call("find", { ...options, pattern }, async ({ maxResults }, signal) => {
-      const found = search(await this.#wholeSnapshot(signal), pattern, maxResults);
-      return { ...(await this.#space.state()), ...found };
+      const { whole, ...state } = await this.#read(signal);
+      return { ...state, ...search(whole, pattern, maxResults) };
     });
 
   click: BrowserSession["click"] = (ref, options) =>
@@ -211,9 +211,9 @@ export class Session implements BrowserSession {
     );
   }
 
-  async #wholeSnapshot(signal: AbortSignal): Promise<string> {
+  async #read(signal: AbortSignal): Promise<PageState & { whole: string }> {
     const lines = await this.#space.untilDialog(signal, (tab) => tab.outline.read());
-    return render(lines ?? [], this.#space.rules.secrets);
+    return { ...(await this.#space.state()), whole: render(lines ?? [], this.#space.rules.secrets) };
   }
 
   async #awaitText(

@@ -55,7 +55,9 @@ export class Tab {
 
   /** The title, or the last one known if the page cannot be asked. */
   async title(mayAsk: boolean): Promise<string> {
-    if (mayAsk) this.#title = (await within(ANSWER_MS, this.page.title())) ?? this.#title;
+    const title = mayAsk ? await within(ANSWER_MS, this.page.title()) : undefined;
+    // The backend makes one up while a page is on its way.
+    if (title !== undefined && !/^Loading https?:\S+$/.test(title)) this.#title = title;
     return this.#title;
   }
 
@@ -86,8 +88,10 @@ export class Tab {
     this.#devtools = devtools;
     devtools.on("Page.frameRequestedNavigation", ({ disposition }) => {
       if (disposition === "newTab" || disposition === "newWindow") this.#host.expectTab();
-      else if (disposition === "currentTab") this.loads.expectPage();
+      else if (disposition === "currentTab") this.loads.expectPage(true);
     });
+    devtools.on("Page.frameNavigated", () => this.loads.expectPage(false));
+    devtools.on("Page.navigatedWithinDocument", () => this.loads.expectPage(false));
     await Promise.all([this.#watch(devtools, this.page.url()), this.#host.browser.dress?.(devtools)]);
   }
 

@@ -77,7 +77,7 @@ test("an endless loop harms only its session, which recovers with its cookies", 
   await failure(
     stuck.navigate(
       site.add(() => {}),
-      { timeoutMs: 1000 },
+      { timeoutMs: 3000 },
     ),
   );
   expect((await stuck.snapshot()).title).toBe("New");

@@ -10,7 +10,8 @@ test("a snapshot lists controls by role and name between the visible text, throu
   const session = await web.open(`<title>Shop</title><h1>The <a href="/">shop</a></h1>
     <p>Plain <b>bo</b>ld<br>text</p><p hidden>Gone</p><p style="visibility:hidden">Unseen</p>
     <table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>
-    <label for="a">Email</label><input id="a" value="a@b.c"><input placeholder="Search" type="search" disabled>
+    <form><label for="a">Email</label><input id="a" name="childNodes" value="a@b.c"><input type="hidden" name="matches"></form>
+    <input placeholder="Search" type="search" disabled>
     <label><input type="checkbox" checked style="opacity:0"> Agree</label>
     <select aria-label="Size"><option>S<option selected>L</select>
     <details><summary>More</summary>Folded</details>
@@ -104,6 +105,7 @@ test("dialogs are reported, block other calls, and are answered", async () => {
   expect((await session.handleDialog(true, { promptText: "Ada" })).dialog?.type).toBe("confirm");
   expect((await session.handleDialog(false)).title).toBe("Adafalse");
   expect((await failure(session.handleDialog(true))).message).toBe("No dialog is open.");
+  expect(await resultOf(session, "print(), 'not blocked'")).toBe("not blocked");
 
   const fields = ["A", "B"].map((name) => ({ ref: refIn(content, name), value: "x" }));
   expect((await session.fillForm(fields)).notes?.[0]).toContain(fields[1]?.ref);

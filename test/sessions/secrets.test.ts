@@ -116,7 +116,7 @@ test.each([
   ["\uFEFF# mine\r\n\r\nexport PWD_A.test = ' pa #ss ' # note\r\n", " pa #ss "],
   ['a.test: "say \\"hi\\" \\\\"', 'say "hi" \\'],
   ["PWD_a.test=#leading", "#leading"],
-  ['{ "PWD_a.test": "from json" }', "from json"],
+  ['// mine\n{ "PWD_a.test": "from json", }', "from json"],
 ])("the secrets file %j is read whole", async (text, expected) => {
   expect(await readSecretsFile(tempFile("secrets", text))).toEqual({
     secrets: { "a.test": expected },

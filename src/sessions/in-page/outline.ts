@@ -83,7 +83,11 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
     run = "";
   }
 
+  /** A form's fields hide its own members, as `<input name="matches">` does, so forms are never asked anything. */
+  const isForm = (element: Element): boolean => element instanceof HTMLFormElement;
+
   function childrenOf(element: Element): Iterable<Node> {
+    if (isForm(element)) return Reflect.get(Node.prototype, "childNodes", element);
     if (element instanceof HTMLDetailsElement && !element.open)
       return element.querySelectorAll(":scope>summary");
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -92,8 +96,9 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
 
   function styleIfShown(element: Element): CSSStyleDeclaration | undefined {
     if (element instanceof HTMLInputElement && element.type === "password") memory.passwords.add(element);
-    if (UNREAD.test(element.localName)) return undefined;
     const style = getComputedStyle(element);
+    if (isForm(element)) return style.display === "none" ? undefined : style;
+    if (UNREAD.test(element.localName)) return undefined;
     return element.checkVisibility() || style.display === "contents" ? style : undefined;
   }
 
@@ -106,7 +111,7 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
       const style = styleIfShown(child);
       if (style?.visibility !== "visible" || (LEAF.test(child.localName) && child.localName !== "img"))
         continue;
-      const label = child.getAttribute("aria-label") ?? child.getAttribute("alt");
+      const label = isForm(child) ? null : (child.getAttribute("aria-label") ?? child.getAttribute("alt"));
       const inner = label ?? (child.localName === "svg" ? child.textContent : contentOf(child));
       text += style.display === "inline" && label === null && child.localName !== "br" ? inner : ` ${inner} `;
     }
@@ -241,12 +246,15 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
     const isPointer = style.cursor === "pointer";
     const isClickable =
       (isPointer && !inPointer) ||
-      element.matches("[onclick],[ondblclick],[onmouseover],[onmouseenter],[aria-haspopup],[tabindex='0']");
+      Element.prototype.matches.call(
+        element,
+        "[onclick],[ondblclick],[onmouseover],[onmouseenter],[aria-haspopup],[tabindex='0']",
+      );
     const isCell = display === "table-cell";
     const isBlock = !isCell && !/^(inline|contents|ruby)/.test(display);
     if (isBlock) endRun();
     else if (display !== "inline" || element.localName === "br") run += isCell ? " | " : " ";
-    const tells = (isVisible && list(element, isClickable, isTold)) || isTold;
+    const tells = (isVisible && !isForm(element) && list(element, isClickable, isTold)) || isTold;
     if (LEAF.test(element.localName)) return;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child, isPointer, tells);

@@ -1,12 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig, type Options } from "tsup";
 
-const present = (entries: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
-
 /** The package's entry points, as named in `exports`. */
-const library = present({
+const library = {
   index: "src/index.ts",
   mcp: "src/adapters/mcp.ts",
   langchain: "src/adapters/langchain.ts",
@@ -15,7 +12,7 @@ const library = present({
   sessions: "src/sessions/index.ts",
   redis: "src/stores/redis.ts",
   testing: "src/testing/index.ts",
-});
+};
 
 // Without splitting, each entry would get its own copy of every class. p-queue has no CommonJS build.
 const node: Options = { target: "node20", splitting: true, shims: true, noExternal: ["p-queue"] };
@@ -62,11 +59,11 @@ const extension: Options = {
   platform: "browser",
   target: "chrome120",
   splitting: false,
-  entry: present({
+  entry: {
     background: "src/extension/background.ts",
     options: "src/extension/options.ts",
     popup: "src/extension/popup.ts",
-  }),
+  },
   noExternal: [/./],
   outDir: "dist/extension",
   publicDir: "src/extension/static",
@@ -81,6 +78,6 @@ export default defineConfig([
   { ...node, format: "esm", entry: { ...library, "content-worker": "src/content/worker.ts" } },
   { ...node, format: "cjs", entry: library },
   command,
-  ...(existsSync("src/extension/background.ts") ? [extension] : []),
+  extension,
   ...(isQuick ? [] : [types]),
 ]);

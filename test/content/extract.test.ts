@@ -3,11 +3,9 @@ import fc from "fast-check";
 import { extract } from "searchwright";
 import { describe, expect, test } from "vitest";
 import { failure } from "../support/resources.js";
-import { markdownOf, prose, read, site, URL_OF_PAGE } from "./support.js";
+import { markdownOf, prose, read, site, times, URL_OF_PAGE } from "./support.js";
 
 const ARTICLE = '<meta property="og:type" content="article">';
-const times = (count: number, make: (number: number) => string) =>
-  Array.from({ length: count }, (_, index) => make(index + 1)).join("");
 const cards = (label: string) =>
   times(
     4,

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { prose, read, site } from "./support.js";
 
+const RICH = '<h2>A</h2><ul><li><a href="/x"><b>b</b> <i>c</i> <code>d</code> <em>e</em></a></ul><br>';
+
 describe.each([false, true])("with fullPage %s", (fullPage) => {
   const page = (part: string) =>
     read(site(`<main>${part}<h1>Tides</h1>${prose("Shown")}</main>`), { fullPage });
@@ -20,7 +22,15 @@ describe.each([false, true])("with fullPage %s", (fullPage) => {
     '<p style="color:transparent">SECRET</p>',
     '<p style="color:#fff;background:white">SECRET</p>',
     '<div style="background-color:#000"><p style="color:black">SECRET</p></div>',
-    '<p class="sr-only">SECRET</p>',
+    '<p style="color:rgb(0 0 0 / 0)">SECRET</p><p style="color:hsla(0,0%,0%,0.0)">SECRET</p>',
+    '<p style="color:#fefefe;background:#fff">SECRET</p><p style="-webkit-text-fill-color:transparent">SECRET</p>',
+    '<p style="filter:opacity(0)">SECRET</p><p style="scale:0">SECRET</p><p style="transform:scale(0,0)">SECRET</p>',
+    '<p style="margin-top:-9999px">SECRET</p><p style="position:fixed;bottom:-9999px">SECRET</p>',
+    '<p class="sr-only">SECRET</p><p class="Card_srOnly__a1">SECRET</p>',
+    '<div popover>SECRET</div><div hidden id="S:1">SECRET</div>',
+    `<noscript>${prose("SECRET", 30)}</noscript>`,
+    `<div style="display:none">${RICH}${prose("SECRET", 30)}</div>`,
+    `<div style="opacity:0">${RICH}${prose("SECRET", 30)}</div>`,
     '<style>.a, #b { display: none }</style><p class="x a">SECRET</p><p id="b">SECRET</p>',
     "<style>@media screen { main > p[data-x] { display: none } }</style><p data-x>SECRET</p>",
     '<style>.a { display: none !important }</style><p class="a" style="display:block">SECRET</p>',
@@ -54,6 +64,9 @@ describe.each([false, true])("with fullPage %s", (fullPage) => {
     "<style>body { visibility: hidden }</style><p>KEPT</p>",
     '<div style="font-size:0"><span style="font-size:14px">KEPT</span></div>',
     '<p style="opacity:0;transform:translateY(20px)">KEPT</p>',
+    `<div>${'<div><b>Why?</b><div style="display:none">KEPT</div></div>'.repeat(3)}</div>`,
+    '<template id="B:1"></template><div hidden id="S:1">KEPT</div>',
+    '<p style="color:rgb(255,0,0)">KEPT</p>',
     '<p class="hidden md:block">KEPT</p>',
     '<style>.a { display: none }</style><p class="a">KEPT</p><i data-searchwright-hidden></i>',
   ])("keeps %s", async (part) => {
@@ -78,10 +91,8 @@ test("a page that shows nothing is empty", async () => {
 });
 
 test("a whole page that is hidden until its scripts run is read", async () => {
-  const rich =
-    '<h2>A</h2><ul><li><a href="/x"><b>b</b> <i>c</i> <code>d</code></a></ul><span hidden>SECRET</span>';
   const { text } = await read(
-    `<div style="visibility:hidden"><main><h1>Tides</h1>${rich}${prose("KEPT", 20)}</main></div>`,
+    `<div style="visibility:hidden"><main><h1>Tides</h1>${RICH}<span hidden>SECRET</span>${prose("KEPT", 20)}</main></div>`,
   );
   expect(text).toContain("KEPT");
   expect(text).not.toContain("SECRET");

@@ -9,6 +9,10 @@ export function prose(label: string, sentences = 3) {
   return `<p>${label}. ${sentence.repeat(sentences)}</p>`;
 }
 
+export function times(count: number, make: (number: number) => string) {
+  return Array.from({ length: count }, (_, index) => make(index + 1)).join("");
+}
+
 /** A whole page with a site's header and footer around `body`. */
 export function site(body: string, head = "") {
   return `<!doctype html><html lang="en"><head><title>Lighthouses</title>${head}</head><body>

@@ -13,6 +13,8 @@ import {
   namesOf,
   prune,
   setOf,
+  textOf,
+  withAncestors,
 } from "./tree.js";
 
 /** Elements whose text is not drawn as part of the page. */
@@ -24,11 +26,12 @@ const PANEL_NAME =
   /\b(tab-?(pane|panel|content|item|body)s?|tabs?-(pane|panel|content)|tabbed-(block|content)|accordion|collapse|collapsible|expandable|disclosure|spoiler|faq-(answer|content|body)|toggle-content|(read|show)-more-(text|content))\b/;
 
 const PANEL_GROUP_NAME = /\b(tab-content|tabs|accordion(-item)?|faq-item|code-group)(\s|$)/;
+const FRAME = /\b(header|footer|nav|aside|sidebar|noscript|dialog|modal|popup|menu|cookies?|consent)\b/;
 const OVERLAY_NAME = /\b(modal|dialog|popup|popover|tooltip|dropdown|menu)\b/;
 
 /** Class names by which the common frameworks hide text, for pages whose style sheets were not loaded. */
 const HIDING_CLASS =
-  /(?:^|\s)(hidden|d-none|is-hidden|sr-only|visually-?hidden|screen-reader-text|screen-reader-only|element-invisible)(?:\s|$)/;
+  /(?:^|\s)(hidden|d-none|is-hidden|element-invisible|show-for-sr|(?!not-)[\w-]{0,30}(sr-?only|visually-?hidden|screen-?reader-?(text|only)|hidden-accessible)(_[\w-]+)?)(?:\s|$)/i;
 const SHOWN_ON_DESKTOP =
   /(?:^|\s)(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|not-sr-only)/;
 
@@ -46,6 +49,16 @@ function nextOf(element: Element | undefined): Element | undefined {
   const siblings = element?.parent?.children ?? [];
   if (!element || siblings.length > 200) return undefined;
   return siblings.slice(siblings.indexOf(element) + 1).find(isElement);
+}
+
+/** Whether an element follows a question in a row of such pairs, which makes an accordion whatever its names. */
+function isAnswer({ parent: pair }: Element): boolean {
+  const asks = (element: Element): boolean => {
+    const [question, answer, more] = element.children.length < 9 ? element.children.filter(isElement) : [];
+    return Boolean(question && answer && !more && question.size < 150 && /[?？]\s*$/.test(textOf(question)));
+  };
+  const row = pair && asks(pair) ? (pair.parent?.children.slice(0, 20) ?? []) : [];
+  return row.filter(isElement).filter(asks).length > 2;
 }
 
 /** Tells the panels of tabs and collapsed sections, which a person can open. */
@@ -70,26 +83,40 @@ function panelTest(elements: Element[]): (element: Element) => boolean {
       (Boolean(attrs.id) && controlled.has(attrs.id)) ||
       /^(closed|inactive)$/.test(attrs["data-state"] ?? "") ||
       PANEL_NAME.test(namesOf(element)) ||
+      isAnswer(element) ||
       (tag !== "p" && tag !== "span" && PANEL_GROUP_NAME.test(namesOf(parent ?? element)))
     );
   };
 }
 
-/**
- * Tells an element that a page hides only until its scripts have run, so that nobody sees it half drawn: one
- * that holds the page itself, with much text and varied markup, and leaves no other content beside it.
- */
-function cloakTest(root: Element): (element: Element, style: Style) => boolean {
-  const landmarks = findAll(root, (element) => element.tag === "h1" || isMain(element));
-  return (element, style) => {
-    if (element.prose < 1000 || new Set(findAll(element, () => true).map(({ tag }) => tag)).size < 10)
-      return false;
-    const main = closest(element, isMain);
-    if (main) return element.prose > main.prose * 0.8;
-    const holdsAll =
-      landmarks.length > 0 && landmarks.every((one) => closest(one, (outer) => outer === element));
-    return holdsAll || (style.display !== "none" && element.prose > root.prose * 0.8);
+/** Whether a page has text to read beside `element`, other than its menus, notices and fallbacks. */
+function showsOtherText(root: Element, element: Element): boolean {
+  const around = withAncestors([element]);
+  const shows = (other: Element): boolean => {
+    if (other === element || other.size === other.linked) return false;
+    if (!around.has(other)) {
+      if (FRAME.test(`${other.tag} ${namesOf(other)}`)) return false;
+      if (/^(p|h1)$/.test(other.tag) && other.size - other.linked > 15) return true;
+    }
+    const inner = other.children.filter(isElement);
+    return inner.reduce((own, { prose }) => own - prose, other.prose) > 40 || inner.some(shows);
   };
+  return shows(root);
+}
+
+/**
+ * Whether a page hides an element only until its scripts have run, so that nobody sees it half drawn: one with
+ * much text and varied markup. A page that shows other text in its place is not waiting for anything, unless
+ * it links a style sheet, which may undo the hiding and could as well have hidden any text unnoticed.
+ */
+function isCloak(root: Element, element: Element, linksSheet: boolean): boolean {
+  const scope = closest(element, isMain) ?? root;
+  // A shop's list has no running text, but in the main region it is no menu either.
+  const amount = scope === root ? "prose" : "size";
+  if (element[amount] < Math.max(1000, scope[amount] * 0.3)) return false;
+  if (new Set(findAll(element, () => true).map(({ tag }) => tag)).size < 10) return false;
+  const isThePage = element[amount] > scope[amount] * 0.8 || find(element, isMain) !== undefined;
+  return (linksSheet && isThePage) || !showsOtherText(root, element);
 }
 
 /** Removes all that a person could not see, even by opening every tab and section, and measures the rest. */
@@ -103,20 +130,23 @@ export function removeHidden(root: Element, elements: Element[]): void {
   const isPanel = panelTest(elements);
   prune(root, isUndrawn);
   measure(root);
-  const isCloak = cloakTest(root);
+  const linksSheet = elements.some(({ attrs }) => attrs.rel === "stylesheet");
+  const isStreamed = elements.some(({ tag, attrs }) => tag === "template" && /^[BP]:/.test(attrs.id ?? ""));
   let isCloaked = false;
 
   const isHidden = (element: Element, style: Style | undefined): boolean => {
     const { tag, attrs } = element;
     if (tag === "body") return false;
     if (style && isOutOfSight(style)) return true;
+    if (attrs.popover !== undefined && !isMarked) return true;
     // React streams a page's parts in hidden elements with such ids, and then moves them into place.
-    if (attrs.hidden !== undefined && !/^S:[\da-f]+$/.test(attrs.id ?? "")) return !isPanel(element);
+    if (attrs.hidden !== undefined && !(isStreamed && /^S:[\da-f]+$/.test(attrs.id ?? "")))
+      return !isPanel(element);
     const classes = attrs.class ?? "";
     if (!isMarked && !style?.display && HIDING_CLASS.test(classes) && !SHOWN_ON_DESKTOP.test(classes))
       return !isPanel(element);
     if (!style || !isFolded(style) || isPanel(element)) return false;
-    if (!isMarked && isCloak(element, style)) {
+    if (!isMarked && isCloak(root, element, linksSheet)) {
       isCloaked ||= style.visibility === "hidden";
       return false;
     }
@@ -127,9 +157,8 @@ export function removeHidden(root: Element, elements: Element[]): void {
   };
 
   // Pictures and style sheets that were not loaded can put anything behind a text.
-  const hasBackdrops = elements.some(
-    ({ tag, attrs }) => tag === "img" || tag === "video" || attrs.rel === "stylesheet" || attrs.bgcolor,
-  );
+  const hasBackdrops =
+    linksSheet || elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.bgcolor);
   const visit = (element: Element, ink: Ink): void => {
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();
@@ -154,7 +183,11 @@ function removeFallbacks(root: Element): void {
   const isContent = (element: Element): boolean =>
     isMain(element) || element.tag === "article" || element.attrs.itemprop !== undefined;
   const standsIn = (element: Element): boolean =>
-    element.size > drawn && (drawn === 0 || element.prose > 300 || find(element, isContent) !== undefined);
+    element.size > drawn &&
+    (drawn === 0 ||
+      (element.size > root.size / 10 &&
+        (element.prose > 300 || find(element, isContent) !== undefined) &&
+        !showsOtherText(root, element)));
   if (fallbacks.length === 0) return;
   prune(root, (element) => element.tag === "noscript" && !standsIn(element));
   measure(root);

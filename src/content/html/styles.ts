@@ -22,10 +22,10 @@ interface Rule {
 }
 
 const PROPERTIES =
-  /^(display|(content-)?visibility|opacity|font(-size)?|color|background(-color|-image|-clip)?|position|left|top|right|margin-left|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
+  /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 
 const HIDING_VALUE =
-  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|scale\w?\(0|,\s*0\)$/;
+  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|(scale\w?|opacity)\(0|[,/]\s*0\)$/;
 
 const DESKTOP_WIDTH = 1280;
 /** Bounds the work for one element, whatever the size of the style sheets. */
@@ -70,7 +70,7 @@ function canHide(declarations: Declaration[]): boolean {
   return (
     (has(/^color/) && has(/^background/)) ||
     declarations.some(({ property, value }) =>
-      /^(left|top|right|margin-left)$/.test(property)
+      /^(margin-)?(left|top|right|bottom)$/.test(property)
         ? /\d{3}/.test(value)
         : !/^(padding|background|overflow)/.test(property) && HIDING_VALUE.test(value),
     )

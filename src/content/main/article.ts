@@ -1,6 +1,7 @@
 import { measure } from "../html/measure.js";
 import { BLOCKS, type Element, find, findAll, HEADINGS, isElement, textOf } from "../html/tree.js";
 import { isArticleTrimming, pruneParts } from "./boilerplate.js";
+import { leadsElsewhere } from "./sections.js";
 
 const ADVERT_LABEL =
   /^\W*(advertisement|advert|sponsored|anzeige|werbung|publicidad|publicidade|publicité|pubblicità|реклама|广告|広告|(story|article) continues below( advertisement)?|loading)\W*$/i;
@@ -28,6 +29,29 @@ function isPointer(element: Element, url: string): boolean {
   );
 }
 
+/** The links that are part of the text: a list that it introduces, a heading over a paragraph, a file. */
+function citedLinks(article: Element): Set<Element> {
+  const cited = new Set<Element>();
+  for (const { children } of [article, ...findAll(article, ({ prose }) => prose > 0)]) {
+    const blocks = children.filter(isElement).filter(({ size }) => size > 0);
+    blocks.forEach((block, index) => {
+      if (block.linked < block.size / 2) return;
+      const before = blocks[index - 1];
+      const lead = before && before.size < 1000 ? textOf(before).trim() : "";
+      const isIntroduced =
+        before !== undefined &&
+        (HEADINGS.has(before.tag) ? !leadsElsewhere(before) : /[:：]$/.test(lead)) &&
+        !POINTER.test(`${lead}:`);
+      const isFile = ({ attrs }: Element): boolean => /\.(pdf|zip|csv|xlsx?|docx?)$/i.test(attrs.href ?? "");
+      const isCited = HEADINGS.has(block.tag)
+        ? blocks[index + 1]?.tag === "p" && !POINTER.test(textOf(block))
+        : /^(ul|p)$/.test(block.tag) && (isIntroduced || find(block, isFile));
+      if (isCited) for (const part of [block, ...findAll(block, () => true)]) cited.add(part);
+    });
+  }
+  return cited;
+}
+
 /** Removes the headings at the end, whose sections have been removed. */
 function dropLastHeadings(element: Element): void {
   for (let last = element.children.at(-1); last !== undefined; last = element.children.at(-1)) {
@@ -41,19 +65,29 @@ function dropLastHeadings(element: Element): void {
   }
 }
 
+/** Whether the title already has most of a heading's words. */
+function repeatsTitle(heading: Element, title: string): boolean {
+  const words =
+    textOf(heading)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const said = title.toLowerCase();
+  return words.filter((word) => said.includes(word)).length >= words.length * 0.7;
+}
+
 /** Leaves the text of a news or blog article: no headline, byline, captions or links to other articles. */
-export function trimArticle(article: Element, kept: Set<Element>, url: string): void {
+export function trimArticle(article: Element, kept: Set<Element>, url: string, title: string): void {
   const hasCode = find(article, ({ tag }) => tag === "pre") !== undefined;
-  const firstHeading = find(article, ({ tag }) => tag === "h1");
+  const cited = citedLinks(article);
   // Many lists of links are the point of the article: a reading list, or a tutorial's index.
   const isIndex =
     hasCode || findAll(article, (element) => element.tag === "ul" && isPointer(element, url)).length > 3;
   pruneParts(article, (element) => {
     if (kept.has(element) || element.prose > article.prose * 0.4) return false;
-    if (element.tag === "h1") return element === firstHeading;
+    if (element.tag === "h1") return repeatsTitle(element, title);
     if (element.size > 0 && element.size < 40 && ADVERT_LABEL.test(textOf(element))) return true;
     if (isArticleTrimming(element)) return !(hasCode && find(element, ({ tag }) => tag === "pre"));
-    return !isIndex && isPointer(element, url);
+    return !isIndex && !cited.has(element) && isPointer(element, url);
   });
   dropLastHeadings(article);
   measure(article);

@@ -5,6 +5,7 @@ import {
   HEADINGS,
   isElement,
   isMain,
+  type Node,
   namesOf,
   prune,
   setOf,
@@ -26,9 +27,12 @@ const SITE_PART = anyWord(`
   side-bar right-rail pagination pager paging skip-(link|nav|to)s? toc table-of-contents site-header global-header
   cookies? consent gdpr modal popup newsletters?
   sharedaddy addthis adverts? advertisement advertising adsense sponsored dfp
-  outbrain taboola related relatedposts recirc upsells? cross-?sell
+  outbrain taboola upsells? cross-?sell
   recently-viewed noprint no-print robots-nocontent editsection catlinks printfooter edit-link facets? minicart
   author-(bio|box|info|card|profile) about-(the-)?author hovercard rollover-block`);
+
+/** Boxes of links to other pages, which are the content of a page that has no subject of its own. */
+const RELATED = anyWord("related relatedposts recirc");
 
 /** Names that are also given to content, so they count only for what has little running text. */
 const LIKELY_SITE_PART = anyWord(`
@@ -48,22 +52,63 @@ const NOT_A_PURPOSE =
   /(^|\s)(tag|category|has|with|no|is|not|hide|show|format|topic|product-tag|product-cat)-(?!(list|links|cloud|print)\b)\S+|-(with|has|no|and)-\S+/g;
 
 export const PRICE = /(\p{Sc}|USD|EUR|GBP)\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP)/u;
+const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|\//i;
 const CALLOUT = anyWord("note tip info warning caution admonition callout footnotes? quote onebox");
 
-function purposeOf(element: Element): string {
-  const names = namesOf(element);
-  if (!names) return "";
-  return (isNamedByTopic(element) ? names.replace(/\S+$/, "") : names).replace(NOT_A_PURPOSE, "");
+/** Whether an element is something to read: hardly any links, and nothing to press or fill in. */
+export function isPlainText(element: Element): boolean {
+  return (
+    element.linked < element.size * 0.25 && !find(element, ({ tag }) => /^(button|input|form)$/.test(tag))
+  );
 }
 
-/** Documentation makes ids from its headings: `<section id="cookies">` is about cookies. */
-function isNamedByTopic({ tag, attrs, children, parent }: Element): boolean {
-  if (!attrs.id) return false;
-  if (tag === "dt" || HEADINGS.has(tag) || HEADINGS.has(parent?.tag ?? "")) return true;
-  const heading = children.find((child) => isElement(child) && HEADINGS.has(child.tag));
-  if (!heading || attrs.id === "comments") return false;
+function headingOf({ children }: Element): Element | undefined {
+  const first = children.find((child) => isElement(child) && child.size > 0);
+  return isElement(first) && HEADINGS.has(first.tag) ? first : undefined;
+}
+
+/** Whether an element is one section of a text: a heading over paragraphs, among paragraphs or its like. */
+export function isChapter(element: Element): boolean {
+  const isText = (node: Node): boolean => isElement(node) && /^(p|pre|dl|table)$/.test(node.tag);
+  const isPeer = (node: Node): boolean =>
+    isText(node) || (isElement(node) && node !== element && node.tag === element.tag && !!headingOf(node));
+  return (
+    headingOf(element) !== undefined &&
+    element.children.some(isText) &&
+    element.parent?.children.slice(0, 50).some(isPeer) === true &&
+    isPlainText(element)
+  );
+}
+
+/** An element's names, without those that only repeat its heading: `<section id="cookies">` is about cookies. */
+function purposeOf(element: Element): string {
+  const { tag, attrs, parent } = element;
+  const names = namesOf(element).replace(NOT_A_PURPOSE, "");
+  if (!names) return "";
+  const withoutId = (): string => namesOf(element).replace(/\S+$/, "").replace(NOT_A_PURPOSE, "");
+  if (attrs.id && (tag === "dt" || HEADINGS.has(tag) || HEADINGS.has(parent?.tag ?? ""))) return withoutId();
+  const heading = headingOf(element);
+  if (!heading || heading.size > 100) return names;
+  const topic = textOf(heading).toLowerCase();
+  if (!topic.includes("author") && isChapter(element)) return withoutWordsOf(topic, names);
   const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
-  return letters(textOf(heading)) === letters(attrs.id);
+  return attrs.id && attrs.id !== "comments" && letters(topic) === letters(attrs.id) ? withoutId() : names;
+}
+
+function withoutWordsOf(topic: string, names: string): string {
+  return names.replace(/[a-z]{4,}/g, (word) => (topic.includes(word.replace(/s$/, "")) ? "" : word));
+}
+
+/** Whether an element is named only for what the page is about, as are the parts of a cookie policy. */
+export function isOnTopic(element: Element, title: string): boolean {
+  const purpose = purposeOf(element);
+  return (
+    SITE_PART.test(purpose) &&
+    !SITE_PART.test(withoutWordsOf(title.toLowerCase(), purpose)) &&
+    !/banner|notice|bar\b/.test(purpose) &&
+    element.prose > element.size / 2 &&
+    isPlainText(element)
+  );
 }
 
 function hasHeadline(element: Element): boolean {
@@ -71,15 +116,42 @@ function hasHeadline(element: Element): boolean {
 }
 
 export function isComments(element: Element): boolean {
-  return COMMENTS.test(purposeOf(element));
+  const purpose = purposeOf(element);
+  if (!COMMENTS.test(purpose)) return false;
+  // API references call a description a comment. It is bare text, with no author and no other beside it.
+  const isOther = (node: Node): boolean =>
+    isElement(node) && node !== element && COMMENTS.test(namesOf(node));
+  return (
+    !/comment(\s|$)/.test(purpose) ||
+    !element.children.every((child) => !isElement(child) || /^(p|pre|ul|ol|dl|h\d)$/.test(child.tag)) ||
+    element.parent?.children.slice(0, 50).some(isOther) === true
+  );
+}
+
+export function isRelated(element: Element): boolean {
+  return RELATED.test(purposeOf(element));
+}
+
+/** Whether an `<aside>` is a note in the text, and not a column beside it. */
+function isNote(aside: Element): boolean {
+  if (CALLOUT.test(`${namesOf(aside)} ${aside.attrs.role}`)) return true;
+  const siblings = aside.parent?.children.slice(0, 50).filter(isElement) ?? [];
+  return (
+    (siblings.length === 1 || siblings.some(({ tag }) => tag === "p")) &&
+    closest(aside, (outer) => isMain(outer) || outer.tag === "article") !== undefined &&
+    aside.prose > aside.size * 0.6 &&
+    isPlainText(aside)
+  );
 }
 
 /** Whether an element looks like a part of the site around the content. */
 export function isSitePart(element: Element): boolean {
   const { tag, attrs, size, prose } = element;
-  if (tag === "footer" && element.parent?.tag === "blockquote") return false;
+  if (tag === "footer" && (element.parent?.tag === "blockquote" || /footnote/.test(namesOf(element))))
+    return false;
   if (TAGS.has(tag) || ROLES.has(attrs.role ?? "")) return true;
-  if (tag === "aside") return !CALLOUT.test(`${namesOf(element)} ${attrs.role}`);
+  if (tag === "aside")
+    return !isNote(element) || (!CALLOUT.test(namesOf(element)) && SITE_PART.test(purposeOf(element)));
   if (tag === "form" && prose < 200 && !hasHeadline(element) && !PRICE.test(textOf(element))) return true;
   if (tag === "header" && !hasHeadline(element)) {
     if (!closest(element, (outer) => isMain(outer) || outer.tag === "article" || outer.tag === "section"))
@@ -87,11 +159,14 @@ export function isSitePart(element: Element): boolean {
   }
   if (tag === "button") {
     const opensSection = attrs["aria-expanded"] !== undefined && attrs["aria-haspopup"] === undefined;
-    if (!opensSection && attrs.role !== "tab" && size < 20) return !HEADINGS.has(element.parent?.tag ?? "");
+    if (!opensSection && attrs.role !== "tab" && size < 20)
+      return !HEADINGS.has(element.parent?.tag ?? "") && !/\?\s*$/.test(textOf(element));
   }
   if (
     attrs["aria-hidden"] === "true" &&
     !attrs["aria-labelledby"] &&
+    // A price is often written twice, once to be seen and once to be read aloud.
+    !(size < 20 && PRICE.test(textOf(element))) &&
     !/katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicate))/.test(
       `${namesOf(element)} ${attrs.role}`,
     )
@@ -106,9 +181,20 @@ export function isSitePart(element: Element): boolean {
   );
 }
 
+/** Whether a caption is the writer's own explanation, as opposed to the label and credit of a press photograph. */
+function isLegend(caption: Element): boolean {
+  return (
+    /^\s*(fig(ure|\.)?|table|chart|listing|abb(ildung|\.)|图|図)\s*\d/i.test(textOf(caption)) ||
+    find(caption.parent ?? caption, ({ tag }) => /^(table|pre|blockquote)$/.test(tag)) !== undefined ||
+    (caption.linked === 0 && !namesOf(caption) && !find(caption, namesOf) && !CREDIT.test(textOf(caption)))
+  );
+}
+
 export function isArticleTrimming(element: Element): boolean {
   const { tag, attrs } = element;
-  if (tag === "figcaption" || tag === "h1" || (tag === "header" && hasHeadline(element))) return true;
+  if (tag === "figcaption") return !isLegend(element);
+  if (tag === "header" && hasHeadline(element))
+    return !find(element, (inner) => inner.tag === "p" && inner.prose > 60);
   if (tag === "figure" && !find(element, (inner) => /^(table|pre|blockquote|img)$/.test(inner.tag)))
     return true;
   return (

@@ -10,7 +10,7 @@ import {
   withAncestors,
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
-import { isComments, isSitePart } from "./boilerplate.js";
+import { isComments, isRelated, isSitePart } from "./boilerplate.js";
 import { isOpinions } from "./product.js";
 
 /** The share of its score that an element keeps for each ancestor that is named like boilerplate. */
@@ -47,7 +47,7 @@ export function teasersOf(root: Element): Set<Element> {
 }
 
 /** The elements around the text with which the page's own summary begins. */
-function holdersOf(root: Element, summary: string): Set<Element> {
+export function holdersOf(root: Element, summary: string): Set<Element> {
   const start = summary.slice(0, 40);
   if (start.length < 40) return new Set();
   const quotes = findAll(root, ({ children }) =>
@@ -68,7 +68,9 @@ export function coreOf(root: Element, teasers: Set<Element>, summary: string, is
       own -= child.prose;
       if (isProduct && isOpinions(child)) continue;
       const isAside =
-        child.tag !== "body" && child.tag !== "form" && (isSitePart(child) || isComments(child));
+        child.tag !== "body" &&
+        child.tag !== "form" &&
+        (isSitePart(child) || isRelated(child) || isComments(child));
       const isBody = child.attrs.itemprop === "articleBody";
       const near = visit(
         child,

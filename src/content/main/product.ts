@@ -11,6 +11,7 @@ import {
   walk,
   withAncestors,
 } from "../html/tree.js";
+import { oneLine } from "../text.js";
 import { anyWord, PRICE, pruneParts } from "./boilerplate.js";
 
 const OPINIONS = anyWord("reviews? testimonials? questions qa yotpo bazaarvoice jdgm okendo trustpilot ugc");
@@ -50,12 +51,26 @@ export function trimProduct(root: Element, kept: Set<Element>, teasers: Set<Elem
   const described = withAncestors(
     findOutermost(root, (element) => element.prose > 100 && /\bdescription\b/.test(namesOf(element))),
   );
+  const said = new Set<string>();
+  // Shops write a description once for each size of screen.
+  const copies = new Set(
+    findOutermost(root, (element) => {
+      const isBox =
+        element.prose > 100 &&
+        element.size < 5000 &&
+        element.children.some((child) => isElement(child) && child.tag === "p");
+      const text = isBox ? oneLine(textOf(element), 10_000) : "";
+      return text && (said.has(text) || !said.add(text));
+    }),
+  );
   pruneParts(root, (element) => {
+    if (copies.has(element)) return true;
     if (kept.has(element)) return false;
     if (teasers.has(element) || isOpinions(element)) return true;
     const names = namesOf(element);
     return (
       !described.has(element) &&
+      element.attrs.role !== "tabpanel" &&
       (SHOP_PART.test(names) || (SLIDES.test(names) && element.prose < element.size * 0.4))
     );
   });

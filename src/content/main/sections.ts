@@ -1,5 +1,15 @@
-import { type Element, find, findAll, HEADINGS, isElement, namesOf, textOf } from "../html/tree.js";
+import {
+  type Element,
+  find,
+  findAll,
+  findOutermost,
+  HEADINGS,
+  isElement,
+  namesOf,
+  textOf,
+} from "../html/tree.js";
 import { oneLine } from "../text.js";
+import { isChapter } from "./boilerplate.js";
 
 const ELSEWHERE = new RegExp(
   `^(${String.raw`(explore |shop |view )?(related|similar|recommended|suggested)( \w+){0,2}
@@ -17,6 +27,10 @@ const ELSEWHERE = new RegExp(
 const ACTION =
   /^\s*((learn|read|see|view|find out) (more|all|details)|quick (shop|view|add)|add to \w+|(shop|buy) now|continue reading)\W*$/i;
 
+export function leadsElsewhere(heading: Element): boolean {
+  return heading.size < 60 && ELSEWHERE.test(oneLine(textOf(heading)));
+}
+
 function firstText(element: Element): Element | undefined {
   const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
   return isElement(first) ? first : undefined;
@@ -25,8 +39,8 @@ function firstText(element: Element): Element | undefined {
 /** The boxes whose heading says that they lead elsewhere, such as "You may also like". */
 export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
   const sections = new Set<Element>();
-  for (const heading of findAll(root, ({ tag, size }) => HEADINGS.has(tag) && tag !== "h1" && size < 60)) {
-    if (!ELSEWHERE.test(oneLine(textOf(heading)))) continue;
+  for (const heading of findAll(root, ({ tag }) => HEADINGS.has(tag) && tag !== "h1")) {
+    if (!leadsElsewhere(heading)) continue;
     let box = heading;
     // The smallest box that begins with the heading and has something under it.
     while (
@@ -37,7 +51,8 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
     ) {
       box = box.parent;
     }
-    const isProse = box.prose > box.size * 0.7 && box.size > 600;
+    const isProse =
+      (box.prose > box.size * 0.7 && box.size > 600) || (isChapter(box) && !/author/i.test(textOf(heading)));
     if (box !== heading && !isProse && !find(box, ({ tag }) => tag === "pre" || tag === "code"))
       sections.add(box);
   }
@@ -77,9 +92,9 @@ export function repeatsOf(root: Element, teasers: Set<Element>): Set<Element> {
       said.add(text);
     }
   }
-  const actions = findAll(
+  const actions = findOutermost(
     root,
-    (element) => element.tag === "a" && element.size < 25 && ACTION.test(textOf(element)),
+    (element) => element.size > 5 && element.size < 25 && ACTION.test(textOf(element)),
   );
   return new Set(teasers.size > 0 && actions.length > 3 ? [...repeats, ...actions] : repeats);
 }

@@ -8,12 +8,22 @@ import {
   findAll,
   isElement,
   isMain,
+  type Node,
+  textOf,
   withAncestors,
 } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { trimArticle } from "./article.js";
-import { isComments, isSitePart, pruneParts } from "./boilerplate.js";
-import { coreOf, headlineOf, signatureOf, teasersOf } from "./core.js";
+import {
+  isArticleTrimming,
+  isComments,
+  isOnTopic,
+  isPlainText,
+  isRelated,
+  isSitePart,
+  pruneParts,
+} from "./boilerplate.js";
+import { coreOf, headlineOf, holdersOf, signatureOf, teasersOf } from "./core.js";
 import { type Claim, claimOf, looksLikeArticle } from "./kind.js";
 import { productParts, sellsOneThing, trimProduct } from "./product.js";
 import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
@@ -26,6 +36,7 @@ const GAIN = 1.3;
 
 /** The fixed points of a page, around which the rest is cleared. */
 interface Landmarks {
+  title: string;
   root: Element;
   core: Element;
   main: Element | undefined;
@@ -43,14 +54,28 @@ function holds(outer: Element, inner: Element): boolean {
   return closest(inner, (element) => element === outer) !== undefined;
 }
 
+function isBareParagraph(node: Node): boolean {
+  return isElement(node) && node.tag === "p" && !node.attrs.class && node.prose > 60;
+}
+
+/** A bare paragraph, or a box with a heading and a list, such as a recipe's ingredients. */
+function isProseBlock(element: Element): boolean {
+  if (isBareParagraph(element)) return true;
+  const has = (tags: RegExp): boolean => find(element, ({ tag }) => tags.test(tag)) !== undefined;
+  return has(/^h[2-4]$/) && has(/^[uo]l$/) && isPlainText(element) && !isArticleTrimming(element);
+}
+
 /** Whether `outer` has more of the same text beside `inner`: code, tabs, or parts of the core's make. */
 function continues(outer: Element, inner: Element, core: Element): boolean {
   const isTwin = (element: Element): boolean =>
     element.attrs.class !== undefined && signatureOf(element) === signatureOf(core);
+  const isInArticle = closest(outer, isArticleTag) !== undefined;
   return outer.children.filter(isElement).some((child) => {
     if (child === inner || child.size === 0) return false;
     if (child.tag === "pre" || child.tag === "details" || child.attrs.role === "tabpanel") return true;
     if (child.tag === "table") return child.linked < child.size / 2 && inner.tag !== "table";
+    if (isInArticle && (child.tag === "header" ? child.children.some(isBareParagraph) : isProseBlock(child)))
+      return true;
     if (child.tag === "section" && inner.tag === "section") return child.prose > 0;
     return child.prose > 0 && (isTwin(child) || find(child, isTwin) !== undefined);
   });
@@ -80,8 +105,9 @@ function hasOwnText({ core, teasers }: Landmarks): boolean {
   );
 }
 
-function removeSiteParts({ root, core, main, kept }: Landmarks, hasSubject: boolean): void {
+function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks, hasSubject: boolean): void {
   const sections = hasSubject ? sideSections(root, kept) : new Set();
+  const topic = headline ? textOf(headline) : title;
   // A name such as "nav-section" on most of the main text is not what it seems.
   const isMisnamed = (element: Element): boolean =>
     main !== undefined &&
@@ -89,19 +115,27 @@ function removeSiteParts({ root, core, main, kept }: Landmarks, hasSubject: bool
     element.prose > Math.max(main.prose, core.prose) / 2 &&
     holds(main, element);
   const isBoilerplate = (element: Element): boolean =>
-    sections.has(element) || isComments(element) || (isSitePart(element) && !isMisnamed(element));
+    sections.has(element) ||
+    isComments(element) ||
+    (isRelated(element) && (hasSubject || !main || !holds(main, element)) && !isMisnamed(element)) ||
+    (isSitePart(element) && !isMisnamed(element) && !isOnTopic(element, topic));
   pruneParts(root, (element) => !kept.has(element) && isBoilerplate(element));
   measure(root);
 }
 
 /** Whether a page that calls itself an article is one, and not a listing or a run of unrelated sections. */
 function bearsOutArticle(landmarks: Landmarks, claim: Claim): boolean {
-  const { root, core, main } = landmarks;
+  const { root, core, main, headline, teasers } = landmarks;
   const isSpread = core.prose < (main ?? root).prose * 0.3 && !closest(core, isArticleTag);
-  return hasOwnText(landmarks) && (claim === "story" || !isSpread);
+  const teased = findAll(main ?? root, (one) => teasers.has(one)).reduce((sum, { prose }) => sum + prose, 0);
+  const isFrontPage =
+    core.prose < PROSE.ample / 2 &&
+    teased > core.prose * 3 &&
+    !(headline && holds(closest(core, isArticleTag) ?? core.parent ?? core, headline));
+  return hasOwnText(landmarks) && !isFrontPage && (claim === "story" || !isSpread);
 }
 
-function articleOf({ root, core, headline, teasers }: Landmarks, url: string): Element {
+function articleOf({ title, root, core, headline, teasers }: Landmarks, url: string): Element {
   const kept = withAncestors([core]);
   const inCore = new Set(findAll(core, () => true));
   const isInArticle = closest(core, isArticleTag) !== undefined;
@@ -113,7 +147,7 @@ function articleOf({ root, core, headline, teasers }: Landmarks, url: string): E
   const isWhole = (element: Element): boolean =>
     isMain(element) || (isArticleTag(element) && headline !== undefined && holds(element, headline));
   const container = widen(core, isWhole);
-  trimArticle(container, kept, url);
+  trimArticle(container, kept, url, title);
   return container;
 }
 
@@ -138,14 +172,13 @@ function regionOf({ root, core, main, headline }: Landmarks): Element {
 }
 
 /** Removes menus, buttons and what cards repeat. Documentation has none of these, and its links matter. */
-function trimRegion(region: Element, { core, main, teasers, kept }: Landmarks): void {
+function trimRegion(region: Element, { core, main, teasers, kept }: Landmarks, isProduct: boolean): void {
   if (find(region, ({ tag }) => tag === "pre")) return;
   const inCore = new Set(findAll(core, () => true));
   const repeats = repeatsOf(region, teasers);
   const isMarked = region === main || isArticleTag(region);
   const isControl = (element: Element): boolean =>
-    region.prose > PROSE.brief * 2 &&
-    !inCore.has(element) &&
+    (isProduct || (region.prose > PROSE.brief * 2 && !inCore.has(element))) &&
     (isCallToAction(element) || (!isMarked && isMenu(element)));
   pruneParts(region, (element) => !kept.has(element) && (repeats.has(element) || isControl(element)));
 }
@@ -175,16 +208,18 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
 
   const main = mainOf(root, core, headline);
   const kept = withAncestors([core, main, headline].filter(isElement));
-  const landmarks = { root, core, main, headline, teasers, kept };
+  const description = descriptionOf(page.declared);
+  if (isProduct && main) for (const holder of holdersOf(main, description)) kept.add(holder);
+  const landmarks = { title, root, core, main, headline, teasers, kept };
   removeSiteParts(landmarks, isProduct || hasOwnText(landmarks));
   if (isProduct) {
     trimProduct(root, kept, teasers);
-    const parts = productParts(main ?? root, headline, descriptionOf(page.declared));
+    const parts = productParts(main ?? root, headline, description);
     if (parts) return parts;
   } else if (claim === "none" ? looksLikeArticle(page, core) : claim !== "other") {
     if (bearsOutArticle(landmarks, claim)) return [articleOf(landmarks, page.url)];
   }
   const region = regionOf(landmarks);
-  trimRegion(region, landmarks);
+  trimRegion(region, landmarks, isProduct);
   return headline && !holds(region, headline) ? [headline, region] : [region];
 }

@@ -6,14 +6,14 @@ import {
   find,
   findAll,
   findOutermost,
+  HEADINGS,
   isElement,
   namesOf,
-  prune,
   walk,
   withAncestors,
 } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { anyWord, isComments, isSitePart, pruneParts } from "./boilerplate.js";
+import { anyWord, isComments, isRelated, isSitePart, pruneParts } from "./boilerplate.js";
 import { attributionsOf, bodiesOf, isPost, shortenQuotes } from "./posts.js";
 
 const THREAD_TYPE = /\b(DiscussionForumPosting|QAPage)\b/;
@@ -25,21 +25,54 @@ const POST_TRIMMING = anyWord(String.raw`
   signature sig\d* postprofile user-?(info|extras|stats|title|card) author-(info|stats|statistics) reactions?
   likes? vot(e|es|ing) actions? action-bar controls buttons badges? last-?edit edited quick-reply similar suggested`);
 
-/** More comments than this under a question and its answers would crowd out the answers. */
-const MAX_REMARKS = 8;
-
 function hasThreadAddress(url: string): boolean {
   const { hostname, pathname, search } = new URL(url);
   return /\d/.test(pathname + search) && (THREAD_HOST.test(hostname) || THREAD_PATH.test(pathname + search));
 }
 
+/** Whether the longest text is one in a row of posts that have no titles of their own, under one headline. */
+function isOneOfPosts(core: Element, headline: Element | undefined): boolean {
+  const isUntitled = (post: Element): boolean =>
+    post.size > 0 &&
+    isPost(post) &&
+    !find(
+      post,
+      ({ tag, size, linked }) => /^h[12]$/.test(tag) || (HEADINGS.has(tag) && size === linked && size > 30),
+    );
+  const own = closest(core, isPost);
+  if (!headline || (own && (!isUntitled(own) || closest(own.parent, isComments)))) return false;
+  const row = (own?.parent ?? core).children.filter(isElement).filter(isUntitled);
+  return (
+    row.length > 2 && (own !== undefined || row.reduce((sum, { prose }) => sum + prose, 0) > core.prose * 0.8)
+  );
+}
+
+/** The paragraphs between the headline and the first post: an opening post that is not marked as one. */
+function openingOf(root: Element, headline: Element | undefined, first: Element | undefined): Element[] {
+  if (!headline || !first || !closest(first, isComments)) return [];
+  const marks = findOutermost(
+    root,
+    (one) => one === headline || one === first || (one.tag === "p" && one.linked < one.size / 2),
+  );
+  const between = marks.slice(marks.indexOf(headline) + 1, marks.indexOf(first));
+  const post = closest(first, isComments);
+  return between.filter((paragraph) => !closest(paragraph, (outer) => outer === post));
+}
+
 /** Tells a thread, whose every post is content, from an article, whose comments are not. */
-function isThread({ declared, url }: ParsedHtml, root: Element, core: Element, bodies: Element[]): boolean {
+function isThread(
+  { declared, url }: ParsedHtml,
+  root: Element,
+  core: Element,
+  bodies: Element[],
+  headline: Element | undefined,
+): boolean {
   const { types, meta } = declared;
   if (THREAD_TYPE.test(types) || /discourse|vbulletin|phpbb/i.test(meta.get("generator") ?? "")) return true;
   if (/NewsArticle|BlogPosting/.test(types)) return false;
   const posts = findAll(root, (element) => element.size > 0 && element.tag !== "span" && isPost(element));
   if (hasThreadAddress(url) && (bodies.length > 1 || posts.length > 1)) return true;
+  if (isOneOfPosts(core, headline)) return true;
   if (/Article\b/.test(types) || meta.get("og:type") === "article") return false;
 
   // Under an article, comments are made differently from the text. In a thread, the longest text has its like.
@@ -53,21 +86,12 @@ function isThread({ declared, url }: ParsedHtml, root: Element, core: Element, b
     /(^|\s)(answer|reply)(\s|$)/.test(namesOf(post)) && find(post, isComments) !== undefined;
   if (hasLike(bodies) || posts.some(isAnswer)) return true;
   const comments = findOutermost(root, isComments).reduce((sum, { prose }) => sum + prose, 0);
+  if (comments > 0 && hasThreadAddress(url)) return true;
   return (
     posts.length > 1 &&
     comments > 0 &&
-    (root.prose - comments < 100 ||
+    (root.prose - comments < Math.max(100, comments / 15) ||
       (hasLike(posts) && closest(core, isComments) !== undefined && root.prose - comments < 400))
-  );
-}
-
-/** The comments under a question or an answer, which are asides and not posts. */
-function isRemarks(element: Element): boolean {
-  const isQuestionOrAnswer = ({ attrs }: Element): boolean =>
-    /(^|\s)(question|answer)(\s|$)/.test(attrs.class ?? "");
-  return (
-    /(^|\s)comments(\s|$)/.test(element.attrs.class ?? "") &&
-    closest(element.parent, isQuestionOrAnswer) !== undefined
   );
 }
 
@@ -85,7 +109,7 @@ function removeTrimmings(root: Element, kept: Set<Element>, bodies: Element[]): 
     const names = namesOf(element);
     if (inBody.has(element)) return element.tag === "button" || /\b(signature|expand-link)\b/.test(names);
     const namesAuthor = (element.tag === "header" || element.tag === "footer") && closest(element, isPost);
-    return POST_TRIMMING.test(names) || (!namesAuthor && isSitePart(element));
+    return POST_TRIMMING.test(names) || isRelated(element) || (!namesAuthor && isSitePart(element));
   });
   measure(root);
 }
@@ -106,13 +130,9 @@ export function threadOf(
   headline: Element | undefined,
 ): Element[] | undefined {
   const found = bodiesOf(root);
-  if (!isThread(page, root, core, found)) return undefined;
+  if (!isThread(page, root, core, found, headline)) return undefined;
 
-  const remarks = new Set(findAll(root, isRemarks));
-  const isRemark = (body: Element): boolean => closest(body, (outer) => remarks.has(outer)) !== undefined;
-  const isChatty = found.filter(isRemark).length > MAX_REMARKS;
-  if (isChatty) prune(root, (element) => remarks.has(element));
-  const named = found.filter((body) => !isInMargin(body) && !(isChatty && isRemark(body)));
+  const named = found.filter((body) => !isInMargin(body));
   const isTheText = named.reduce((sum, { prose }) => sum + prose, 0) >= core.prose / 2;
   const bodies = isTheText ? named : [];
   const posts =
@@ -120,12 +140,13 @@ export function threadOf(
   const kept = withAncestors(posts.length === 0 || closest(core, isPost) ? [...posts, core] : posts);
   const attributions = attributionsOf(bodies);
   removeTrimmings(root, kept, bodies);
-  const container = containerOf(root, kept, new Set(posts));
+  const opening = openingOf(root, headline, posts[0]);
+  const container = containerOf(root, withAncestors([...kept, ...opening]), new Set(posts));
   const parts = headline ? [headline] : [];
   if (bodies.length === 0) return withAncestors(parts).has(container) ? [container] : [...parts, container];
 
   shortenQuotes(bodies);
-  const isBody = new Set(bodies);
+  const isBody = new Set([...opening, ...bodies]);
   const aroundBodies = withAncestors([...bodies, ...parts]);
   walk(container, (element) => {
     const attribution = attributions.get(element);

@@ -1,0 +1,125 @@
+import { describe, expect, test } from "vitest";
+import { prose, read, site, times } from "./support.js";
+
+const STORY = '<meta property="article:published_time" content="2024-01-01">';
+const PRODUCT = '<meta property="og:type" content="product">';
+const THREAD_URL = "https://site.example/threads/12";
+const kept = prose("KEPT", 1);
+const body = times(4, () => prose("KEPT", 4));
+const links = (label: string) =>
+  `<ul>${times(3, (n) => `<li><a href="/g/${n}">${label} guide to trimming the wicks of lamps</a>`)}</ul>`;
+
+/** Every `KEPT` of the page must come out, and no `NOISE`. */
+async function expectContent(html: string, url?: string) {
+  const { text } = await read(html, url ? { url } : {});
+  expect(text.match(/KEPT/g)).toEqual(html.match(/KEPT/g));
+  expect(text).not.toMatch(/NOISE|NAV|FOOTER/);
+}
+
+describe("an article keeps", () => {
+  test.each([
+    [
+      "a numbered figure's caption",
+      '<figure><img src="a"><figcaption class="c">Figure 1: KEPT</figcaption></figure>',
+    ],
+    ["a plain caption", '<figure><img src="a"><figcaption>KEPT at dusk</figcaption></figure>'],
+    ["no credit", '<figure><img src="a"><figcaption>NOISE. Photo: Ana</figcaption></figure>'],
+    [
+      "a quotation's source",
+      '<figure><blockquote>KEPT</blockquote><figcaption class="c">KEPT</figcaption></figure>',
+    ],
+    ["links that it introduces", `<p>Read these:</p>${links("KEPT")}<h2>Sources</h2>${links("KEPT")}`],
+    ["no related links", `<p>Related:</p>${links("NOISE")}`],
+    ["a link to a file", '<p><a href="/report.pdf">KEPT Download the whole report</a></p>'],
+    [
+      "linked headings",
+      times(3, (n) => `<h3><a href="/${n}">KEPT The best brass lamp of all</a></h3>${kept}`),
+    ],
+    ["an aside in its text", `<aside><h3>KEPT</h3>${kept}</aside>`],
+    ["footnotes", '<footer class="footnotes"><ol><li>KEPT</ol></footer>'],
+  ])("%s", (_name, part) =>
+    expectContent(site(`<article><h1>Lighthouses</h1>${body}${part}${body}</article>`, STORY)),
+  );
+
+  test.each([
+    ["a heading that the title lacks", `<h1>KEPT by night</h1>${body}`],
+    ["its lead", `<header><h1>Lighthouses</h1>${kept}</header><div>${body}</div>`],
+    ["paragraphs beside its body", `<h1>Lighthouses</h1>${kept}<div>${body}${body}</div>${kept}`],
+    ["a box of short steps", `<div>${body}</div><div><h2>Steps</h2><ol><li>KEPT<li>KEPT</ol></div>`],
+  ])("%s", (_name, inside) => expectContent(site(`<article>${inside}</article>`, STORY)));
+});
+
+describe.each(["", STORY])("a topic that resembles boilerplate stays (%#)", (head) => {
+  test.each(["Related work", "Cookies", "Share", "Comments", "Similar triangles", "Recommended settings"])(
+    "%s",
+    (topic) => {
+      const name = topic.toLowerCase().replace(" ", "-");
+      const section = `<section class="${name}"><h2>2. ${topic}</h2>${kept}</section>`;
+      return expectContent(site(`<main>${body}${section}${section.replace("2. ", "")}</main>`, head));
+    },
+  );
+});
+
+test.each([
+  [
+    "the parts of a cookie policy",
+    `<main><h1>Cookie policy</h1>${body}<div class="cookie-kind">${kept}</div></main>
+    <div class="cookies">${prose("NOISE")}<button>Accept</button></div>`,
+  ],
+  [
+    "the descriptions of an API reference",
+    `<main>${times(4, () => `<section><h3>KEPT</h3><div class="api-comment">${kept}</div></section>`)}</main>`,
+  ],
+  ["a question on a button", `<main>${body}<div><button>KEPT?</button>${kept}</div></main>`],
+  [
+    "a listing whose cards are named as related",
+    `<main><h1>Guides</h1><div class="recirc">${links("KEPT")}</div></main>`,
+  ],
+])("%s", (_name, page) => expectContent(site(page)));
+
+test("a product keeps its visible price, its tabs, and its description once", async () => {
+  const description = `<div>${prose("Brass", 2)}</div>`;
+  const { text } = await read(
+    site(
+      `<main><h1>Lamp</h1><span aria-hidden="true">$49</span><span class="sr-only">49 dollars</span>
+      ${description}${description}<div role="tabpanel" id="shipping" hidden>Two days.</div></main>`,
+      PRODUCT,
+    ),
+  );
+  expect(text.match(/\$49|Brass|Two days/g)).toEqual(["$49", "Brass", "Two days"]);
+});
+
+describe("a thread keeps", () => {
+  const said = (n: number) => prose("KEPT", n === 2 ? 20 : 1);
+
+  test.each([
+    [
+      "posts in bare articles",
+      times(5, (n) => `<article><a href="/u/${n}">somebody-with-a-name</a>${said(n)}</article>`),
+    ],
+    [
+      "replies beside their post",
+      `<div class="post">${body}</div>${times(5, () => `<div class="comment">${kept}</div>`)}`,
+    ],
+    [
+      "a discussion that dwarfs its summary",
+      `${prose("KEPT", 3)}<div id="comments">${times(30, () => `<div class="comment">${prose("KEPT", 3)}</div>`)}</div>`,
+    ],
+  ])("%s", (_name, posts) => expectContent(site(`<main><h1>Which lamp?</h1>${posts}</main>`)));
+
+  test.each([
+    [
+      "unnamed replies",
+      `<div>${body}</div><div id="comments">${times(5, (n) => `<div>${said(n)}</div>`)}</div>`,
+    ],
+    [
+      "a short opening post",
+      `<div><p>KEPT?</p></div>${times(5, (n) => `<div class="comment-body">${said(n)}</div>`)}`,
+    ],
+    [
+      "every comment under an answer",
+      `<div class="answer"><div class="post-body">${body}</div>
+      <div class="comments">${times(12, () => '<div><span class="comment-copy">KEPT no longer true</span></div>')}</div></div>`,
+    ],
+  ])("%s", (_name, posts) => expectContent(site(`<main><h1>Which lamp?</h1>${posts}</main>`), THREAD_URL));
+});

@@ -38,11 +38,12 @@ async function install({ output, signal }: Invocation): Promise<string> {
   }
   output.note("Downloading Chromium…");
   const patchright = dirname(createRequire(import.meta.url).resolve("patchright/package.json"));
-  // Only root can add the system libraries that the download needs.
-  const libraries = isRoot && existsSync("/etc/debian_version") ? ["--with-deps"] : [];
-  const args = [join(patchright, "cli.js"), "install", "--no-shell", ...libraries, "chromium"];
-  await runProgram(process.execPath, args, signal);
+  const patchrightCommand = (...args: string[]): Promise<void> =>
+    runProgram(process.execPath, [join(patchright, "cli.js"), ...args, "chromium"], signal);
+  await patchrightCommand("install", "--no-shell");
   const downloaded = await installedBrowser();
+  // Only root can add the system's libraries. It is a step apart, since apt may be what has just failed.
+  if (downloaded && isRoot && existsSync("/etc/debian_version")) await patchrightCommand("install-deps");
   if (downloaded) return downloaded;
   throw new SearchwrightError(
     "browser_unavailable",

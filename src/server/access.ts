@@ -2,6 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import { show } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
 import { Refusal } from "./exchange.js";
 import type { HttpServerOptions } from "./options.js";
 
@@ -91,6 +92,12 @@ export class Access {
       (areLoopback ? page.port === self.port : page.host === self.host)
     );
   }
+}
+
+/** Refuses a token that no header can carry, without quoting it. */
+export function checkTokenForm(token: string | undefined): void {
+  if (token === undefined || /^[!-~]([ -~]*[!-~])?$/.test(token)) return;
+  throw new SearchwrightError("invalid_input", "The server's token must be printable ASCII, and not blank.");
 }
 
 /** Takes the token out of `?token=` and out of a leading `/t/<token>`, for clients that append their own path. */

@@ -1,9 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { check } from "../core/check.js";
-import { SearchwrightError } from "../core/errors.js";
 import type { ToolClient } from "../tools/client.js";
 import { bindTools } from "../tools/toolbox.js";
-import { Access, takeUrlTokens } from "./access.js";
+import { Access, checkTokenForm, takeUrlTokens } from "./access.js";
 import { Drain } from "./drain.js";
 import { Refusal, readBody, refuse, sendJson, signalOf } from "./exchange.js";
 import { DEFAULT_ADDRESS, inUrl, isWildcard, listen, originOf } from "./listen.js";
@@ -40,9 +39,7 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     publicUrl,
     ...shared
   } = check(httpOptionsSchema, options, SUBJECT);
-  if (token !== undefined && !/^[!-~]([ -~]*[!-~])?$/.test(token)) {
-    throw new SearchwrightError("invalid_input", `${SUBJECT}: token must be printable ASCII, and not blank.`);
-  }
+  checkTokenForm(token);
   const { maxQueue: _, logger, ...toolOptions } = shared;
   const host = named.replace(/^\[(.*)\]$/, "$1");
   const service = new ToolService(client, shared, SUBJECT);
@@ -57,6 +54,8 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     if (closing) throw new Refusal(503, "closed", "The server is stopping.", { connection: "close" });
     if (!request.url?.startsWith("/")) throw new Refusal(400, "invalid_input", "The target must be a path.");
     const url = new URL(`http://server${request.url}`);
+    // Clients append "/search" to an address that their user may have ended with a slash.
+    url.pathname = url.pathname.replace(/\/{2,}/g, "/");
     // Probes know neither the token nor the server's name.
     if (url.pathname === "/healthz") return sendJson(response, 200, '{"status":"ok"}');
     const base = access.checkHost(request);

@@ -12,13 +12,13 @@ export function searxngArguments(sent: Record<string, unknown>): {
   args: Record<string, unknown>;
   skip: number;
 } {
-  const page = Number(sent.pageno || 1);
+  const page = Number(textOf(sent.pageno) || 1);
   if (!Number.isInteger(page) || page < 1 || page * PAGE_SIZE > SEARCH_LIMITS.results) {
     throw new Refusal(400, "invalid_input", `pageno must be from 1 to 10; got ${show(sent.pageno)}.`);
   }
   // "all" and "auto" ask for no language. The second half of "en-US" is a country.
   const [locale, language, region] =
-    /^(?!all$)([a-z]{2,3})(?:[-_]([a-z]{2}))?$/i.exec(String(sent.language ?? "")) ?? [];
+    /^(?!all$)([a-z]{2,3})(?:[-_]([a-z]{2}))?$/i.exec(textOf(sent.language)) ?? [];
   const args = {
     query: sent.q,
     k: page > 1 ? page * PAGE_SIZE : undefined,
@@ -26,9 +26,14 @@ export function searxngArguments(sent: Record<string, unknown>): {
     region,
     freshness: sent.time_range,
     // Clients send 0 unasked, so it leaves the engine's default.
-    safe_search: SAFE_SEARCH[Number(sent.safesearch)],
+    safe_search: SAFE_SEARCH[Number(textOf(sent.safesearch))],
   };
   return { args, skip: (page - 1) * PAGE_SIZE };
+}
+
+/** A JSON body may hold any value, and not every object can be made a string. */
+function textOf(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
 /** A result of `search` in SearXNG's form. A failure keeps its own fields, and has no `results` to mislead. */

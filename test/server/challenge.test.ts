@@ -47,8 +47,8 @@ test("Web_search by bare POSTs: time runs out, and the next call picks up the he
     timeoutMs: 15_000,
     publicUrl: "https://agent.example/",
   });
-  const post = async () => {
-    const params = { name: "Web_search", arguments: { state: "raft", limit: 1 } };
+  const post = async (limit?: number) => {
+    const params = { name: "Web_search", arguments: { state: "raft", limit } };
     const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
     const reply = await fetch(`${hasty.url}/mcp`, {
       method: "POST",
@@ -66,7 +66,7 @@ test("Web_search by bare POSTs: time runs out, and the next call picks up the he
   });
   const asked = web.mock.searches("bing").length;
   web.mock.solve("google");
-  expect((await post()).structuredContent.result).toMatchObject(topOf("raft"));
+  expect((await post(10)).structuredContent.result.slice(0, 1)).toMatchObject(topOf("raft"));
   expect(web.mock.searches("bing")).toHaveLength(asked);
 });
 

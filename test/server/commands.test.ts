@@ -6,6 +6,7 @@ import { startMockEngine } from "searchwright/testing";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/core/platform.js";
 import { CLI, type CliOptions, cliEnv, mockFlags, runCli, startCli, tempFile } from "../support/cli.js";
+import { hasRedis, startRedis } from "../support/redis.js";
 import { closing, serve, tempDir } from "../support/resources.js";
 
 const patiently = { timeout: 60_000 };
@@ -106,6 +107,30 @@ test("the command asks a running server, with plsearch's output and exit codes",
   child.kill();
   await done;
   expect(await ask()).toMatchObject({ code: 1, stderr: expect.stringContaining("searchwright serve") });
+});
+
+test("the command reaches a server on a port that fetch refuses", async ({ skip }) => {
+  const mock = closing(await startMockEngine());
+  const server = startCli(["serve", "--port", "10080", "--driver", "http", ...mockFlags(mock)]);
+  skip((await server.until(/listening|in use/))[0] === "in use", "port 10080 is taken");
+  expect((await runCli(["raft", "--port", "10080", "--engine", "bing"])).code).toBe(0);
+});
+
+test.runIf(hasRedis())("servers on one Redis share a cache, and outlast its outage", async () => {
+  const [mock, redis] = [closing(await startMockEngine()), closing(await startRedis())];
+  const flags = ["--driver", "http", "--engines", "bing", "--redis-url", redis.url];
+  const start = async () => {
+    const cli = startCli(["serve", "--port", "0", ...flags, ...mockFlags(mock, { pacing: { minGapMs: 1 } })]);
+    const [origin] = await cli.until(/http:\/\/127\.0\.0\.1:\d+(?=\/mcp)/);
+    return async (query: string) => (await fetch(`${origin}/search?q=${query}`)).json();
+  };
+  const [first, second] = await Promise.all([start(), start()]);
+  expect(await first("raft")).toMatchObject({ status: "ok" });
+  expect(await second("raft")).toMatchObject({ cached: true });
+  await redis.close();
+  expect(await first("paxos")).toMatchObject({ code: "store_unavailable" });
+  await redis.start();
+  await expect.poll(() => first("paxos"), patiently).toMatchObject({ status: "ok" });
 });
 
 test("serve drains on SIGTERM, and logs JSON with no secrets", async () => {

@@ -188,6 +188,11 @@ test("localvily's and SearXNG's paths", async () => {
   expect(await get("/search", json, '{"query":"a","k":1}')).toMatchObject({ count: 1 });
   expect(await get("/resume/old", json, "{}")).toMatchObject({ status: "error", code: "token_expired" });
   expect(await status("/search")).toBe(400);
+  expect(await status("//search?q=a&format=json")).toBe(200);
+  const odd = { toString: 1, valueOf: 1 };
+  const oddQuery = { q: "a", format: "json", pageno: odd, language: odd, safesearch: odd };
+  expect(await status("/search", json, JSON.stringify(oddQuery))).toBe(200);
+  expect(await status("/resume", json, JSON.stringify({ resume_token: odd }))).toBe(400);
   const page = await get(
     "/search?q=a&format=json&pageno=2&language=en-US&safesearch=1&time_range=&categories=",
   );

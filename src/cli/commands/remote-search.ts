@@ -1,6 +1,9 @@
+import { type IncomingMessage, request } from "node:http";
+import { json } from "node:stream/consumers";
 import type { SearchAndFetchOptions } from "../../client/types.js";
 import { messageOf, SearchwrightError } from "../../core/errors.js";
 import { describeDuration, sleep, withTimeout } from "../../core/time.js";
+import { checkTokenForm } from "../../server/access.js";
 import { DEFAULT_ADDRESS, originOf } from "../../server/listen.js";
 import type { SearchBody } from "../../tools/search/answers.js";
 import type { ErrorBody, PausedBody } from "../../tools/search/failures.js";
@@ -57,6 +60,7 @@ function asker(
   if (!URL.canParse(origin) || /[/@?#]/.test(host)) {
     throw usageError("--host must be a name or an address, with no scheme, port or path.");
   }
+  checkTokenForm(token);
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   const start = `Start it with: searchwright serve --port ${port}`;
   const cannotAsk = (reason: string): SearchwrightError =>
@@ -64,18 +68,18 @@ function asker(
   const onTimeout = (): Error => cannotAsk(`it did not answer within ${describeDuration(timeoutMs)}.`);
   return (tool, args) =>
     withTimeout({ ms: timeoutMs, signal, onTimeout }, async (signal) => {
-      const request = {
-        method: "POST",
-        headers,
-        body: JSON.stringify(args),
-        redirect: "error",
-        signal,
-      } as const;
-      const response = await fetch(`${origin}/${tool}`, request).catch((error: Error) => {
-        throw cannotAsk(`${messageOf(error.cause ?? error) || "no connection"}. ${start}`);
+      // fetch would refuse some ports that a server can listen on, such as 6000 and 10080.
+      const sent = request(`${origin}/${tool}`, { method: "POST", headers, signal }).end(
+        JSON.stringify(args),
+      );
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        sent.on("response", resolve);
+        sent.on("error", (error) => reject(cannotAsk(`${messageOf(error) || "no connection"}. ${start}`)));
       });
-      const reply: Reply | undefined = await response.json().catch(() => undefined);
-      if (response.status === 401) throw cannotAsk("it needs its token. Set SEARCHWRIGHT_TOKEN.");
+      const reply = (await json(response).catch(() => undefined)) as Reply | undefined;
+      if (response.statusCode === 401) {
+        throw cannotAsk(token ? "it refuses this token." : "it needs its token. Set SEARCHWRIGHT_TOKEN.");
+      }
       // Only a tool's answer names a driver.
       if (reply?.driver && (reply.status !== "ok" || Array.isArray(reply.results))) return reply;
       throw cannotAsk(

@@ -41,7 +41,7 @@ export async function failureOutput(
   call: ToolCall,
 ): Promise<ToolOutput> {
   const client = await call.client().catch(() => undefined);
-  const paused = client && pausedCalls(client).get(error.resumeToken ?? String(sent.resume_token));
+  const paused = client && pausedCalls(client).get(error.resumeToken ?? echo(sent.resume_token) ?? "");
   const args = paused?.args ?? sent;
   const attempt = error.attempts?.findLast(({ action }) => action || !error.resumeToken);
   const subject =

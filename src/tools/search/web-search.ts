@@ -31,9 +31,9 @@ const webSearch = defineTool({
     limit: optional(z.int().check(z.gte(1)), "Results, up to 100. Default 10"),
   }),
   readOnly: true,
-  async run({ state, limit }, call) {
+  async run({ state, limit = 10 }, call) {
     const client = await call.client();
-    const args = { query: state.trim(), limit: limit && Math.min(limit, SEARCH_LIMITS.results) };
+    const args = { query: state.trim(), limit: Math.min(limit, SEARCH_LIMITS.results) };
     const answer = await remembering(client, { tool: NAME, args }, pickUpOrSearch(client, args, call));
     // The list has no place for warnings, and this one must not be lost.
     const warning = answer.warnings.find(({ code }) => code === "off_topic")?.message;
@@ -69,7 +69,7 @@ export function webSearchRow(result: Omit<SearchResult, "rank" | "engine">): obj
 
 async function pickUpOrSearch(
   client: ToolClient,
-  { query, limit }: { query: string; limit: number | undefined },
+  { query, limit }: { query: string; limit: number },
   call: ToolCall,
 ): Promise<SearchAnswer> {
   const paused = pausedCalls(client);

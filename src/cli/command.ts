@@ -1,4 +1,4 @@
-import { SearchwrightError } from "../core/errors.js";
+import { type ErrorCode, SearchwrightError } from "../core/errors.js";
 import type { Output } from "./output.js";
 import type { Settings } from "./settings.js";
 
@@ -71,4 +71,16 @@ export function onlyArgument({ name, args: wanted }: Command, { args }: Invocati
   if (args.length === 1 && args[0]?.trim()) return args[0];
   const hint = args.length > 1 ? ` To search for these words, run: searchwright search ${name} …` : "";
   throw usageError(`${name} takes one argument, as in: searchwright ${name} ${wanted}.${hint}`);
+}
+
+/** The failures that mean "could not start or connect". */
+const UNAVAILABLE: ErrorCode[] = [
+  "browser_unavailable",
+  "profile_in_use",
+  "store_unavailable",
+  "network_error",
+];
+
+export function exitCodeOf(failure: ErrorCode): number {
+  return UNAVAILABLE.includes(failure) ? EXIT.unavailable : EXIT.failed;
 }

@@ -3,11 +3,14 @@ import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { Store } from "../core/store.js";
 import { withTimeout } from "../core/time.js";
 import { redisStore } from "../stores/redis.js";
+import { usageError } from "./command.js";
 
 const CONNECT_MS = 5000;
 
 /** Connects at once, so that a wrong address stops the start. After that it reconnects by itself. */
 export async function connectRedis(url: string): Promise<{ store: Store; close(): void }> {
+  if (/%(?![\da-f]{2})/i.test(url))
+    throw usageError("--redis-url has a bare %. In a password, write it as %25.");
   // With no offline queue, a call during an outage fails at once and is not sent late.
   const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false });
   // The event has the reason; the rejection says only that the connection is closed.

@@ -1,21 +1,13 @@
 import { show } from "../core/check.js";
-import { type ErrorCode, isSearchwrightError, messageOf } from "../core/errors.js";
+import { isSearchwrightError, messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { parseArguments } from "./arguments.js";
-import { type Command, EXIT, usageError } from "./command.js";
+import { type Command, EXIT, exitCodeOf, type Flag, usageError } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
 import { commandHelp, HELP_FLAGS, programHelp } from "./help.js";
 import { Output } from "./output.js";
-import { settingFlags } from "./setting-table.js";
+import { flagOf, settingFlags } from "./setting-table.js";
 import { resolveSettings } from "./settings.js";
-
-/** The failures that mean "could not start or connect". */
-const UNAVAILABLE: ErrorCode[] = [
-  "browser_unavailable",
-  "profile_in_use",
-  "store_unavailable",
-  "network_error",
-];
 
 /** Runs a command line, reports its failure if any, and resolves to the exit code. */
 export async function runCommandLine(argv: string[], signal: AbortSignal): Promise<number> {
@@ -48,7 +40,7 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
   } catch (error) {
     output.progress("");
     if (signal.aborted) throw signal.reason;
-    return report(error, output);
+    return report(error, output, known);
   }
 }
 
@@ -89,10 +81,19 @@ async function printHelp(command: Command | undefined): Promise<void> {
   );
 }
 
-function report(error: unknown, output: Output): number {
+/** The library's advice names its options. This adds the flags that stand for them. */
+function withFlags(message: string, known: Record<string, Flag>): string {
+  const options = new Set(message.match(/\b[a-z]+[A-Z]\w+/g)?.filter((word) => flagOf(word) in known));
+  const hints = [...options].map((option) => `${option} is --${flagOf(option)}`);
+  return hints.length > 0 ? `${message} On the command line, ${hints.join(" and ")}.` : message;
+}
+
+function report(error: unknown, output: Output, known: Record<string, Flag>): number {
   if (isSearchwrightError(error)) {
-    output.fail(error.toJSON());
-    return UNAVAILABLE.includes(error.code) ? EXIT.unavailable : EXIT.failed;
+    // A bad value is named where it was written, which may be the config file.
+    const message = error.code === "invalid_input" ? error.message : withFlags(error.message, known);
+    output.fail({ ...error.toJSON(), message });
+    return exitCodeOf(error.code);
   }
   // The system's own refusals, such as a port that is taken or a folder that cannot be written.
   const isSystem = error instanceof Error && "syscall" in error;

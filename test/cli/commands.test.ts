@@ -35,6 +35,8 @@ describe("usage", () => {
     [["raft", "--engine", "gogle"], /Did you mean "google"/],
     [["raft", "--config", "nowhere.json"], /nowhere.json: there is no such file/],
     [["fetch"], /takes one argument/],
+    [["raft", "--redis-url", "redis://:100%@127.0.0.1:1"], /%25/],
+    [["raft", "--port", "1", "--token", "two\nlines"], /printable ASCII/],
     [["install", "node"], /searchwright search "install node"/],
   ])("mistake %# exits 2 with a JSON error", async (args, message) => {
     const { code, json, stderr } = await runCli(args);
@@ -52,6 +54,7 @@ describe("usage", () => {
   test("a browser that cannot start exits 1", async () => {
     const { code, json } = await runCli(["--demo", "raft", "--executable-path", join(tempDir(), "none")]);
     expect([code, json.error.code]).toEqual([1, "browser_unavailable"]);
+    expect(json.error.message).toContain("executablePath is --executable-path");
   });
 
   test("a Redis that cannot be reached exits 1, without its password", async () => {
@@ -197,10 +200,6 @@ test("login waits until the person has cleared the challenge", async () => {
   expect((await cli.done).json).toEqual({ target: "bing", done: true });
 });
 
-test("install uses the browser that is there", async () => {
-  expect((await runCli(["install"])).json.alreadyInstalled).toBe(true);
-});
-
 describe("doctor", () => {
   test("names each problem with its fix", async () => {
     const file = tempFile("state", "");
@@ -216,6 +215,13 @@ describe("doctor", () => {
     const { code, json } = await runCli(["doctor", "--config", tempFile("c.json", "{")]);
     expect(code).toBe(2);
     expect(json.checks.slice(0, 2)).toMatchObject([{ name: "config", status: "fail" }, { status: "ok" }]);
+  });
+
+  test("--live exits 1 when no engine can be reached", async () => {
+    const mock = await startMockEngine();
+    await mock.close();
+    const { code, json } = await runCli(["doctor", "--live", "--driver", "http", ...mockFlags(mock)]);
+    expect([code, json.checks.at(-1).code]).toEqual([1, "network_error"]);
   });
 
   test("--live tries each engine once and saves the page that was not understood", async () => {

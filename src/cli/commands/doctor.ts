@@ -1,5 +1,5 @@
 import { VERSION } from "../../core/version.js";
-import { type Command, EXIT, JSON_FLAG, usageError } from "../command.js";
+import { type Command, EXIT, exitCodeOf, JSON_FLAG, usageError } from "../command.js";
 import type { Check } from "../doctor/checks.js";
 import { countOf } from "../render.js";
 import { type Layout, oneLine } from "../terminal.js";
@@ -29,23 +29,26 @@ export const command: Command = {
       const { liveChecks } = await import("../doctor/live.js");
       checks.push(...(await liveChecks(invocation, flagValue(flags, "save", path))));
     }
-    const failed = checks.filter(({ status }) => status === "fail").length;
+    const failures = checks.filter(({ status }) => status === "fail");
     const about = {
       version: VERSION,
       node: process.version,
       platform: `${process.platform} ${process.arch}`,
     };
     const untried = flags.live && unmet ? " The engines were not tried." : "";
-    output.answer({ ok: failed === 0, ...about, demo: invocation.settings.demo, checks }, (layout) => [
-      layout.paragraph(`searchwright ${VERSION}, Node ${about.node}, ${about.platform}`, { style: "dim" }),
-      ...checks.flatMap((check) => renderCheck(check, layout)),
-      "",
-      layout.paragraph(`${countOf(failed, "problem")} found.${untried}`),
-    ]);
+    output.answer(
+      { ok: failures.length === 0, ...about, demo: invocation.settings.demo, checks },
+      (layout) => [
+        layout.paragraph(`searchwright ${VERSION}, Node ${about.node}, ${about.platform}`, { style: "dim" }),
+        ...checks.flatMap((check) => renderCheck(check, layout)),
+        "",
+        layout.paragraph(`${countOf(failures.length, "problem")} found.${untried}`),
+      ],
+    );
     if (flags.live && invocation.settings.demo)
       output.warn("This is a demo: the engines' answers were made up.");
-    if (failed === 0) return EXIT.ok;
-    return unmet && unmet.name !== "config" ? EXIT.unavailable : EXIT.failed;
+    if (unmet) return unmet.name === "config" ? EXIT.failed : EXIT.unavailable;
+    return Math.max(EXIT.ok, ...failures.map(({ code }) => (code ? exitCodeOf(code) : EXIT.failed)));
   },
 };
 

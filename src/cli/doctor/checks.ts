@@ -4,7 +4,7 @@ import { findBrowser } from "../../browser/find.js";
 import { type LaunchSettings, launchBrowser } from "../../browser/launch.js";
 import { defaultProfile, isProfileBusy } from "../../browser/profiles.js";
 import { SearchClient } from "../../client/search-client.js";
-import { messageOf } from "../../core/errors.js";
+import { type ErrorCode, messageOf } from "../../core/errors.js";
 import { defaultStateDir, hasDisplay } from "../../core/platform.js";
 import { describeDuration } from "../../core/time.js";
 import type { Invocation } from "../command.js";
@@ -19,6 +19,10 @@ export interface Check {
   status: "ok" | "warn" | "fail";
   detail: string;
   fix?: string;
+  /** Why an engine's search failed. */
+  code?: ErrorCode;
+  /** The file that holds the page that was not understood. */
+  saved?: string;
 }
 
 type Finding = Omit<Check, "name">;

@@ -24,10 +24,7 @@ const FIXES: Record<string, (engine: string) => string> = {
 };
 
 /** Searches once on each engine. With `saveDir`, a page that was not understood is kept there, scrubbed. */
-export async function liveChecks(
-  invocation: Invocation,
-  saveDir?: string,
-): Promise<(Check & { saved?: string })[]> {
+export async function liveChecks(invocation: Invocation, saveDir?: string): Promise<Check[]> {
   const { settings, output, signal } = invocation;
   let lastPage: PageSnapshot | undefined;
   const wrapEngine = (engine: PageEngine): PageEngine => ({
@@ -42,7 +39,7 @@ export async function liveChecks(
   return withClient(
     settings,
     async (client) => {
-      const checks: (Check & { saved?: string })[] = [];
+      const checks: Check[] = [];
       for (const name of client.engines) {
         output.progress(`Trying ${name}…`);
         lastPage = undefined;
@@ -55,7 +52,8 @@ export async function liveChecks(
           const fix = saved
             ? `Read ${saved}, which is scrubbed by rule and may still hold something personal. Then attach it to a bug report.`
             : (FIXES[error.code]?.(name) ?? "Do as that says, then try again.");
-          checks.push({ name, status: "fail", detail: `${error.code}: ${error.message}`, fix, saved });
+          const { code, message } = error;
+          checks.push({ name, status: "fail", code, detail: `${code}: ${message}`, fix, saved });
         }
       }
       return checks;

@@ -18,9 +18,30 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
       site('<main><p>Please verify you are a human.</p><form><div class="h-captcha"></div></form></main>'),
     ],
     ["reCAPTCHA under an explanation", `<h1>Are you a robot?</h1>${prose("Why", 8)}${WIDGET}`],
+    [
+      "a widget that has been drawn",
+      `<h1>Bitte warten</h1><form>${WIDGET}<textarea name="g-recaptcha-response" style="display:none"></textarea></form>`,
+    ],
     ["a frame alone", '<iframe src="https://www.google.com/recaptcha/api2/anchor?k=1"></iframe>'],
     ["an image to read", '<form><img src="/captcha.png"><input name="answer"><button>OK</button></form>'],
     ["DataDome", '<script src="https://ct.captcha-delivery.com/c.js"></script>', 403],
+    [
+      "Cloudflare without its scripts",
+      "<title>Just a moment...</title><p>Enable JavaScript and cookies to continue</p>",
+    ],
+    ["DataDome before its frame", "<script>var dd={'t':'fe','host':'geo.captcha-delivery.com'}</script>"],
+    [
+      "PerimeterX before its widget",
+      "<title>Access to this page has been denied</title><script>window._pxAppId='a'</script>",
+    ],
+    ["Akamai's interstitial", '<script>post("/_sec/verify?provider=interstitial")</script>'],
+    [
+      "Imperva's notice",
+      `<title>Pardon Our Interruption</title><p>We think you are a bot.</p>${prose("Why", 6)}`,
+    ],
+    ["SiteGround", '<meta http-equiv="refresh" content="0;/.well-known/sgcaptcha/?r=%2F">', 202],
+    ["Imunify360", '<h1>Please wait</h1><form id="wsidchk-form"></form>'],
+    ["a request without a widget", "<p>Please complete the CAPTCHA to continue</p><button>Go</button>"],
     ["PerimeterX", '<div id="px-captcha"></div>'],
     ["Akamai", '<div id="sec-if-cpt-container"></div>'],
     ["Imperva", '<iframe src="/_Incapsula_Resource?SWUDNSAI=31"></iframe>'],
@@ -43,6 +64,10 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
     ["Cloudflare", '<div id="cf-error-details"><h1>Sorry, you have been blocked</h1></div>', 403],
     ["DataDome", "<script>var dd={'rt':'c','t':'bv'}</script>"],
     ["Akamai", "<h1>Access Denied</h1>You don't have permission.<p>Reference&#32;&#35;18&#46;2d35ab", 403],
+    ["Cloudflare's bare code", "error code: 1020", 403],
+    ["Cloudflare's firewall", "<title>Access denied | a.example used Cloudflare to restrict access</title>"],
+    ["CloudFront", "<title>ERROR: The request could not be satisfied</title><p>Request blocked.</p>", 403],
+    ["Reddit", "<div>You've been blocked by network security.</div>"],
     ["an engine", "<h1>We're sorry...</h1><p>Your network may be sending automated queries.</p>", 403],
   ],
   login: [
@@ -101,6 +126,11 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
       `<h1>What is wrong with most login forms today</h1>${prose("Much", 9)}${LOGIN}`,
     ],
     ["a contact form", `<h1>Contact</h1><form><input name="name"><input type="email">${WIDGET}</form>`],
+    [
+      "a form with a vendor's id",
+      '<h1>Puzzle 3</h1><form id="challenge-form"><textarea name="solution"></textarea></form>',
+    ],
+    ["a poem", "<title>Just a moment</title><p>By the sea.</p>"],
     ["a newsletter", '<h1>Coming soon</h1><form><input type="email"><button>Subscribe</button></form>'],
     ["a change of password", `<nav><a href="/out">Log out</a></nav><h1>Settings</h1>${LOGIN}`],
     [

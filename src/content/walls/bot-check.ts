@@ -1,5 +1,5 @@
 import type { Wall } from "../../core/page.js";
-import { closest, find } from "../html/tree.js";
+import { closest, type Element, find } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { type Centre, isMargin, isPassword, TEXT } from "./centre.js";
 import { isCaptcha, vendorWall } from "./vendors.js";
@@ -10,17 +10,23 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   const { ownText, fields, text } = centre;
   const isRefused = [401, 403, 405, 429, 503].includes(status);
   if (centre.hasArticle && !isRefused && ownText > TEXT.line) return undefined;
-  const vendor = vendorWall(page.elements, text);
-  if (vendor) return vendor;
-  if (status >= 400 && !isRefused) return undefined;
-  if (fields.some(isPassword) || (centre.hasArticle && !isRefused)) return undefined;
-
   // A CAPTCHA beside other fields, or in the margins, guards a form and not the page.
   const guardsForm =
     fields.some((field) => !isCaptcha(field) && !/code|answer|char/i.test(field.attrs.name ?? "")) ||
     page.elements.some(
       (element) => element.tag === "textarea" && !isCaptcha(element) && element.attrs.name !== "q",
     );
+  // Vendors' ids for their forms are plain enough for a site to give its own.
+  const isSitesOwn = ({ attrs }: Element): boolean =>
+    guardsForm && !isRefused && /^(captcha|challenge)-form$/.test(attrs.id ?? "");
+  const vendor = vendorWall(
+    page.elements.filter((element) => !isSitesOwn(element)),
+    text,
+  );
+  if (vendor) return vendor;
+  if (status >= 400 && !isRefused) return undefined;
+  if (fields.some(isPassword) || (centre.hasArticle && !isRefused)) return undefined;
+
   const isShown = find(centre.root, isCaptcha) !== undefined;
   const isLoaded = isShown || page.elements.some(isCaptcha);
   const asks = BOT_CHECK.test(text);
@@ -35,6 +41,7 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   }
   if (BOT_REFUSAL.test(text) && isRefused) return "blocked";
   if (asks && isRefused && status !== 503 && ownText < TEXT.notice) return "captcha";
+  if (asks && ownText < TEXT.line && /captcha to (continue|proceed)/i.test(text)) return "captcha";
   if (asksFirst && ownText < TEXT.line && /human|robot|\bbot|browser/i.test(text)) return "captcha";
   const refusesFirst = centre.headlines.some((line) => line.length < 60 && BOT_REFUSAL.test(line));
   return refusesFirst && ownText < TEXT.notice ? "blocked" : undefined;

@@ -3,7 +3,7 @@ import { type Element, textOf } from "../html/tree.js";
 
 /** What the rules below look at. */
 interface Signs {
-  /** Ids as `#id`, classes as `.class`, and the addresses of scripts, frames and forms, one a line. */
+  /** Ids as `#id`, classes as `.class`, and the addresses of scripts, frames, forms and refreshes, one a line. */
   markup: string;
   /** The start of each inline script. */
   scripts: string;
@@ -29,30 +29,41 @@ const VENDOR_PAGES: [Wall, Partial<Record<keyof Signs, RegExp>>][] = [
       text: /blocked|access denied|banned|rate limited|\b10(0[5-9]|1[025]|20)\b/i,
     },
   ],
+  ["captcha", { text: /^just a moment.{0,200}enable javascript and cookies/i }],
+  ["captcha", { text: /^just a moment(\.{3}|…)$/i }],
+  ["blocked", { text: /^error code: 10(0[5-9]|1[025]|20)$|^.{0,200}used cloudflare to restrict access/i }],
   // DataDome, where `bv` is a ban.
   ["blocked", { markup: /captcha-delivery\.com.*[?&]t=bv/ }],
   ["blocked", { scripts: /\bdd\s*=\s*\{[^}]{0,999}['"]t['"]:\s*['"]bv/ }],
   ["captcha", { markup: /captcha-delivery\.com/ }],
+  ["captcha", { scripts: /\bdd\s*=\s*\{[^}]{0,999}captcha-delivery\.com/ }],
   // PerimeterX
+  ["captcha", { scripts: /_pxAppId/, text: /^access to this page has been denied/i }],
   ["captcha", { markup: /^#px-captcha$|captcha\.px-(cdn|cloud)\.net/m }],
   // Akamai
   ["captcha", { markup: /^#sec-(if-cpt-container|cpt-if|if-container)$|\/_sec\/cp_challenge/m }],
+  ["captcha", { scripts: /\/_sec\/verify\?provider=interstitial/ }],
   ["blocked", { text: /access denied.*(reference\s*#\s*\d+\.[\da-f]+|errors\.edgesuite\.net)/i }],
   // Imperva. `SWJIYLWA` names the script that it adds to ordinary pages.
   ["captcha", { markup: /_Incapsula_Resource\?(?!SWJIYLWA)/ }],
   ["captcha", { markup: /_Incapsula_Resource/, text: /^\s*$/ }],
+  ["captcha", { text: /^pardon our interruption.*\bbot\b/i }],
   ["blocked", { text: /incapsula incident id|access denied.*powered by imperva/i }],
   // AWS WAF
+  ["blocked", { text: /^error: the request could not be satisfied.*request blocked/i }],
   ["captcha", { scripts: /window\.gokuProps\s*=/ }],
   ["captcha", { markup: /^(?=[\s\S]*awswaf\.com)[\s\S]*#(captcha|challenge)-container\n/ }],
   // Anubis
   ["captcha", { markup: /^#anubis_challenge$|\/x\/cmd\/anubis\/static\/js\/main/m }],
-  // DDoS-Guard, Vercel, Fastly, Kasada, Sucuri and F5
+  // DDoS-Guard, Vercel, Fastly, Kasada, SiteGround, Imunify360, Sucuri and F5
+  ["captcha", { scripts: /\bsgchallenge\s*=/ }],
+  ["captcha", { markup: /\/\.well-known\/sgcaptcha\/|^#wsidchk-form$/m }],
   ["captcha", { markup: /\/ddos-guard\/js-challenge|^#ddg-captcha$|\/_fs-ch-\w+\/script/m }],
   ["captcha", { text: /^vercel security checkpoint/i }],
   ["captcha", { scripts: /window\.KPSDK\s*=|sucuri_cloudproxy_js/, text: /^.{0,100}$/ }],
   ["blocked", { text: /^sucuri website firewall - access denied|requested url was rejected.*support id/i }],
-  // Google, DuckDuckGo, Yandex and Amazon
+  // Google, DuckDuckGo, Yandex, Amazon and Reddit
+  ["blocked", { text: /^.{0,100}been blocked (by network security|due to a network policy)/i }],
   [
     "captcha",
     { markup: /^#captcha-form$|^\.anomaly-modal|\/anomaly\.js|\/checkcaptcha|\/errors\/validateCaptcha/m },
@@ -69,7 +80,7 @@ export function isCaptcha({ tag, attrs }: Element): boolean {
   )
     return false;
   // Elsewhere, such names come from what a page is about: `tag-captcha`, `<h2 id="captcha">`.
-  if (!/^(div|span|form|input|img|iframe|script)$|-/.test(tag)) return false;
+  if (!/^(div|span|form|input|textarea|img|iframe|script)$|-/.test(tag)) return false;
   return WIDGET.test(`${tag} ${attrs.id} ${attrs.class} ${attrs.name} ${attrs.src} ${attrs.action}`);
 }
 
@@ -78,10 +89,11 @@ export function vendorWall(elements: Element[], text: string): Wall | undefined 
   const markup: string[] = [];
   const scripts: string[] = [];
   for (const element of elements) {
-    const { id, class: classes, src, action } = element.attrs;
+    const { id, class: classes, src, action, content } = element.attrs;
+    const refresh = /^refresh$/i.test(element.attrs["http-equiv"] ?? "") ? content : undefined;
     if (id) markup.push(`#${id}`);
     if (classes) markup.push(`.${classes.trim().replace(/\s+/g, "\n.")}`);
-    if (element.tag !== "img") markup.push((src ?? action ?? "").slice(0, 2000));
+    if (element.tag !== "img") markup.push((src ?? action ?? refresh ?? "").slice(0, 2000));
     if (element.tag === "script") scripts.push(textOf(element).slice(0, 5000));
   }
   const signs: Signs = { markup: `${markup.join("\n")}\n`, scripts: scripts.join("\n"), text };

@@ -10,6 +10,8 @@ import { webUrl } from "./urls.js";
 /** A page of an engine, ready to be read. */
 export interface Page extends LinkContext, DateContext {
   $: CheerioAPI;
+  /** The outermost elements, which a fragment has several of. */
+  whole: Elements;
   /** The whole markup, with what `$` leaves out. */
   html: string;
   /** The text of each inline script. */
@@ -19,6 +21,8 @@ export interface Page extends LinkContext, DateContext {
 
 /** No engine shows more on one page, even after its list was extended to the greatest `limit`. */
 export const MAX_ROWS = 300;
+/** Twice the text of the wordiest challenge or notice. */
+const MAX_CHALLENGE_TEXT = 2500;
 
 export function openPage(input: ParseInput, site: Site): Page {
   const now = new Date(input?.now ?? Date.now());
@@ -32,6 +36,7 @@ export function openPage(input: ParseInput, site: Site): Page {
   const $ = load(html);
   return {
     $,
+    whole: $.root().children(),
     html: input.html,
     scripts,
     site,
@@ -75,6 +80,19 @@ export function linksOut(page: Page, area: Elements, isAside?: (element: Element
     return link.unresolved ?? !page.site.hosts.test(new URL(link.url).hostname);
   };
   return area.toArray().some((part) => findIn(part, leadsOut));
+}
+
+/** Whether the page is little more than a `widget` that any site may have, say under an article. */
+export function isOnly({ $, whole }: Page, widget: string): boolean {
+  return $(widget).length > 0 && textOf(whole).length < MAX_CHALLENGE_TEXT;
+}
+
+/** Whether `area` has `wording` in the engine's own voice: not in a link, nor in an echo of the query. */
+export function hasNotice(area: Elements, wording: RegExp): boolean {
+  const says = (element: Element): boolean =>
+    element.children.some((node) => node.type === "text" && wording.test(oneLine(node.data))) &&
+    !lineage(element).some(({ name }) => /^(?:a|em|b|strong)$/.test(name));
+  return area.toArray().some((part) => findIn(part, says));
 }
 
 /** Whether `area` repeats the query in a sentence of its own, as a notice of no results does. */

@@ -1,13 +1,14 @@
 /** The words of a query, and whether a text has them, across inflections, accents and scripts. */
 import { SEARCH_LIMITS } from "../core/limits.js";
 
-/** Words that a sound result need not repeat: grammar in the common languages, and mere intent. */
+/** Words that a sound result need not repeat: grammar in the common languages, mere intent, parts of addresses. */
 const STOP_WORDS = new Set(
   `about after all and any are been before best between but can could did difference does explain find for from
   get good has have help his homepage how into its latest like list make meaning more most much near need new not
   now official online our out page please search shall should show site some tell than that the their them then
   there these they this today top use used using versus very want was way website were what when where which who
   why will with without would you your
+  com docs http https login net org signin signup www
   aber auf aus bei das dem den der des die ein eine einen fur ist kann mit nach oder sind und von warum was wie zum
   avec comment dans des est les par pas pour pourquoi que quel quelle qui quoi sur une
   che come como con cual del della las los mas para per por qual sao uma una een het hoe van voor wat
@@ -77,5 +78,5 @@ function isSlip(a: string, b: string): boolean {
   while (same < shorter && a[same] === b[same]) same++;
   for (let back = 1; same < shorter && a.at(-back) === b.at(-back); back++) same++;
   const different = Math.max(a.length, b.length) - same;
-  return shorter >= 4 && different <= (same >= 4 ? 2 : a[0] === b[0] ? 1 : 0);
+  return shorter >= 4 && a[0] === b[0] && different <= (same >= 4 ? 2 : 1);
 }

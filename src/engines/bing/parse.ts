@@ -3,15 +3,22 @@ import type { Control } from "../../core/page.js";
 import { type DatedSnippet, withDate } from "../dates.js";
 import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";
-import { errorPage, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
+import { errorPage, hasNotice, isOnly, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
 import { metaRefresh } from "../refresh.js";
 import { webUrl } from "../urls.js";
 
 /** Ordinary pages load Turnstile's script too, so only the widget itself counts. */
-const CAPTCHA = "#turnstile-widget, #turnstile-wrapper, .cf-turnstile, div.captcha, #b_captcha";
+const CAPTCHA = "#turnstile-widget, #b_captcha";
+const WIDGET = "#turnstile-wrapper, .cf-turnstile, div.captcha";
 /** Answers, people-also-ask and ads reuse the class of a result inside these. */
 const NOT_ORGANIC = ["b_ans", "b_ad", "b_algo"];
-const SNIPPETS = ['[class*="b_lineclamp"]', ".b_caption p, .b_snippet p, p.b_paractl, .b_algoSlug"];
+const SNIPPETS = [
+  '[class*="b_lineclamp"]',
+  ".b_caption p, .b_snippet p, p.b_paractl, .b_algoSlug",
+  "p",
+  ".b_caption",
+];
+const LABELS = ["algoSlug_icon", "b_attribution"];
 const NEXT = "a.sb_pagN[href]";
 const DECLINE = "#bnp_btn_reject";
 
@@ -25,16 +32,21 @@ export function parse(page: Page): ParsedPage {
     return resultsPage(results, { next: nextControl(page), decline, correctedQuery });
   }
 
-  if ($(CAPTCHA).length > 0) return pageOf("captcha");
+  if ($(CAPTCHA).length > 0 || isOnly(page, WIDGET)) return pageOf("captcha");
   const error = errorPage(page);
   if (error) return error;
   const list = $("#b_results").first();
   if (willReload(page)) return pageOf("pending");
-  const others = list.children().not(".b_no, .b_ad, .b_ans");
-  if ($(".b_no").length > 0 && !linksOut(page, others)) return pageOf("empty", { decline });
+  if (saysEmpty(page, list)) return pageOf("empty", { decline });
   if (decline && !linksOut(page, list)) return pageOf("consent", { decline });
   // The challenge can be drawn late, into a page whose list is blank.
   return pageOf(list.length > 0 && textOf(list) === "" && page.scripts.length > 0 ? "pending" : "unknown");
+}
+
+function saysEmpty(page: Page, list: Elements): boolean {
+  if (page.$(".b_no").length > 0) return !linksOut(page, list.children().not(".b_no, .b_ad, .b_ans"));
+  const area = list.length > 0 ? list : page.whole;
+  return hasNotice(area, /^There are no results for/) && !linksOut(page, area);
 }
 
 function isOrganic(item: Element): boolean {
@@ -45,7 +57,7 @@ function isOrganic(item: Element): boolean {
 }
 
 function readResult(item: Elements, page: Page): EngineResult | undefined {
-  const heading = item.find("h2").first();
+  const heading = item.find(item.has("h2").length > 0 ? "h2" : ".b_algoheader").first();
   const inner = heading.find("a[href]");
   const link = (inner.length > 0 ? inner : heading.closest("a[href]")).first();
   const title = textOf(inner.length > 0 ? link : heading) || oneLine(link.attr("aria-label") ?? "");
@@ -61,7 +73,9 @@ function readSnippet(item: Elements, page: Page): DatedSnippet {
   if (!paragraph) return { snippet: "" };
   const date = page.$(paragraph).find(".news_dt").first();
   const isOmitted = (element: Element): boolean =>
-    element === date[0] || hasClass(element, "algoSlug_icon") || (element.name === "a" && !element.next);
+    element === date[0] ||
+    LABELS.some((name) => hasClass(element, name)) ||
+    (element.name === "a" && element.prev !== null && !element.next);
   const text = textOf([paragraph], isOmitted).replace(/^(?:· ?)+/, "");
   return withDate(text, textOf(date), page);
 }
@@ -79,7 +93,9 @@ function nextControl({ $, url }: Page): Control | undefined {
   const href = $(NEXT).attr("href");
   const previous = $("a.sb_pagP[href]").attr("href");
   const reached = Math.max(offsetOf(), previous ? offsetOf(previous) : 1);
-  return href && offsetOf(href) > reached ? { selector: NEXT } : undefined;
+  return href && (offsetOf(href) > reached || (reached === 1 && !href.includes("first=")))
+    ? { selector: NEXT }
+    : undefined;
 }
 
 /** The banner is in many pages that do not show it. */

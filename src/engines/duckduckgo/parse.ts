@@ -1,14 +1,23 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
-import { isHidden, textOf } from "../dom.js";
-import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
+import { type Elements, isHidden, textOf } from "../dom.js";
+import {
+  echoesQuery,
+  errorPage,
+  hasNotice,
+  isOnly,
+  linksOut,
+  type Page,
+  pageOf,
+  resultsPage,
+} from "../page.js";
 import { isNotOrganic, readResults } from "./results.js";
 
 const CHALLENGE =
-  '#challenge-form, [data-testid="anomaly-modal"], .anomaly-modal__modal, .anomaly-modal__title';
-const NO_RESULTS = '.result--no-result, .no-results, [data-testid="no-results"]';
+  '#challenge-form, [data-testid="anomaly-modal"], .anomaly-modal, .anomaly-modal__modal, .anomaly-modal__title';
+const NO_RESULTS = '.result--no-result, #links .no-results, [data-testid="no-results"]';
 /** Where the JavaScript site draws its results. */
-const APP = '#react-layout, [data-testid="mainline"]';
+const APP = '#react-layout, [data-testid="mainline"], .react-results--main';
 const MORE = "#more-results:not([disabled])";
 
 export function parse(page: Page): ParsedPage {
@@ -24,14 +33,33 @@ export function parse(page: Page): ParsedPage {
   if (page.scripts.some((script) => /^\s*DDG\.deep\.anomalyDetectionBlock\(/.test(script))) {
     return pageOf("captcha");
   }
-  if (page.status === 202 || /\/static-pages\/(?:418|403)/.test(page.url.pathname)) return pageOf("blocked");
+  if (isRefusal(page)) return pageOf("blocked");
   const error = errorPage(page);
   if (error) return error;
-  const app = $(APP).first();
-  if (linksOut(page, $(`#links, table, ${APP}`).slice(0, 10), isNotOrganic)) return pageOf("unknown");
-  const hasNotice = app.find("p ~ ul > li").length > 1 && echoesQuery(page, app.find("p").slice(0, 10));
-  if (hasNotice || $(NO_RESULTS).length > 0) return pageOf("empty");
-  return pageOf(app.length > 0 || $("#deep_preload_link").length > 0 ? "pending" : "unknown");
+  const lists = $(`#links, table, ${APP}`).slice(0, 10);
+  if (linksOut(page, lists, isNotOrganic)) return pageOf("unknown");
+  if (saysEmpty(page, lists)) return pageOf("empty");
+  return pageOf(isShell(page) ? "pending" : "unknown");
+}
+
+/** The JavaScript site as it is served, before the script with its results has come. */
+function isShell({ $, html, scripts, url, whole }: Page): boolean {
+  if ($(`${APP}, #deep_preload_link`).length > 0 || html.includes("/d.js?q=")) return true;
+  return url.searchParams.has("q") && scripts.length > 0 && textOf(whole) === "";
+}
+
+/** The no-JS sites can refuse with a bare line that gives an address to write to. */
+function isRefusal({ status, url, html }: Page): boolean {
+  const isBareLine = html.length < 1000 && /error-lite\S*@duckduckgo\.com/.test(html);
+  return status === 202 || isBareLine || /\/static-pages\/(?:418|403)/.test(url.pathname);
+}
+
+function saysEmpty(page: Page, lists: Elements): boolean {
+  const app = page.$(APP).first();
+  const hasTips = app.find("p ~ ul > li").length > 1 && echoesQuery(page, app.find("p").slice(0, 10));
+  if (hasTips || page.$(NO_RESULTS).length > 0 || isOnly(page, ".no-results")) return true;
+  const area = lists.length > 0 ? lists : page.whole;
+  return hasNotice(area, /^No (?:more )?results(?: found|\.)/) && !linksOut(page, area, isNotOrganic);
 }
 
 /** The no-JS sites have a form for each direction, told apart by the offsets in them. */

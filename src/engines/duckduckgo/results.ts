@@ -21,7 +21,11 @@ export function readResults(page: Page): EngineResult[] {
 function snippetReader(link: Element): ((link: Element, page: Page) => DatedSnippet) | undefined {
   if (link.attribs["data-testid"] === "result-title-a") return scriptSnippet;
   if (hasClass(link, "result__a")) return htmlSnippet;
-  return hasClass(link, "result-link") ? liteSnippet : undefined;
+  if (hasClass(link, "result-link")) return liteSnippet;
+  const isHeading = isElement(link.parent) && link.parent.name === "h2";
+  return isHeading && lineage(link).some(({ attribs }) => attribs["data-testid"] === "result")
+    ? scriptSnippet
+    : undefined;
 }
 
 /** Ads, and what the JavaScript site draws among and beside its results: news, maps, answers. */

@@ -11,16 +11,15 @@ const RECORD_START = /["']([\w+/=-]{1,64})["'](?:\s?:|\]\s?=)\s?\[/g;
 const TOKEN = /"(?:[^"\\]|\\.)*"?|[[\]{},]/g;
 
 /**
- * Gives the destination that the page's inline data (`W_jd`) holds for a result, from the elements of the
- * result's header. Only the key in their `jsdata` pairs the two: an ad can share a record's token or title.
+ * Gives the destination that the page's inline data (`W_jd`) holds for a result, from some of the
+ * result's elements. Only the key in their `jsdata` pairs the two: an ad can share a record's token or title.
  */
-export function inlineLinks(page: Page): (header: Element[]) => Destination | undefined {
+export function inlineLinks(page: Page): (elements: Element[]) => Destination | undefined {
   let records: Map<string, string> | undefined;
-  return (header) => {
+  return (elements) => {
     records ??= recordsIn(page.scripts);
     const known = records;
-    const keyed = header.flatMap((part) => [part, ...page.$(part).find("[jsdata]")]);
-    const keys = keyed.flatMap(({ attribs }) => attribs.jsdata?.match(/(?<=;)[^;\s]+(?!\S)/g) ?? []);
+    const keys = elements.flatMap(({ attribs }) => attribs.jsdata?.match(/(?<=;)[^;\s]+(?!\S)/g) ?? []);
     const links = keys.flatMap((key) => destinationOf(linkIn(known.get(key) ?? ""), page) ?? []);
     const [link] = links;
     return link && !link.unresolved && links.every(({ url }) => url === link.url) ? link : undefined;

@@ -9,6 +9,9 @@ const MAX_REDIRECT_PAGE = 65_536;
 const SCRIPT_REDIRECT =
   /(?:location(?:\.href)?\s?=|location\.(?:replace|assign)\(|redirectUrl\s?=|navigateTo\([\w.]+,\s?[\w.]+,)\s?(?:"([^"]+)"|'([^']+)')/;
 
+/** What the script of Google's wait page sets, whatever the page's language. */
+export const WAIT_SCRIPT = /\bdelayMillis["']?\s?[=:]/;
+
 export function googleSite(baseUrl: string | undefined): Site {
   return {
     home: "https://www.google.com",
@@ -41,7 +44,7 @@ export function readLink({ url, status, location, body }: LinkReply, site: Site)
 
   const start = body.slice(0, MAX_REDIRECT_PAGE);
   if (/id=["']?captcha-form/.test(start)) return { kind: "pushback" };
-  if (/\bdelayMillis\s?=/.test(start)) return { kind: "hold" };
+  if (WAIT_SCRIPT.test(start) || start.includes(">Verifying your request")) return { kind: "hold" };
   const refresh = metaRefresh(start);
   const [, doubleQuoted, singleQuoted] = SCRIPT_REDIRECT.exec(start) ?? [];
   const step = stepTo(refresh?.target ?? unescapeScript(doubleQuoted ?? singleQuoted ?? ""), context);

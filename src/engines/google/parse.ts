@@ -1,35 +1,49 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { type Element, type Elements, findIn, isHidden, textOf } from "../dom.js";
-import { echoesQuery, errorPage, linksOut, type Page, pageOf, resultsPage } from "../page.js";
+import {
+  echoesQuery,
+  errorPage,
+  hasNotice,
+  isOnly,
+  linksOut,
+  type Page,
+  pageOf,
+  resultsPage,
+} from "../page.js";
 import { webUrl } from "../urls.js";
-import { wallAt } from "./links.js";
+import { WAIT_SCRIPT, wallAt } from "./links.js";
 import { isOutsideResults, readResults } from "./results.js";
 
-const CAPTCHA = "#captcha-form, .g-recaptcha, #recaptcha";
+const WIDGET = ".g-recaptcha, #recaptcha";
 const DECLINE_FORM = 'form:has(input[name="set_eom"][value="true"]) :is(button, input[type="submit"])';
 const DECLINE_DIALOG = "#W0wltc";
 const SCRIPT_HELP = 'a[href*="support.google.com/chrome/answer/114662"]';
-const PROCEED = '[role="button"]:not([disabled])';
+const PROCEED = '[role="button"]:not([disabled], [aria-disabled="true"])';
+const PAGE_LINK = ':is(footer, table) a[href*="search?"]';
+const NO_MATCH = /did not match any documents|aren.t (?:any|many) great matches/;
 
 export function parse(page: Page): ParsedPage {
   const { $ } = page;
   // Results that were loaded by scrolling lie below the first ones, outside their container.
   const desktop = $('#search, #rso, #ires, #botstuff [id^="arc-srp"]');
-  const column = desktop.length > 0 ? outermost(desktop) : $("#main, #center_col").first();
-  const results = readResults(page, column);
+  const named = desktop.length > 0 ? outermost(desktop) : $("#main, #center_col").first();
+  const column = named.length > 0 ? named : page.whole;
+  // Any site may have a `#main` with linked headings, but only Google wraps its links.
+  const isCertain = desktop.length > 0 || (named.length > 0 && page.url.pathname.endsWith("/search"));
+  const results = readResults(page, column, isCertain ? "any" : "wrapped");
   const dialog = $(DECLINE_DIALOG)[0];
   const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
-  const incomplete = awaitsResults(page, column);
+  const incomplete = awaitsResults(page, named);
   if (results.length > 0) {
     const correctedQuery = textOf($("#fprsl, #scl").first());
     return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete });
   }
 
   const wall = wallAt(page.url, page);
-  if ($(CAPTCHA).length > 0) return pageOf("captcha");
+  if ($("#captcha-form").length > 0 || isOnly(page, WIDGET)) return pageOf("captcha");
   if ($(DECLINE_FORM).length > 0) return pageOf("consent", { decline: { selector: DECLINE_FORM } });
-  if (page.scripts.some((script) => /\bvar delayMillis\s?=/.test(script)) && column.length === 0) {
+  if (desktop.length === 0 && isWaitPage(page)) {
     return pageOf("pending", { proceed: { selector: PROCEED } });
   }
   const error = errorPage(page);
@@ -37,8 +51,9 @@ export function parse(page: Page): ParsedPage {
   // Google's other refusal is a page of text at the same address, with no form.
   if (wall === "sorry")
     return pageOf($("form").length === 0 && $("h1, p").length > 0 ? "blocked" : "captcha");
-  if (!incomplete && saysEmpty(page, desktop.length > 0)) return pageOf("empty", { decline });
-  if (decline || wall === "consent") return pageOf("consent", { decline });
+  if (!incomplete && saysEmpty(page, column, desktop.length > 0)) return pageOf("empty", { decline });
+  const asksConsent = named.length === 0 && $('form[action*="//consent.google."]').length > 0;
+  if (decline || asksConsent || wall === "consent") return pageOf("consent", { decline });
   const isBlank = desktop.is("#rso") && textOf(column) === "";
   return pageOf(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
 }
@@ -74,41 +89,44 @@ function nextPage({ $, url }: Page): { next?: Control; linkedQuery?: string } {
     webUrl(link.attribs.href ?? "", url)?.searchParams;
   const desktop = $("#pnnext")[0];
   if (desktop) return { next: { selector: "#pnnext" }, linkedQuery: parameters(desktop)?.get("q") ?? "" };
-  // The basic page's footer links backwards too, and names its links only in the visitor's language.
+  // The basic pages link backwards too, and name their links only in the visitor's language.
   const start = Number(url.searchParams.get("start")) || 0;
-  for (const link of $('footer a[href*="start="]')) {
+  for (const link of $(`${PAGE_LINK}[href*="start="]`)) {
     const offset = Number(parameters(link)?.get("start"));
     if (!Number.isInteger(offset) || offset <= start) continue;
-    const selector = `footer a:is([href*="start=${offset}&"], [href$="start=${offset}"])`;
+    const selector = `${PAGE_LINK}:is([href*="start=${offset}&"], [href$="start=${offset}"])`;
     return { next: { selector }, linkedQuery: parameters(link)?.get("q") ?? "" };
   }
   return {};
 }
 
 /**
- * The notice of no results repeats the query and lists suggestions, in any language. It counts only
+ * The notice of no results repeats the query and gives tips, in any language. It counts only
  * where nothing links out, since Google also shows it above loosely matching results.
  */
-function saysEmpty(page: Page, isDesktop: boolean): boolean {
+function saysEmpty(page: Page, column: Elements, isDesktop: boolean): boolean {
   const { $ } = page;
   const notices = $("#topstuff, #botstuff").slice(0, 2);
-  const basic = $("#main").first().children("div");
-  if (linksOut(page, isDesktop || notices.length > 0 ? $("#search, #rso, #botstuff").slice(0, 3) : basic)) {
-    return false;
+  if (!isDesktop && notices.length === 0) {
+    const cards = column.is("#main") ? column.children().not("footer") : column;
+    if (linksOut(page, cards)) return false;
+    const plain = cards.filter((_, card) => $(card).find("a, form").length === 0);
+    return hasNotice(cards, NO_MATCH) || (column.is("#main") && echoesQuery(page, plain.filter("div")));
   }
-  const isOwnWording = (area: Elements): boolean =>
-    textOf(area, ({ name }) => /^(?:a|em|b)$/.test(name)).includes("did not match any documents");
-  if (isDesktop || notices.length > 0) {
-    const hasSuggestions = notices.find("p ~ ul > li").length > 1 && notices.find("p em, p b").length > 0;
-    return hasSuggestions || isOwnWording(notices) || isOwnWording($("#rso").first());
-  }
-  const cards = basic.filter((_, card) => $(card).find("a, form").length === 0);
-  return echoesQuery(page, cards) || isOwnWording(cards);
+  if (linksOut(page, $("#search, #rso, #botstuff").slice(0, 3))) return false;
+  const hasTips = notices.find("li:not(:has(a))").length > 1 && notices.find("em, b").length > 0;
+  const countsNone = /^\D*0(?![\d.,])/.test(textOf($("#result-stats, #resultStats")));
+  return hasTips || countsNone || hasNotice(notices, NO_MATCH) || hasNotice(column, NO_MATCH);
+}
+
+function isWaitPage({ $, scripts, whole }: Page): boolean {
+  if ($('input[name="q"]:not([type="hidden"])').length > 0) return false;
+  return scripts.some((script) => WAIT_SCRIPT.test(script)) || hasNotice(whole, /^Verifying your request/);
 }
 
 /** Every page sends visitors without scripts away, but the gate and its help page have no search box. */
 function isScriptGate({ $, html }: Page): boolean {
-  if ($("form, #search, #main").length > 0) return false;
+  if ($("form").length > 0 || textOf($("#search, #main")) !== "") return false;
   const isMarked = html.includes("/httpservice/retry/enablejs") || html.includes("emsg=SG_REL");
   return (isMarked && $("a").length <= 3) || $(SCRIPT_HELP).length > 0;
 }

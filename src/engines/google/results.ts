@@ -5,6 +5,7 @@ import {
   findIn,
   hasClass,
   hidesItself,
+  isBlock,
   isElement,
   lineage,
   nextElement,
@@ -13,7 +14,7 @@ import {
 import { type Destination, destinationOf } from "../links.js";
 import { MAX_ROWS, type Page } from "../page.js";
 import { inlineLinks } from "./inline-data.js";
-import { readSnippet } from "./snippet.js";
+import { isMarkedSnippet, readSnippet } from "./snippet.js";
 
 // Google renames its generated classes and `js…` values without notice, so nothing here depends on one.
 
@@ -25,40 +26,47 @@ const NOT_ORGANIC = {
   ),
   name: /^(?:g-(?:accordion-expander|scrolling-carousel|section-with-header|inner-card)|footer|header)$/,
 };
-const BASIC_LINK = "div > div:first-child > a:only-child";
-const ADDRESS = /^(?:https?:\/\/)?[\w-]+\.\S+(?: ›|$)/;
+const BASIC_TITLE = "div:first-child > a:first-child > :is(div, span):first-child:nth-last-child(2)";
+const WRAPPED = /\/(?:url|goto)\?/;
+const ADDRESS = /^(?:https?:\/\/)?[\w-]+\.\S+$| › /;
 
 interface Hit {
   heading: Element;
   title: string;
   link: Element;
+  isLinkInside: boolean;
   destination: Destination;
 }
 
-/** The organic results in `column`, in page order. */
-export function readResults(page: Page, column: Elements): EngineResult[] {
+/** The organic results in `column`, in page order, of those with such `links`. */
+export function readResults(page: Page, column: Elements, links: "any" | "wrapped"): EngineResult[] {
   const headings = titlesIn(column);
   const titleCounts = new Map<Element, number>();
   for (const element of headings.flatMap(lineage))
     titleCounts.set(element, (titleCounts.get(element) ?? 0) + 1);
 
   const inlineLink = inlineLinks(page);
-  const hits = headings.flatMap((heading) => organicHit(heading, page, titleCounts) ?? []);
+  const hits = headings
+    .flatMap((heading) => organicHit(heading, page, titleCounts) ?? [])
+    .filter(({ link }) => links === "any" || WRAPPED.test(link.attribs.href ?? ""));
+  const columnHas = (test: (element: Element) => boolean): boolean =>
+    column.toArray().some((part) => findIn(part, test));
+  const mayHaveSitelinks = hits.some((hit) => !hit.isLinkInside) || columnHas(({ name }) => name === "cite");
+  const marksSnippets = columnHas(isMarkedSnippet);
   const rows = hits.slice(0, MAX_ROWS).flatMap((hit) => {
     const levels = whatFollows(hit, titleCounts);
-    const isLinkInside = hit.link.parent === hit.heading;
     // A sitelink has its link inside its heading, as results once had, but shows no address.
-    if (isLinkInside && !levels.flat().some(showsAddress)) return [];
-    // The site's name and address are repeated beside a link that shows them.
-    const body = showsAddress(hit.link)
-      ? levels.map((level) => level.filter((part) => !showsAddress(part)))
-      : levels;
-    const destination = (hit.destination.unresolved && inlineLink(headerOf(hit, levels))) || hit.destination;
+    if (hit.isLinkInside && mayHaveSitelinks && !levels.flat().some(showsAddress)) return [];
+    const destination = hit.destination.unresolved
+      ? (inlineLink(headerOf(hit, levels, page)) ??
+        inlineLink(wrappersOf(hit, titleCounts)) ??
+        hit.destination)
+      : hit.destination;
     const answer = featuredAnswer(hit, titleCounts);
     const result = {
       title: hit.title,
       ...destination,
-      ...(answer ? { snippet: answer } : readSnippet(body, page)),
+      ...(answer ? { snippet: answer } : readSnippet(bodyOf(hit, levels, page), page, marksSnippets)),
     };
     return [{ result, isFeatured: answer !== undefined }];
   });
@@ -72,10 +80,31 @@ function titlesIn(column: Elements): Element[] {
     .find('h3, [role="heading"][aria-level="3"]')
     .toArray()
     .slice(0, MAX_ROWS * 4);
-  if (!column.is("#main") || headings.some(({ name }) => name === "h3")) return headings;
-  // Older basic pages have no headings. A card begins with a link that holds a title and an address.
-  const titles = column.find(`${BASIC_LINK} > div:first-child:nth-last-child(2)`).toArray();
-  return titles.filter(({ next }) => next && ADDRESS.test(textOf([next]))).slice(0, MAX_ROWS);
+  const isLinked = (heading: Element): boolean => heading.name === "h3" && lineage(heading).some(isLink);
+  if (column.is("#search, #rso, #ires") || headings.some(isLinked)) return headings;
+  // Some basic pages have no headings. A card begins with a link that holds a title and an address.
+  const titles = column
+    .find(BASIC_TITLE)
+    .toArray()
+    .filter((title) => {
+      const address = nextElement(title);
+      // An answer's source has the same two parts, but as blocks inside spans.
+      return address && ADDRESS.test(textOf([address])) && !title.children.some(isBlock);
+    });
+  return titles.length > 0 ? titles.slice(0, MAX_ROWS) : headings;
+}
+
+/** The parts of `levels` that may hold the snippet. */
+function bodyOf({ heading, link }: Hit, levels: Element[][], { $ }: Page): Element[][] {
+  // The page for simple browsers lays its text out in tables, which elsewhere hold sitelinks.
+  if (heading.name === "span") return levels.map((level) => [...level, ...$(level).find("td")]);
+  if (!showsAddress(link)) return levels;
+  // The site's name and address are repeated beside a link that shows them.
+  return levels.map((level) => level.filter((part) => !showsAddress(part) || findIn(part, isMarkedSnippet)));
+}
+
+function isLink({ name }: Element): boolean {
+  return name === "a";
 }
 
 function showsAddress(element: Element): boolean {
@@ -95,7 +124,7 @@ export function isOutsideResults(element: Element): boolean {
 
 function organicHit(heading: Element, page: Page, titleCounts: Map<Element, number>): Hit | undefined {
   const around = lineage(heading);
-  const link = [...around, ...heading.children.filter(isElement)].find(({ name }) => name === "a");
+  const link = around.find(isLink) ?? findIn(heading, isLink);
   if (!link || isOutsideResults(link) || (titleCounts.get(link) ?? 0) > 1) return undefined;
   // Cards for news, videos and places have headings too; only a named header makes one a result's.
   const isCard = heading.name !== "h3" && heading.attribs.role === "heading";
@@ -103,17 +132,20 @@ function organicHit(heading: Element, page: Page, titleCounts: Map<Element, numb
   if (around.some(({ name, attribs }) => name === "table" && attribs.role === "group")) return undefined;
   const destination = destinationOf(link.attribs.href, page);
   const title = textOf([heading]);
-  return destination && title !== "" ? { heading, title, link, destination } : undefined;
+  return destination && title !== ""
+    ? { heading, title, link, isLinkInside: !around.includes(link), destination }
+    : undefined;
 }
 
 /**
  * The elements after a result's title, level by level outwards, up to the edge of the result or the next
  * title. Nothing that belongs to another result, or to an ad, is among them.
  */
-function whatFollows({ heading, link }: Hit, titleCounts: Map<Element, number>): Element[][] {
+function whatFollows({ heading, link, isLinkInside }: Hit, titleCounts: Map<Element, number>): Element[][] {
   const levels: Element[][] = [];
-  for (const element of lineage(link.parent === heading ? heading : link)) {
-    if (isEdge(element) || !isElement(element.parent) || isColumn(element.parent)) break;
+  for (const element of lineage(isLinkInside ? heading : link)) {
+    const isWholeRow = levels.length > 0 && (!isElement(element.parent) || isColumn(element.parent));
+    if (isEdge(element) || isWholeRow || isColumn(element)) break;
     const level: Element[] = [];
     levels.push(level);
     for (let next = nextElement(element); next; next = nextElement(next)) {
@@ -133,9 +165,15 @@ function isColumn({ name, attribs }: Element): boolean {
 }
 
 /** What stands beside a result's title, where its "About this result" menu is. */
-function headerOf({ link }: Hit, levels: Element[][]): Element[] {
+function headerOf({ link }: Hit, levels: Element[][], { $ }: Page): Element[] {
   const named = lineage(link).find(({ attribs }) => "data-snhf" in attribs);
-  return named ? [named] : (levels.find((level) => level.length > 0) ?? []);
+  const parts = named ? [named] : (levels.find((level) => level.length > 0) ?? []);
+  return [...parts, ...$(parts).find("[jsdata]")];
+}
+
+/** A result's link and the elements around it that hold no other title. */
+function wrappersOf({ link }: Hit, titleCounts: Map<Element, number>): Element[] {
+  return lineage(link).filter((outer) => (titleCounts.get(outer) ?? 1) === 1);
 }
 
 /** The passage of a featured snippet, which stands above its title. */

@@ -11,15 +11,19 @@ const MARKS: ((element: Element) => boolean)[] = [
   ({ attribs }) => /^1(?:,|$)/.test(attribs["data-sncf"] ?? attribs["data-content-feature"] ?? ""),
 ];
 
+export function isMarkedSnippet(element: Element): boolean {
+  return MARKS.some((isMarked) => isMarked(element));
+}
+
 /**
  * The snippet of a result. `levels` holds what follows its title: first the title's own siblings, then its
- * parent's, and so on outwards.
+ * parent's, and so on outwards. `marksSnippets` tells whether the page marks any result's snippet.
  */
-export function readSnippet(levels: Element[][], page: Page): DatedSnippet {
+export function readSnippet(levels: Element[][], page: Page, marksSnippets: boolean): DatedSnippet {
   const blocks = levels.map((level) => level.flatMap((element) => blocksIn(element)));
   const marked = MARKS.flatMap((isMarked) => blocks.flat().filter(isMarked)).slice(0, 4);
   // Where Google names a result's parts, one that is not marked as the snippet is something else.
-  const unnamed = levels.flat().some(({ attribs }) => "data-snf" in attribs) ? [] : blocks;
+  const unnamed = marksSnippets && levels.flat().some(({ attribs }) => "data-snf" in attribs) ? [] : blocks;
   for (const candidates of [...marked.map((element) => blocksIn(element)), ...unnamed]) {
     const block = longest(candidates);
     if (block) return withoutLabel(lineOf(block), page);

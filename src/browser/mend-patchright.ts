@@ -4,7 +4,7 @@ import type { BrowserType } from "patchright";
 // The little of patchright's insides that is touched. Every step is optional, so that a version that is built
 // differently is left alone.
 interface NetworkManager {
-  _forEachSession?(action: unknown): Promise<void>;
+  _forEachSession?(...args: unknown[]): unknown;
 }
 interface InnerBrowser {
   _session?: EventEmitter;
@@ -27,25 +27,38 @@ export function mendPatchright(chromium: BrowserType): void {
   if (mended.has(chromium)) return;
   mended.add(chromium);
   // This listener follows patchright's own, which has made the page but has yet to send the command.
-  const watch = (browser: InnerBrowser): void =>
-    void browser._session?.on("Target.attachedToTarget", () => {
-      for (const { _networkManager } of browser._crPages?.values() ?? []) {
-        if (_networkManager) tolerateClosedPages(Object.getPrototypeOf(_networkManager));
-      }
-    });
-  const inner = (chromium as Bridged)._connection?.toImpl?.(chromium);
-  inner?.instrumentation?.addListener(
-    { onBrowserOpen: (browser) => queueMicrotask(() => watch(browser)) },
-    null,
+  const mendPages = (browser: InnerBrowser): void => {
+    for (const { _networkManager } of browser._crPages?.values() ?? []) {
+      if (_networkManager) tolerateClosedPages(Object.getPrototypeOf(_networkManager));
+    }
+  };
+  const watch = (browser: InnerBrowser): unknown =>
+    browser._session?.on("Target.attachedToTarget", () => ifPossible(() => mendPages(browser)));
+  const onBrowserOpen = (browser: InnerBrowser): void =>
+    queueMicrotask(() => ifPossible(() => watch(browser)));
+  ifPossible(() =>
+    (chromium as Bridged)._connection
+      ?.toImpl?.(chromium)
+      ?.instrumentation?.addListener({ onBrowserOpen }, null),
   );
+}
+
+function ifPossible(step: () => unknown): void {
+  try {
+    step();
+  } catch {
+    // This version is built differently.
+  }
 }
 
 function tolerateClosedPages(prototype: NetworkManager): void {
   const original = prototype._forEachSession;
-  if (!original || mended.has(prototype)) return;
+  if (typeof original !== "function" || mended.has(prototype)) return;
   mended.add(prototype);
-  prototype._forEachSession = function (action) {
-    return original.call(this, action).catch((error) => {
+  prototype._forEachSession = function (...args) {
+    const result = original.apply(this, args);
+    if (!(result instanceof Promise)) return result;
+    return result.catch((error) => {
       if (error?.type !== "closed" && error?.type !== "crashed") throw error;
     });
   };

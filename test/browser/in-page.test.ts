@@ -105,3 +105,31 @@ describe("markHidden", () => {
     expect((await tab.read(NEVER)).html).not.toContain("data-searchwright-hidden");
   });
 });
+
+describe("frames of the same origin", () => {
+  async function framed(page: string) {
+    const { tab, url } = await visit({
+      "/": page,
+      "/docs/inner": '<p>Framed <a href="next">link</a></p><p style="display:none">Secret</p>',
+    });
+    await tab.navigate(url, NEVER);
+    await tab.settle?.({ ...NEVER, timeoutMs: 20_000 });
+    const $ = load((await tab.read({ ...NEVER, markHidden: true })).html);
+    $("[data-searchwright-hidden]").remove();
+    return { text: $("body").text(), link: $("a").attr("href")?.replace(url, "") };
+  }
+
+  it.each(['<iframe src="/docs/inner"></iframe>', '<frameset><frame src="/docs/inner"></frameset>'])(
+    "are read where they are the content: %s",
+    async (page) => {
+      expect(await framed(page)).toEqual({ text: "Framed link", link: "/docs/next" });
+    },
+  );
+
+  it.each([
+    ["hidden", '<iframe style="opacity:0" src="/docs/inner"></iframe>'],
+    ["beside an article", `<p>${"Many words. ".repeat(60)}</p><iframe src="/docs/inner"></iframe>`],
+  ])("are left out when %s", async (_name, page) => {
+    expect((await framed(page)).text).not.toContain("Framed");
+  });
+});

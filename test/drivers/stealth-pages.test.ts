@@ -1,9 +1,13 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import type { RequestListener } from "node:http";
+import { createServer } from "node:https";
+import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { stealth, type Tab, type ViewFrame } from "searchwright";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { PATIENCE } from "../browser/support.js";
+import { selfSigned } from "../network/certificate.js";
 import { guardFor, HTML, NEVER, reply, sharedDriver, site } from "../support/driver-contract.js";
 import { failure } from "../support/resources.js";
 
@@ -17,7 +21,7 @@ const cutShort =
   (_request, response) =>
     response
       .writeHead(200, headers)
-      .write(`<p>${ARTICLE.repeat(3)}`, () => setTimeout(() => response.destroy(), 100));
+      .write(`<html><body><p>${ARTICLE.repeat(3)}`, () => setTimeout(() => response.destroy(), 100));
 
 describe("a search", () => {
   it("gets the HTML as served, while the page still loads as it would for a person", async () => {
@@ -87,6 +91,29 @@ describe("a fetch", () => {
     const navigation = await tab.navigate(url, NEVER);
     expect(navigation.url).toBe(`${url}/paper`);
     expect(Buffer.from(navigation.bytes ?? []).toString()).toBe("%PDF-1.4");
+  });
+
+  it("follows a Refresh header", async () => {
+    const { tab, url } = await visit({
+      "/": reply(200, { ...HTML, refresh: "1; url=/next" }, "<p>Moved</p>"),
+      "/next": "<p>Next</p>",
+    });
+    expect((await tab.navigate(url, NEVER)).url).toBe(`${url}/next`);
+  });
+
+  it("reads a page whose script never arrives", async () => {
+    const { tab, url } = await visit({
+      "/": `<script src="/never"></script><p>${ARTICLE}</p>`,
+      "/never": () => {},
+    });
+    await tab.navigate(url, NEVER);
+    expect(await html(tab)).toContain(ARTICLE);
+  });
+
+  it("reads a whole page that leaves out its end tags", async () => {
+    const { tab, url } = await visit({ "/": reply(200, HTML, "<html><body><p>Grüße<meta charset=utf-8>") });
+    expect(await tab.navigate(url, NEVER)).toMatchObject({ url: `${url}/`, status: 200 });
+    expect(await html(tab)).toContain("Grüße");
   });
 
   it("stops a loop of script redirects", async () => {
@@ -177,10 +204,25 @@ describe("a failed load", () => {
   it.each([
     ["search", { ...HTML, "content-length": "99999" }],
     ["search", HTML],
+    ["fetch", HTML],
     ["fetch", { ...HTML, "content-length": "99999" }],
   ] as const)("is not taken for a whole page in a %s (%j)", async (purpose, headers) => {
     const { tab, url } = await visit({ "/": cutShort(headers) }, purpose);
     expect(await failure(tab.navigate(url, NEVER))).toMatchObject({ code: "network_error" });
+  });
+
+  it("says what to do about a certificate from an unknown authority", async () => {
+    const server = createServer(selfSigned(), (_request, response) => response.end("Secret"));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    const { port } = server.address() as AddressInfo;
+    const url = `https://127.0.0.1:${port}`;
+    const tab = await open(guardFor({ port }), "fetch");
+    expect(await failure(tab.navigate(url, NEVER))).toMatchObject({
+      code: "network_error",
+      retryable: false,
+      message: expect.stringContaining("Private certificate authorities"),
+    });
   });
 
   it("names its cause", async () => {
@@ -212,6 +254,22 @@ describe("settle", () => {
       "a placeholder",
       '<h1>A title of some length, for a page</h1><div>Loading…</div><script src="/app.js"></script>',
     ],
+    [
+      "a timer in a file, when there is a place to fill",
+      '<h1>A title of some length, for a page</h1><div id="app-body"></div><script src="/app.js"></script>',
+    ],
+    [
+      "the rest of an article",
+      `<article><p>${ARTICLE}</p><div id="rest"></div></article><script>fetch("/slow").then(() => ${draw})</script>`,
+    ],
+    [
+      "a shell with a wordy footer",
+      `<div></div><p class="footer">${ARTICLE}</p><script>setTimeout(() => ${draw}, 1200)</script>`,
+    ],
+    [
+      "a page whose only text is hidden",
+      `<div></div><p style="display:none">${ARTICLE}</p><script>setTimeout(() => ${draw}, 1200)</script>`,
+    ],
     ["the load event", `<img src="/slow"><div></div><script>onload = () => ${draw}</script>`],
   ])("waits for %s", async (_name, page) => {
     const { tab, url } = await visit({
@@ -226,6 +284,11 @@ describe("settle", () => {
 
   it.each([
     ["content that is there", `<p>${ARTICLE}</p><script>fetch("/never")</script>`],
+    [
+      "an article beside an empty container",
+      `<article>${ARTICLE}</article><div id="ad"></div><script>fetch("/never")</script>`,
+    ],
+    ["a short page that polls", `<p>${ARTICLE.slice(0, 300)}</p><script>fetch("/never")</script>`],
     ["a short static page", "<p>Short</p>"],
     [
       "a short page with an idle script",

@@ -1,10 +1,12 @@
 /** How far a page has got with drawing its content. */
 export interface ContentProbe {
-  /** Characters of text outside links, menus, headers and footers. Counting stops at a few thousand. */
+  /** Characters of displayed text outside links, menus, headers and footers. Counting stops at a few thousand. */
   textLength: number;
   /** It shows "Loading…", a spinner, or an empty place for its main content. */
   placeholder: boolean;
-  /** It has scripts, which could yet draw something. */
+  /** It has an empty container with an id, not beside a filled article, which a script may be about to fill. */
+  vacancy?: boolean;
+  /** It has scripts or frames, which could yet draw something. */
   scripted: boolean;
   /** Milliseconds since it was parsed. */
   ageMs: number;
@@ -19,11 +21,19 @@ export interface ContentProbe {
 /** Looks at the page without laying it out. It runs in the page, so it uses nothing outside itself. */
 export function probeContent(): ContentProbe {
   const ENOUGH = 3000;
-  const ASIDE = "script,style,noscript,template,svg,nav,header,footer,aside,a,button,select,[hidden]";
+  const ASIDE =
+    "script,style,noscript,template,svg,nav,header,footer,aside,a,button,select,dialog,[role=dialog]," +
+    "[role=navigation],[role=banner],[role=contentinfo],#nav,#menu,#footer,#sidebar,.nav,.menu,.footer,.sidebar";
   const WAITING =
     /^\W*((still |now )?loading|please wait|one moment|fetching|redirecting|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка|加载中|正在加载|読み込み中|로딩)(.{0,40}(\.\.\.|…)|.{0,12})$/i;
+  const CONTAINER = ":is(div,section,ul,ol,table,tbody)[id]";
+  const isBare = (element: Element): boolean =>
+    !element.firstElementChild && !element.shadowRoot && !element.textContent?.trim();
+  const main = document.querySelector("main,[role=main],article");
+  const centre = main && (main.textContent?.trim().length ?? 0) >= 200 ? main : document;
   let textLength = 0;
   let placeholder = false;
+  let vacancy = false;
   const pending: Node[] = document.body ? [document.body] : [];
   for (let node = pending.pop(); node && textLength < ENOUGH; node = pending.pop()) {
     if (node instanceof Text) {
@@ -31,7 +41,12 @@ export function probeContent(): ContentProbe {
       if (text.length < 80 && WAITING.test(text))
         placeholder ||= node.parentElement?.checkVisibility() ?? true;
       else textLength += text.length;
-    } else if (node instanceof Element && !Element.prototype.matches.call(node, ASIDE)) {
+    } else if (
+      node instanceof Element &&
+      (node === document.body || !Element.prototype.matches.call(node, ASIDE))
+    ) {
+      if (getComputedStyle(node).display === "none") continue;
+      vacancy ||= Element.prototype.matches.call(node, CONTAINER) && isBare(node) && centre.contains(node);
       // A form's fields shadow its properties by name.
       for (const child of Reflect.get(Node.prototype, "childNodes", node)) pending.push(child);
       for (const child of node.shadowRoot?.childNodes ?? []) pending.push(child);
@@ -39,10 +54,7 @@ export function probeContent(): ContentProbe {
   }
   const shown = (selector: string): Element[] =>
     [...document.querySelectorAll(selector)].slice(0, 50).filter((element) => element.checkVisibility());
-  const isBare = (element: Element): boolean => !element.firstElementChild && !element.textContent?.trim();
-  const isHollow = shown("main,[role=main],article,#root,#app,#__next,#content,app-root").some(
-    (element) => isBare(element) && !element.shadowRoot,
-  );
+  const isHollow = shown("main,[role=main],article,#root,#app,#__next,#content,app-root").some(isBare);
   placeholder ||= isHollow || shown("[aria-busy=true],[class*=skeleton],[class*=spinner]").length > 0;
 
   const scripts = [...document.scripts].filter((script) => /^$|script|module/i.test(script.type));
@@ -54,7 +66,8 @@ export function probeContent(): ContentProbe {
   return {
     textLength,
     placeholder,
-    scripted: scripts.length > 0 || document.querySelector("body[onload]") !== null,
+    vacancy,
+    scripted: scripts.length > 0 || document.querySelector("body[onload],iframe,frame") !== null,
     ageMs: performance.now() - (timing?.domInteractive ?? 0),
     timerMs: delays.reduce((longest, match) => Math.max(longest, Number(match[1])), 0),
     loaded: document.readyState === "complete",

@@ -22,7 +22,8 @@ interface Scope {
 
 /**
  * The page's URL and HTML; `html` is absent when it is longer than `maxLength`. With `hiddenAttribute`, open
- * shadow roots are inlined too. It leaves the page as it is. It runs in the page, so it uses nothing outside itself.
+ * shadow roots are inlined too, and so are the same-origin frames of a page that has little text of its own.
+ * It leaves the page as it is. It runs in the page, so it uses nothing outside itself.
  */
 export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions): {
   url: string;
@@ -49,6 +50,10 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
   // A form's fields shadow its properties by name, so these are read from the prototypes.
   const childrenOf = (node: Node): Node[] => [...Reflect.get(Node.prototype, "childNodes", node)];
   const nameOf = (element: Element): string => Reflect.get(Element.prototype, "localName", element);
+  // The nodes of a frame are no instances of this window's classes.
+  const isText = (node: Node): node is Text => node.nodeType === Node.TEXT_NODE;
+  const isElement = (node: Node): node is Element =>
+    Reflect.get(Node.prototype, "nodeType", node) === Node.ELEMENT_NODE;
   const attribute = (element: Element | null, name: string): string =>
     (element && Element.prototype.getAttribute.call(element, name)) ?? "";
   const labels = (element: Element | null): string =>
@@ -197,12 +202,22 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
         [...element.querySelectorAll("*")].some((part) => getComputedStyle(part).visibility === "visible");
       return showsPart ? { folded: scope.folded, textHidden: true } : "hidden";
     }
-    const hasText = children.some((child) => child instanceof Text && /\S/.test(child.data));
+    const hasText = children.some((child) => isText(child) && /\S/.test(child.data));
     const textHidden = hasText && isUnreadable(element, style);
-    if (textHidden && children.every((child) => child instanceof Text)) return "hidden";
+    if (textHidden && children.every(isText)) return "hidden";
     const folded =
       scope.folded || element.matches("details:not([open])") || style.contentVisibility === "auto";
     return { folded, veiled: scope.veiled, textHidden };
+  };
+
+  let isWrapper: boolean | undefined;
+  const framedBody = (element: Element): Element | undefined => {
+    const frame = element as HTMLIFrameElement;
+    const body = frame.contentDocument?.body;
+    if (!body || Math.min(frame.clientWidth, frame.clientHeight) < 50) return undefined;
+    // biome-ignore lint/performance/useDomNodeTextContent: scripts and hidden text must not count.
+    isWrapper ??= (document.body?.innerText.length ?? 0) < 500;
+    return isWrapper ? body : undefined;
   };
 
   let html = doctype;
@@ -215,16 +230,21 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
       continue;
     }
     const [node, scope] = next;
-    if (node instanceof Text) {
+    if (isText(node)) {
       const text = scope.raw ? node.data : escapeText(node.data);
       html += scope.textHidden && /\S/.test(text) ? `<span ${hiddenAttribute}="">${text}</span>` : text;
     }
-    if (!(node instanceof Element)) continue;
-    const name = nameOf(node);
+    if (!isElement(node)) continue;
+    const isFramed = Reflect.get(Node.prototype, "ownerDocument", node) !== document;
+    const isBody = nameOf(node) === "frameset" || (isFramed && nameOf(node) === "body");
+    const name = isBody && node !== document.body ? "div" : isBody ? "body" : nameOf(node);
     const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
     const shadow: ShadowRoot | null = Reflect.get(Element.prototype, "shadowRoot", node);
     const children = assigned.length > 0 ? assigned : childrenOf(shadow ?? node);
-    let inner: Scope | "hidden" = { unchecked: true, raw: RAW.test(name) && node instanceof HTMLElement };
+    let inner: Scope | "hidden" = {
+      unchecked: true,
+      raw: RAW.test(name) && node.namespaceURI?.endsWith("xhtml"),
+    };
     if (!scope.unchecked && !UNCHECKED.test(name) && !inner.raw) {
       try {
         inner = judge(node, children, scope);
@@ -235,12 +255,16 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     }
     html += `<${name}`;
     for (const { name: key, value } of Reflect.get(Element.prototype, "attributes", node)) {
-      if (key !== hiddenAttribute) html += ` ${key}="${escapeText(value)}"`;
+      const isLink = isFramed && /^(href|src)$/.test(key) && URL.canParse(value, node.baseURI);
+      const text = isLink ? new URL(value, node.baseURI).href : value;
+      if (key !== hiddenAttribute) html += ` ${key}="${escapeText(text)}"`;
     }
     html += inner === "hidden" ? ` ${hiddenAttribute}="">` : ">";
     if (VOID.test(name)) continue;
     // A parser drops the first line break of these.
     if (/^(pre|textarea)$/.test(name) && children[0]?.nodeValue?.startsWith("\n")) html += "\n";
+    const body = /^i?frame$/.test(name) && !scope.unchecked && framedBody(node);
+    if (body && judge(node, [], scope) !== "hidden") stack.push([body, {}]);
     stack.push(`</${name}>`);
     const childScope = inner === "hidden" ? { unchecked: true } : inner;
     for (const child of children.reverse()) stack.push([child, childScope]);

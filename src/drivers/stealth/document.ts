@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { decodeText, encodingOf } from "../../content/charset.js";
 import {
   byteLimit,
@@ -13,11 +13,15 @@ import { isSearchwrightError } from "../../core/errors.js";
 import { loadFailure } from "./net-errors.js";
 import type { PausedRequest } from "./paused.js";
 
+const END = /<\/(html|body)>/i;
+
 /** What to do with a response that was meant to become a tab's page. */
 export interface Arrival {
   navigation: Navigation;
   /** Lets the browser draw it. Absent when it is nothing to draw, such as a PDF or an attachment. */
   draw?(): Promise<void> | void;
+  /** The browser does not say whether a body that was taken came whole. Only its own load of this one can. */
+  seemsCut?: boolean;
 }
 
 /** Reads as much of a response as `purpose` needs, within the limits, before the tab has seen any of it. */
@@ -52,7 +56,21 @@ export async function receiveDocument(
   if (!isInline || status === 401 || !(isPage || mediaType(contentType) === "")) {
     return { navigation: { ...navigation, html: await decodeText(body, contentType) } };
   }
+  if (isPage && seemsCut(response, body)) return { navigation, seemsCut: true };
   return { navigation, draw: async () => response.answer(body, await typeForDrawing(body, contentType)) };
+}
+
+/** Whether a page of unknown length begins in full form and lacks its end, and is safe to load again untouched. */
+function seemsCut(response: PausedRequest, body: Buffer): boolean {
+  if (body.length === plainLength(response) || response.event.request.method !== "GET") return false;
+  if (hasEnd(body)) return false;
+  const text = body.toString("latin1");
+  const hasEncoding = isAscii(body) || /charset/i.test(response.header("content-type") + text.slice(0, 1024));
+  return hasEncoding && /<html[\s>]/i.test(text) && /<body[\s>]/i.test(text) && !END.test(text);
+}
+
+function hasEnd(body: Buffer): boolean {
+  return END.test(body.subarray(-65_536).toString("latin1"));
 }
 
 /** The page's HTML, unless it may have been cut short: only the browser's own load can tell that. */
@@ -60,8 +78,7 @@ async function servedHtml(response: PausedRequest): Promise<string | undefined> 
   const body = await response.peekBody().catch(() => undefined);
   if (!body) return undefined;
   checkLength(response, byteLimit("html"), body.length);
-  const isWhole =
-    body.length === plainLength(response) || /<\/(html|body)>/i.test(body.subarray(-65_536).toString());
+  const isWhole = body.length === plainLength(response) || hasEnd(body);
   return isWhole ? decodeText(body, response.header("content-type")) : undefined;
 }
 

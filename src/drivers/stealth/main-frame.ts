@@ -12,6 +12,10 @@ interface Load {
   id: string;
   url: string;
   navigation?: Navigation;
+  /** Seconds until its `Refresh` header leads elsewhere. */
+  refreshSeconds?: number;
+  /** Its body seemed cut short, so it was asked for again. */
+  isRepeat?: boolean;
 }
 
 /** What the frame has now. */
@@ -143,12 +147,19 @@ export class MainFrame {
     // The browser refuses other schemes itself, or offers them to another program, and says neither.
     if (target && !/^https?:$/.test(target.protocol)) await this.#setting.guard.check(target.href);
     if (location || response.status === undefined) return response.proceed();
-    const { navigation, draw } = await receiveDocument(
+    const { navigation, draw, seemsCut } = await receiveDocument(
       response,
-      this.isAttended ? "login" : this.#setting.purpose,
+      this.isAttended || load.isRepeat ? "login" : this.#setting.purpose,
     );
     if (this.#load !== load) return response.drop();
+    if (seemsCut) {
+      load.isRepeat = true;
+      this.#redirects--;
+      return response.repeat();
+    }
     load.navigation = navigation;
+    const seconds = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(response.header("refresh") ?? "")?.[1];
+    if (draw && seconds) load.refreshSeconds = Number(seconds);
     if (draw) return draw();
     // Only `navigate` can hand over a body that is no page. Otherwise the page stays, as in any browser.
     if (this.hasPage && (!this.isAwaited || navigation.status === 204)) this.#abandonLoad();

@@ -104,11 +104,11 @@ export class BrowserPage implements Claimant {
     });
     session.on("Page.domContentEventFired", () => tell(this.id, ({ frame }) => frame.onParsed()));
     session.on("Page.frameStoppedLoading", ({ frameId }) => tell(frameId, ({ frame }) => frame.onParsed()));
-    session.on("Network.requestWillBeSent", ({ requestId, type }) =>
-      this.#occupant?.traffic.onStart(requestId, type),
+    session.on("Network.requestWillBeSent", ({ requestId, request, type }) =>
+      this.#occupant?.traffic.onStart(requestId, request.url, type),
     );
     session.on("Network.dataReceived", ({ requestId, dataLength }) => {
-      if (this.#occupant) this.#occupant.traffic.bytes += dataLength;
+      this.#occupant?.traffic.onData(requestId, dataLength);
       this.#occupant?.frame.onData(requestId, dataLength);
     });
     session.on("Network.loadingFinished", ({ requestId }) =>

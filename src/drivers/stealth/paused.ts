@@ -4,7 +4,7 @@ import { ignore } from "../../browser/lifetime.js";
 /** The parts of a `Fetch.requestPaused` event that are used. */
 export interface PausedEvent {
   requestId: string;
-  request: { url: string; headers: Record<string, string> };
+  request: { url: string; method: string; headers: Record<string, string> };
   frameId: string;
   resourceType: string;
   networkId?: string;
@@ -86,6 +86,16 @@ export class PausedRequest {
     } finally {
       this.#session.send("IO.close", { handle }).catch(ignore);
     }
+  }
+
+  /** Sends the request again, as a redirect to itself. */
+  async repeat(): Promise<void> {
+    await this.#session.send("Fetch.fulfillRequest", {
+      requestId: this.event.requestId,
+      responseCode: 307,
+      responseHeaders: [{ name: "Location", value: this.url }],
+      body: "",
+    });
   }
 
   /** Gives the page a body that was taken, under the response's own status and headers. */

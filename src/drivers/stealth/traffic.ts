@@ -2,6 +2,7 @@ import type { AddressGuard } from "../../core/guard.js";
 import type { PausedRequest } from "./paused.js";
 
 const DECORATION = new Set(["Image", "Media", "Font"]);
+const BLOCKING = new Set(["Script", "Stylesheet"]);
 const MAX_DEFERRED = 1000;
 
 /** What a page loads besides itself: checks each request against the tab's guard, and knows what is on its way. */
@@ -10,6 +11,9 @@ export class Traffic {
   readonly #verdicts = new Map<string, Promise<void>>();
   /** The types of the requests that are on their way, by id. */
   readonly #pending = new Map<string, string>();
+  /** The scripts and stylesheets of which nothing has come yet, by id. */
+  readonly #unanswered = new Map<string, { url: string; since: number }>();
+  readonly #banned = new Set<string>();
   /** Pictures, media and fonts that wait, unsent, in case a person or the page turns out to need them. */
   #deferred?: PausedRequest[];
   /** Bytes received for the present page, after decompression. */
@@ -21,6 +25,7 @@ export class Traffic {
   }
 
   handle(request: PausedRequest): void {
+    if (this.#banned.has(withoutQuery(request.url))) return void request.drop();
     if (this.#deferred && DECORATION.has(request.event.resourceType)) {
       if (this.#deferred.length < MAX_DEFERRED) this.#deferred.push(request);
       else request.drop();
@@ -55,17 +60,40 @@ export class Traffic {
     return [...this.#pending.values()].some((type) => types.includes(type));
   }
 
-  onStart(requestId: string, type = "Other"): void {
+  /** Whether a script or stylesheet has had no answer for `ms`. */
+  hasStalled(ms: number): boolean {
+    return [...this.#unanswered.values()].some(({ since }) => performance.now() - since >= ms);
+  }
+
+  /** From now on, drops requests for the scripts and stylesheets that have had no answer. */
+  banUnanswered(): void {
+    for (const { url } of this.#unanswered.values()) this.#banned.add(withoutQuery(url));
+  }
+
+  onStart(requestId: string, url: string, type = "Other"): void {
     this.#pending.set(requestId, type);
+    if (BLOCKING.has(type)) this.#unanswered.set(requestId, { url, since: performance.now() });
+  }
+
+  onData(requestId: string, bytes: number): void {
+    this.#unanswered.delete(requestId);
+    this.bytes += bytes;
   }
 
   onEnd(requestId: string): void {
     this.#pending.delete(requestId);
+    this.#unanswered.delete(requestId);
   }
 
   onNewPage(): void {
     this.#pending.clear();
+    this.#unanswered.clear();
     this.#verdicts.clear();
     this.bytes = 0;
   }
+}
+
+/** A query often differs from one load to the next, to get past caches. */
+function withoutQuery(url: string): string {
+  return url.replace(/[?#].*/s, "");
 }

@@ -14,12 +14,14 @@ import type { BrowserPage, Occupant } from "./page.js";
 import type { PausedRequest } from "./paused.js";
 import { Traffic } from "./traffic.js";
 
-/** A meta refresh that comes no later than this is a redirect. */
-const REDIRECT_SECONDS = 3;
+/** A refresh, by meta tag or header, that comes no later than this is a redirect. */
+const REDIRECT_SECONDS = 5;
 /** How long a press may take to start a navigation, and how long if it has sent a request of its own first. */
 const PRESS_MS = 400;
 const PRESS_FETCHING_MS = 3000;
 const STYLESHEET_MS = 3000;
+/** How long a fetched page may be held up by a script or stylesheet whose server says nothing. */
+const STALL_MS = 8000;
 
 /** One call's use of one page. Its operations end only with their signal, which the tab ties to the page's loss. */
 export class Visit implements Occupant {
@@ -93,6 +95,7 @@ export class Visit implements Occupant {
         else if (!loaderId) await page.session.send("Page.reload");
       })
       .catch(() => page.lost.aborted || onRejected("ERR_FAILED"));
+    if (this.purpose === "fetch") await this.#outlastStalls(signal);
     await this.#until(
       () => frame.isSettled || (this.purpose === "search" && frame.early !== undefined),
       signal,
@@ -104,10 +107,20 @@ export class Visit implements Occupant {
     return frame.content?.navigation ?? { url, status: 0 };
   }
 
+  /** A request that was sent cannot be taken back, so the page is loaded once more, without the silent ones. */
+  async #outlastStalls(signal: AbortSignal): Promise<void> {
+    const { frame, traffic } = this;
+    await this.#until(() => frame.isSettled || (frame.hasPage && traffic.hasStalled(STALL_MS)), signal);
+    if (frame.isSettled) return;
+    traffic.banUnanswered();
+    frame.onIntent();
+    await this.page.session.send("Page.reload");
+  }
+
   async #followRefreshes(signal: AbortSignal): Promise<void> {
     for (;;) {
       const probe = await this.#inPage(probeContent, undefined, signal);
-      const seconds = probe?.refreshSeconds ?? Number.POSITIVE_INFINITY;
+      const seconds = probe?.refreshSeconds ?? this.frame.content?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       if (this.purpose !== "fetch" || seconds > REDIRECT_SECONDS) return;
       // The refresh's clock starts when the page has loaded.
       this.traffic.loadEverything();

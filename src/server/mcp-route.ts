@@ -10,6 +10,7 @@ import type { ToolService } from "./tool-service.js";
 
 const SESSION_HEADER = "mcp-session-id";
 const MAX_ENDED_SESSIONS = 1000;
+const CANCELLED = { code: -32_800, message: "The request was cancelled." };
 
 /** A request that is being answered. */
 interface Running {
@@ -75,7 +76,9 @@ export class McpRoute {
     const reply = await this.#handler.fetch(asked, { parsedBody });
     if (!takesStream && reply.headers.get("content-type")?.startsWith("text/event-stream")) {
       const answers = answersIn(await reply.text());
-      const json = JSON.stringify(Array.isArray(parsedBody) ? answers : (answers[0] ?? null));
+      // A stream can just end when its call is cancelled, but a plain reply has to be a response.
+      const cancelled = { jsonrpc: "2.0", id: isObject(parsedBody) ? parsedBody.id : null, error: CANCELLED };
+      const json = JSON.stringify(Array.isArray(parsedBody) ? answers : (answers[0] ?? cancelled));
       return sendJson(response, reply.status, json);
     }
     response.writeHead(reply.status, Object.fromEntries(reply.headers));

@@ -133,6 +133,16 @@ test.each(SDKS)("a %s client gets progress, and cancels its own call alone", asy
   expect(await kept).toMatchObject({ query: "hold 2", status: "ok" });
 });
 
+test("a cancelled call that takes no stream gets an error response", async () => {
+  const { get, status, held } = await start();
+  const headers = { ...json, "mcp-session-id": "mine" };
+  const reply = get("/mcp", headers, rpc("tools/call", { name: "search", arguments: { query: "hold" } }));
+  await vi.waitUntil(() => held[0], patiently);
+  const cancel = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
+  expect(await status("/mcp", headers, JSON.stringify(cancel))).toBe(202);
+  expect(await reply).toMatchObject({ id: 1, error: { message: expect.stringContaining("cancelled") } });
+});
+
 test("a session that was ended is gone", async () => {
   const { server, status } = await start();
   const session = { "mcp-session-id": "one" };

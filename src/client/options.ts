@@ -107,7 +107,11 @@ const waiting = {
   signal,
 };
 const calling = { ...waiting, driver: z.string(), captcha: strategy };
-const budget = { format: z.enum(["markdown", "text"]), maxTokens: whole(1) };
+const budget = {
+  format: z.enum(["markdown", "text"]),
+  maxTokens: whole(1),
+  redact: callback<(text: string) => string>(),
+};
 const searching = {
   ...calling,
   limit: whole(1, SEARCH_LIMITS.results),

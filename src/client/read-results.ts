@@ -29,15 +29,18 @@ export async function readResults(
   {
     driver,
     format,
+    redact,
     maxTokens = DEFAULT_MAX_TOKENS,
-  }: Pick<SearchAndFetchOptions, "format" | "maxTokens"> & { driver: Driver },
+  }: Pick<SearchAndFetchOptions, "format" | "maxTokens" | "redact"> & { driver: Driver },
   call: Call,
 ): Promise<SearchAnswer<ReadResult>> {
   const rows = await withDeadline(call, "Reading the page", (deadline) =>
     Promise.all(answer.results.map((result) => readRow(parts, result, driver, call, deadline))),
   );
   const query = answer.correctedQuery ?? answer.query;
-  const readings = rows.map(({ page }): Reading | undefined => page && readingOf(page, { format, query }));
+  const readings = rows.map(
+    ({ page }): Reading | undefined => page && readingOf(page, { format, query, redact }),
+  );
   const shares = shareOut(
     maxTokens,
     readings.map((reading) => reading?.head.totalTokens ?? 0),

@@ -197,7 +197,7 @@ export class SearchClient {
     const request = { url, driver: driverFor(this.#setup, options.driver), fullPage, includeHtml };
     return andThen(await this.#fetcher.fetch(request, call), call, async (page) => ({
       ...this.#readings.answer(readingOf(page, options), maxTokens),
-      ...(page.html !== undefined && { html: page.html }),
+      ...(page.html !== undefined && { html: options.redact?.(page.html) ?? page.html }),
     }));
   }
 

@@ -85,16 +85,16 @@ export interface FetchOptions extends CallOptions {
   includeHtml?: boolean;
   /** Gives the whole page, not just its main content. */
   fullPage?: boolean;
+  /** Rewrites the page's text before the budget cuts it, so that no half of a secret is left. */
+  redact?: (text: string) => string;
 }
 
 /** The options of `searchAndFetch`. `timeoutMs` covers the search and the pages together. */
-export interface SearchAndFetchOptions extends SearchOptions {
+export interface SearchAndFetchOptions extends SearchOptions, Pick<FetchOptions, "format" | "redact"> {
   /** Results to read. Default: 5. */
   limit?: number;
   /** Shared among all the pages. Default: 6000. */
   maxTokens?: number;
-  /** Default: `markdown`. */
-  format?: "markdown" | "text";
 }
 
 /** The options of `resume`. */

@@ -78,9 +78,7 @@ export class BrowserSessions {
   }
 
   /** `text` with every stored password replaced by `[REDACTED]`, for your own output and logs. */
-  redact(text: string): string {
-    return this.#rules.secrets.redact(text);
-  }
+  readonly redact = (text: string): string => this.#rules.secrets.redact(text);
 
   /** Ends every session and the browser, within 5 s. Calls under way reject with `closed`. */
   async close(): Promise<void> {

@@ -96,6 +96,14 @@ describe("maxTokens", () => {
     await fc.assert(property, { seed: 7, numRuns: 80 });
   });
 
+  test("redact sees the text before any cut", async () => {
+    const secret = "correct horse battery staple";
+    const { all } = await reading(`The password is ${secret}. `.repeat(40));
+    const answers = await all({ maxTokens: 5, redact: (text) => text.replaceAll(secret, "[gone]") });
+    expect(JSON.stringify(answers)).not.toMatch(/correct|horse|battery|staple/);
+    expect(answers.map(({ content }) => content).join(" ")).toContain("[gone]");
+  });
+
   test("a cursor that is unknown, or for something else, is refused", async () => {
     const { web, url } = await reading(MANUAL);
     const { nextCursor: cursor } = await web.fetch(url, { maxTokens: 100 });

@@ -3,6 +3,8 @@ import { type Outline, outlineOf } from "../../content/budget/blocks.js";
 import { type Ranking, rankPassages, readRelevant } from "../../content/budget/passages.js";
 import { readInOrder } from "../../content/budget/portion.js";
 import { estimateTokens } from "../../content/budget/tokens.js";
+import type { PageDocument } from "../../content/document.js";
+import { excerptOf } from "../../content/text.js";
 import type { FetchAnswer, Warning } from "../../core/answers.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { FetchOptions } from "../types.js";
@@ -27,9 +29,10 @@ export interface Reading {
 
 export function readingOf(
   page: LoadedPage,
-  { format = "markdown", query }: Pick<FetchOptions, "format" | "query">,
+  { format = "markdown", query, redact }: Pick<FetchOptions, "format" | "query" | "redact">,
 ): Reading {
-  const { askedUrl, document, html: _html, ...facts } = page;
+  const { askedUrl, document: original, html: _html, ...facts } = page;
+  const document = redact ? redacted(original, redact) : original;
   const { markdown: _markdown, text: _text, ...about } = document;
   const outline = outlineOf(document, format);
   return {
@@ -39,6 +42,13 @@ export function readingOf(
     outline,
     head: { kind: "fetch", ...about, ...facts, format, totalTokens: estimateTokens(outline.text) },
   };
+}
+
+function redacted(document: PageDocument, redact: (text: string) => string): PageDocument {
+  const text = redact(document.text);
+  // The excerpt has been cut already, perhaps through a secret.
+  const excerpt = text === document.text ? redact(document.excerpt) : excerptOf(text);
+  return { ...document, title: redact(document.title), markdown: redact(document.markdown), text, excerpt };
 }
 
 /** Cuts answers from copies of pages, and keeps the copies that have more to give, within bounds. */

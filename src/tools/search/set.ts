@@ -70,6 +70,7 @@ const fetch = defineTool({
         maxTokens: args.max_tokens,
         cursor: args.cursor,
         format: args.format,
+        redact: call.sessions?.redact,
         fullPage: args.full_page,
         includeHtml: args.include_html,
         driver: driverOf(args.driver, client),
@@ -94,6 +95,7 @@ const searchAndFetch = defineTool({
         ...searchOptions(args, client, call),
         maxTokens: args.max_tokens,
         format: args.format,
+        redact: call.sessions?.redact,
       }),
     ),
 });

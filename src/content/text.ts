@@ -28,6 +28,17 @@ export function oneLine(text: string, limit = 500): string {
   return `${line.slice(0, space > limit * 0.7 ? space : limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** Whether `whole` has most of the words of `part`. */
+export function isSaidIn(part: string, whole: string): boolean {
+  const words =
+    part
+      .slice(0, 500)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const said = whole.slice(0, 1000).toLowerCase();
+  return words.filter((word) => said.includes(word)).length >= words.length * 0.7;
+}
+
 /** The start of `text`, from its first full paragraph if it has one early on. */
 export function excerptOf(text: string): string {
   const blocks = text.slice(0, 5000).split("\n\n");

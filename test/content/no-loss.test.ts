@@ -123,3 +123,45 @@ describe("a thread keeps", () => {
     ],
   ])("%s", (_name, posts) => expectContent(site(`<main><h1>Which lamp?</h1>${posts}</main>`), THREAD_URL));
 });
+
+describe("a page that is not what it claims", () => {
+  const grid = `<ul>${times(40, (n) => `<li><a href="/p/${n}">KEPT brass lamp ${n}</a> $49`)}</ul>`;
+
+  test("a guide with the site's product in its structured data", () => {
+    const data = '<script type="application/ld+json">{"@type":"Product","name":"Harbour Suite"}</script>';
+    return expectContent(
+      site(`<main><h1>Wicks</h1>${body}${body}<div class="overview">${body}</div></main>`, data),
+    );
+  });
+
+  test("a shop's list that calls itself an article", () => {
+    const head = '<meta property="og:type" content="article">';
+    return expectContent(
+      site(`<main><h1>Lamps</h1><div>${prose("KEPT", 3)}</div><div>${grid}</div></main>`, head),
+    );
+  });
+
+  test("a list at a thread's address", () => {
+    const notices = times(2, () => '<div class="message">Saved</div>');
+    return expectContent(site(`<div>${notices}</div><main><h1>Lamps</h1>${grid}</main>`), THREAD_URL);
+  });
+
+  test("a list that is named for the link that skips to it", () =>
+    expectContent(site(`<h1>Lamps</h1><div id="skip-to-products">${grid}</div>`)));
+});
+
+test("a product keeps a description in a drawer, without its chart of ratings", () =>
+  expectContent(
+    site(
+      `<main><h1>Lamp</h1><p>$49</p><div role="dialog"><div class="description">${prose("KEPT", 2)}</div></div>
+      <div>${prose("KEPT", 4)}</div><div class="reviews">${times(20, (n) => `<div>NOISE ${n} stars</div>`)}</div></main>`,
+      PRODUCT,
+    ),
+  ));
+
+test("code that is set line by line is one block", async () => {
+  const { markdown } = await read(
+    '<div class="fragment"><div class="line">if (a)</div>\n<div class="line">  b();</div></div>',
+  );
+  expect(markdown).toBe("```\nif (a)\n  b();\n```");
+});

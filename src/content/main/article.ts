@@ -1,5 +1,6 @@
 import { measure } from "../html/measure.js";
 import { BLOCKS, type Element, find, findAll, HEADINGS, isElement, textOf } from "../html/tree.js";
+import { isSaidIn } from "../text.js";
 import { isArticleTrimming, pruneParts } from "./boilerplate.js";
 import { leadsElsewhere } from "./sections.js";
 
@@ -65,16 +66,6 @@ function dropLastHeadings(element: Element): void {
   }
 }
 
-/** Whether the title already has most of a heading's words. */
-function repeatsTitle(heading: Element, title: string): boolean {
-  const words =
-    textOf(heading)
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  const said = title.toLowerCase();
-  return words.filter((word) => said.includes(word)).length >= words.length * 0.7;
-}
-
 /** Leaves the text of a news or blog article: no headline, byline, captions or links to other articles. */
 export function trimArticle(article: Element, kept: Set<Element>, url: string, title: string): void {
   const hasCode = find(article, ({ tag }) => tag === "pre") !== undefined;
@@ -84,7 +75,7 @@ export function trimArticle(article: Element, kept: Set<Element>, url: string, t
     hasCode || findAll(article, (element) => element.tag === "ul" && isPointer(element, url)).length > 3;
   pruneParts(article, (element) => {
     if (kept.has(element) || element.prose > article.prose * 0.4) return false;
-    if (element.tag === "h1") return repeatsTitle(element, title);
+    if (element.tag === "h1") return isSaidIn(textOf(element), title);
     if (element.size > 0 && element.size < 40 && ADVERT_LABEL.test(textOf(element))) return true;
     if (isArticleTrimming(element)) return !(hasCode && find(element, ({ tag }) => tag === "pre"));
     return !isIndex && !cited.has(element) && isPointer(element, url);

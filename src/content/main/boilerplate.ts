@@ -24,7 +24,7 @@ const ROLES = setOf(`
 /** Parts of a site that surround any kind of content. */
 const SITE_PART = anyWord(`
   navbar navigation subnav topnav sidenav megamenu breadcrumbs? footer topbar sidebar
-  side-bar right-rail pagination pager paging skip-(link|nav|to)s? toc table-of-contents site-header global-header
+  side-bar right-rail pagination pager paging toc table-of-contents site-header global-header
   cookies? consent gdpr modal popup newsletters?
   sharedaddy addthis adverts? advertisement advertising adsense sponsored dfp
   outbrain taboola upsells? cross-?sell
@@ -173,7 +173,8 @@ export function isSitePart(element: Element): boolean {
   )
     return true;
   const purpose = purposeOf(element);
-  if (SITE_PART.test(purpose)) return true;
+  // The target of a skip link is often named like the link.
+  if (SITE_PART.test(purpose) || (size < 200 && /\bskip-(link|nav|to)/.test(purpose))) return true;
   return (
     prose < Math.max(size * 0.3, 250) &&
     LIKELY_SITE_PART.test(purpose) &&

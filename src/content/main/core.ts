@@ -47,7 +47,7 @@ export function teasersOf(root: Element): Set<Element> {
 }
 
 /** The elements around the text with which the page's own summary begins. */
-export function holdersOf(root: Element, summary: string): Set<Element> {
+function holdersOf(root: Element, summary: string): Set<Element> {
   const start = summary.slice(0, 40);
   if (start.length < 40) return new Set();
   const quotes = findAll(root, ({ children }) =>

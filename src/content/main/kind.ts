@@ -1,5 +1,7 @@
-import { closest, type Element, find } from "../html/tree.js";
+import { closest, type Element, find, textOf } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
+import { isSaidIn } from "../text.js";
+import { offerOf } from "./product.js";
 
 /**
  * What a page says that it is. A `story` is a news item or blog post for certain; many sites call every
@@ -9,12 +11,31 @@ export type Claim = "story" | "article" | "product" | "other" | "none";
 
 const STORY_PATH = /\/20\d\d[/-]\d\d?[/-]|\/(news[\w-]*|blog|articles?|story)\/./;
 
-export function claimOf({ declared: { meta, types } }: ParsedHtml): Claim {
+/** Sites also mark up a product on every page for its star rating, and each product of a list. */
+function describesProduct({ declared, elements }: ParsedHtml, headline: Element | undefined): boolean {
+  const heading = headline ? textOf(headline) : declared.title;
+  const names = declared.data
+    .filter((one) => /^Product/.test(String(one["@type"])))
+    .map(({ name }) => String(name));
+  const boxes = elements.filter(({ attrs }) => /\/Product(Group)?$/.test(attrs.itemtype ?? ""));
+  return (
+    names.slice(0, 3).some((name) => isSaidIn(name, heading) || isSaidIn(heading, name)) ||
+    boxes.slice(0, 3).some((box) => find(box, ({ tag }) => tag === "h1")) ||
+    (names.length <= 2 && boxes.length <= 1 && (offerOf(headline)?.size ?? Infinity) < 1000)
+  );
+}
+
+export function claimOf(page: ParsedHtml, headline: Element | undefined): Claim {
+  const { meta, types } = page.declared;
   const type = meta.get("og:type") ?? "";
   if (/(NewsArticle|BlogPosting)\b/.test(types)) return "story";
   if (/\b(TechArticle|APIReference|CollectionPage)\b/.test(types)) return "other";
   if (/product(?!\.group)/.test(type)) return "product";
-  if (/\bProduct(Group)?\b/.test(types) && !/Article\b|ItemList/.test(types) && type !== "article")
+  if (
+    /\bProduct(Group)?\b/.test(types) &&
+    !/Article\b|ItemList|Forum|QAPage/.test(types) &&
+    describesProduct(page, headline)
+  )
     return "product";
   if (meta.has("article:published_time")) return "story";
   return /Article\b/.test(types) || type === "article" ? "article" : "none";

@@ -24,7 +24,8 @@ const SLIDES = anyWord("carousel slider swiper");
 const MANY_OPINIONS = 1000;
 
 export function isOpinions(element: Element): boolean {
-  return element.size > MANY_OPINIONS && OPINIONS.test(namesOf(element));
+  const isRatingChart = element.size > 150 && element.prose < element.size * 0.3;
+  return (element.size > MANY_OPINIONS || isRatingChart) && OPINIONS.test(namesOf(element));
 }
 
 /** The box with a product's name and price. */
@@ -44,6 +45,15 @@ export function sellsOneThing(root: Element, headline: Element | undefined): boo
   const count = findOutermost(root, isBuyButton).length;
   const offer = count > 0 && count <= 3 ? offerOf(headline) : undefined;
   return offer !== undefined && find(offer.parent ?? offer, isBuyButton) !== undefined;
+}
+
+/** Texts about the product that shops put in drawers, which are marked up like dialogs and sidebars. */
+export function descriptionsOf(main: Element): Element[] {
+  const isText = (element: Element): boolean =>
+    element.prose > 100 && /\b(description|accordion-content)\b/.test(namesOf(element));
+  return findOutermost(main, (element) => isOpinions(element) || isText(element))
+    .filter(isText)
+    .slice(0, 1);
 }
 
 /** Removes other products, long runs of reviews and the shop's terms. */

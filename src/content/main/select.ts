@@ -13,6 +13,7 @@ import {
   withAncestors,
 } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
+import { weightOf } from "../text.js";
 import { trimArticle } from "./article.js";
 import {
   isArticleTrimming,
@@ -23,9 +24,9 @@ import {
   isSitePart,
   pruneParts,
 } from "./boilerplate.js";
-import { coreOf, headlineOf, holdersOf, signatureOf, teasersOf } from "./core.js";
+import { coreOf, headlineOf, signatureOf, teasersOf } from "./core.js";
 import { type Claim, claimOf, looksLikeArticle } from "./kind.js";
-import { productParts, sellsOneThing, trimProduct } from "./product.js";
+import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
 import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
 
@@ -123,16 +124,25 @@ function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks,
   measure(root);
 }
 
+/** Whether the core is one entry among many under the page's headline, or is outweighed by teasers. */
+function isListing({ root, core, main, headline, teasers }: Landmarks): boolean {
+  if (headline && holds(closest(core, isArticleTag) ?? core, headline)) return false;
+  const teased = findAll(main ?? root, (one) => teasers.has(one)).reduce((sum, { prose }) => sum + prose, 0);
+  if (core.prose < PROSE.ample / 2 && teased > core.prose * 3) return true;
+  const entry = closest(core, (outer) => /^(article|li)$/.test(outer.tag));
+  const entries = entry?.parent?.children.filter(
+    (other) => isElement(other) && other.tag === entry.tag && other.prose > entry.prose / 5,
+  );
+  return headline !== undefined && (entries?.length ?? 0) > 2;
+}
+
 /** Whether a page that calls itself an article is one, and not a listing or a run of unrelated sections. */
 function bearsOutArticle(landmarks: Landmarks, claim: Claim): boolean {
-  const { root, core, main, headline, teasers } = landmarks;
-  const isSpread = core.prose < (main ?? root).prose * 0.3 && !closest(core, isArticleTag);
-  const teased = findAll(main ?? root, (one) => teasers.has(one)).reduce((sum, { prose }) => sum + prose, 0);
-  const isFrontPage =
-    core.prose < PROSE.ample / 2 &&
-    teased > core.prose * 3 &&
-    !(headline && holds(closest(core, isArticleTag) ?? core.parent ?? core, headline));
-  return hasOwnText(landmarks) && !isFrontPage && (claim === "story" || !isSpread);
+  const { root, core, main } = landmarks;
+  const { prose, size } = main ?? root;
+  const isIntroduction = core.prose < PROSE.ample / 2 && core.size < size * 0.3;
+  const isSpread = isIntroduction || (core.prose < prose * 0.3 && !closest(core, isArticleTag));
+  return hasOwnText(landmarks) && !isListing(landmarks) && (claim === "story" || !isSpread);
 }
 
 function articleOf({ title, root, core, headline, teasers }: Landmarks, url: string): Element {
@@ -165,10 +175,14 @@ function regionOf({ root, core, main, headline }: Landmarks): Element {
       signatureOf(other) === signatureOf(article),
   );
   if (article && !isOneOfMany && article.size > (main ?? root).size * leastShare) return article;
-  if (main && (holds(main, text) || main.prose > text.prose / 2 || main.size > text.size)) return main;
+  const isTitled = main && headline && holds(main, headline) && main.size > PROSE.ample;
+  if (main && (isTitled || holds(main, text) || main.prose > text.prose / 2 || main.size > text.size))
+    return main;
   const titled = headline && closest(text, (outer) => holds(outer, headline));
   const region = titled && (!isAmple || titled.size < text.size * 1.5) ? titled : text;
-  return region.prose < PROSE.brief * 2 || core.prose < region.prose * 0.3 ? root : region;
+  // On a page of links, the longest text may be small print.
+  const isSmallPrint = !isAmple && region.size < root.size * 0.25 && !(headline && holds(region, headline));
+  return isSmallPrint || region.prose < PROSE.brief * 2 || core.prose < region.prose * 0.3 ? root : region;
 }
 
 /** Removes menus, buttons and what cards repeat. Documentation has none of these, and its links matter. */
@@ -200,21 +214,21 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
   const root = clone(page.visible);
   const teasers = teasersOf(root);
   const headline = headlineOf(root, title);
-  const claim = claimOf(page);
+  const claim = claimOf(page, headline);
   const isProduct = claim === "product" || (claim !== "story" && sellsOneThing(root, headline));
   const core = coreOf(root, teasers, summaryOf(page.declared), isProduct);
   const thread = isProduct ? undefined : threadOf(page, root, core, headline);
-  if (thread) return thread;
+  // A few stray "posts" on a page of something else are no thread.
+  if (thread && weightOf(thread.map(textOf).join("")) > root.size / 10) return thread;
 
   const main = mainOf(root, core, headline);
   const kept = withAncestors([core, main, headline].filter(isElement));
-  const description = descriptionOf(page.declared);
-  if (isProduct && main) for (const holder of holdersOf(main, description)) kept.add(holder);
+  if (isProduct && main) for (const holder of withAncestors(descriptionsOf(main))) kept.add(holder);
   const landmarks = { title, root, core, main, headline, teasers, kept };
   removeSiteParts(landmarks, isProduct || hasOwnText(landmarks));
   if (isProduct) {
     trimProduct(root, kept, teasers);
-    const parts = productParts(main ?? root, headline, description);
+    const parts = productParts(main ?? root, headline, descriptionOf(page.declared));
     if (parts) return parts;
   } else if (claim === "none" ? looksLikeArticle(page, core) : claim !== "other") {
     if (bearsOutArticle(landmarks, claim)) return [articleOf(landmarks, page.url)];

@@ -71,7 +71,9 @@ function isThread(
   if (THREAD_TYPE.test(types) || /discourse|vbulletin|phpbb/i.test(meta.get("generator") ?? "")) return true;
   if (/NewsArticle|BlogPosting/.test(types)) return false;
   const posts = findAll(root, (element) => element.size > 0 && element.tag !== "span" && isPost(element));
-  if (hasThreadAddress(url) && (bodies.length > 1 || posts.length > 1)) return true;
+  const isWeighty = (all: Element[]): boolean =>
+    all.length > 1 && all.reduce((sum, { size }) => sum + size, 0) > root.prose / 10;
+  if (hasThreadAddress(url) && (isWeighty(bodies) || isWeighty(posts))) return true;
   if (isOneOfPosts(core, headline)) return true;
   if (/Article\b/.test(types) || meta.get("og:type") === "article") return false;
 
@@ -86,7 +88,7 @@ function isThread(
     /(^|\s)(answer|reply)(\s|$)/.test(namesOf(post)) && find(post, isComments) !== undefined;
   if (hasLike(bodies) || posts.some(isAnswer)) return true;
   const comments = findOutermost(root, isComments).reduce((sum, { prose }) => sum + prose, 0);
-  if (comments > 0 && hasThreadAddress(url)) return true;
+  if (comments > root.prose / 10 && hasThreadAddress(url)) return true;
   return (
     posts.length > 1 &&
     comments > 0 &&

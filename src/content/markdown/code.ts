@@ -57,3 +57,10 @@ export function renderCode(listing: Element): Rendered | undefined {
   const fence = fenceFor(text, 3);
   return { markdown: `${fence}${languageOf(listing)}\n${text}\n${fence}`, text };
 }
+
+/** Code that is set as one `<div>` a line, as Doxygen does. */
+export function isCodeLines({ attrs, children }: Element): boolean {
+  return (
+    attrs.class === "fragment" && children.some((child) => isElement(child) && child.attrs.class === "line")
+  );
+}

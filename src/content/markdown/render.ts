@@ -11,7 +11,7 @@ import {
 } from "../html/tree.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { oneLine } from "../text.js";
-import { isGutter, renderCode } from "./code.js";
+import { isCodeLines, isGutter, renderCode } from "./code.js";
 import { escapeBrackets, escapeInline, escapeLineStarts, Line, type Marks, type Rendered } from "./inline.js";
 import { dataRows, renderTable } from "./table.js";
 
@@ -137,7 +137,7 @@ class Renderer {
     const rows = tag === "table" && !this.isFlat && dataRows(element);
     const canIndent = this.indents < MAX_INDENTS;
     if (this.isFlat) this.visitAll(children, tag === "pre" ? { ...marks, code: true } : marks);
-    else if (tag === "pre" || tag === "xmp") this.add(renderCode(element));
+    else if (tag === "pre" || tag === "xmp" || isCodeLines(element)) this.add(renderCode(element));
     else if (tag === "hr") this.add({ markdown: "---", text: "" });
     else if (HEADINGS.has(tag)) this.heading(element, marks);
     else if (LISTS.has(tag) && canIndent) this.list(element, marks);

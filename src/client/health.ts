@@ -7,7 +7,7 @@ import { NO_DRIVER, obstacleKey } from "./search/context.js";
 import type { Setup } from "./setup.js";
 import type { EngineHealth, Health } from "./types.js";
 
-/** The state of every part. It starts nothing, and a part that fails is reported, not thrown. */
+/** The state of every part. It starts no browser, and a part that fails is reported, not thrown. */
 export async function healthOf(setup: Setup, desk: Desk, queues: Health["queues"]): Promise<Health> {
   const drivers = await Promise.all(
     setup.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, setup)) })),

@@ -118,7 +118,7 @@ export interface Driver {
   open(options: OpenOptions): Promise<Tab>;
   /** Settles which profile `open` will use, without starting a browser. */
   profile?(context: DriverContext & Abortable): Promise<DriverProfile>;
-  /** Starts nothing. */
+  /** Starts no browser. */
   health?(context: DriverContext): Promise<DriverHealth>;
   /** Frees what the driver holds, within a few seconds. A later `open` starts it again. */
   close?(): Promise<void>;

@@ -46,6 +46,12 @@ describe("several processes", () => {
 });
 
 describe("the extension", () => {
+  it("shows in health before any call", async () => {
+    const web = relayClient(chrome);
+    await until(async () => (await relayHealth(web))?.state === "connected");
+    expect(await relayHealth(web)).toMatchObject({ available: true });
+  });
+
   it("keeps its connection and its tabs through a long silence", async () => {
     const stalled = await stalledPage();
     const fetching = relayClient(chrome).fetch(stalled.url, { timeoutMs: 110_000 });

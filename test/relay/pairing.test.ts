@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { relay, SearchClient } from "searchwright";
 import { describe, expect, it } from "vitest";
@@ -38,7 +39,7 @@ async function listening() {
 }
 
 describe("relay()", () => {
-  it("is a default driver, whose health starts and creates nothing", async () => {
+  it("is a default driver, whose health starts and creates nothing before a pairing", async () => {
     const { stateDir, port } = await newPlace();
     expect(closing(new SearchClient({ stateDir })).drivers).toEqual(["stealth", "relay", "http"]);
     expect(await relayHealth(relayClient({ stateDir, port }))).toMatchObject({
@@ -61,6 +62,14 @@ describe("relay()", () => {
     const error = await failure(relayClient(await newPlace()).fetch("http://localhost/"));
     expect(error).toMatchObject({ code: "browser_unavailable", retryable: false });
     expect(error.message).toContain("searchwright extension");
+  });
+
+  it("fails the calls that queued behind one without a wait of their own", async () => {
+    const web = relayClient(await newPlace(), { maxFetchTabs: 1 });
+    const [first, ...queued] = ["a", "b", "c"].map((path) => failure(web.fetch(`http://localhost/${path}`)));
+    const { message } = (await first) ?? {};
+    const outcome = await Promise.race([Promise.all(queued), sleep(3000, "still waiting", { ref: false })]);
+    expect(outcome).toMatchObject([{ message }, { message }]);
   });
 
   it("says when another program has its port", async () => {

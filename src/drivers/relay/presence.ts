@@ -34,16 +34,12 @@ export function explainAbsence(sighting: Sighting, address: string, stateDir: st
 }
 
 export function healthOf(sighting: Sighting, address: string, stateDir: string): DriverHealth {
-  const { connected, trouble, lastSeenMs, port } = sighting;
+  const { connected, trouble, lastSeenMs } = sighting;
   const available = connected && !trouble;
-  const problem =
-    port === "nobody"
-      ? `The relay starts with its first call, and the extension connects then. Is it not set up yet? ${SET_UP}`
-      : explainAbsence(sighting, address, stateDir);
   return {
     state: connected ? "connected" : lastSeenMs === undefined ? "never_seen" : "stale",
     available,
     ...(lastSeenMs !== undefined && { lastSeenMs }),
-    ...(!available && { problem }),
+    ...(!available && { problem: explainAbsence(sighting, address, stateDir) }),
   };
 }

@@ -17,6 +17,10 @@ const IDLE_ASK_MS = 5000;
 const STALE_MS = 75_000;
 /** How long a wrong code is taken to be the reason why no extension connects. */
 const REFUSAL_MS = 10_000;
+/** Long enough for the extension to look for the relay twice. */
+const FIRST_LOOK_MS = 2000;
+/** Calls that queued behind one that waited in vain come within this time, and do not each wait again. */
+const MISS_MS = 200;
 
 /**
  * Keeps one process in touch with the extension. The first to come holds the relay's port. Any other
@@ -32,6 +36,7 @@ export class Station {
   #main?: Door;
   #side?: Door;
   #starting?: Promise<void>;
+  #firstLook?: Promise<unknown>;
   #timer?: NodeJS.Timeout;
   #isClosed = false;
   /** What was last learnt while another program held the port. */
@@ -39,6 +44,7 @@ export class Station {
   #heardAt?: number;
   #askedAt = Number.NEGATIVE_INFINITY;
   #refusedAt = Number.NEGATIVE_INFINITY;
+  #missedAt = Number.NEGATIVE_INFINITY;
 
   constructor(address: string, stateDir: string) {
     this.#address = address;
@@ -47,33 +53,29 @@ export class Station {
 
   /** Starts listening if need be, and gives the connection once there is one. */
   async reach(waitMs: number, signal: AbortSignal): Promise<Connection> {
-    const onTimeout = (): SearchwrightError => this.#absence();
-    return withTimeout({ ms: waitMs, signal, onTimeout }, async (within) => {
-      this.#starting ??= this.#start().catch((error) => {
-        this.#starting = undefined;
-        throw error;
-      });
-      await this.#starting;
-      this.#dropOutdated();
-      for (;;) {
-        if (this.#isClosed) throw unavailable("The relay was closed. Make the call again.");
-        const connection = this.#connection;
-        if (connection?.heartbeat?.protocol === PROTOCOL) return connection;
-        if (connection) throw this.#absence();
-        await once(this.#events, "change", { signal: within });
-      }
-    });
+    if (!this.#connection && performance.now() - this.#missedAt < MISS_MS) throw this.#absence();
+    const onTimeout = (): SearchwrightError => {
+      this.#missedAt = performance.now();
+      return this.#absence();
+    };
+    return withTimeout({ ms: waitMs, signal, onTimeout }, (within) => this.#connect(within));
   }
 
-  /** What is known of the extension, here or to whoever holds the port. It starts nothing. */
+  /** What is known of the extension, here or to whoever holds the port. Without a pairing it starts nothing. */
   async look(): Promise<Sighting> {
+    await this.#firstLook;
     const code = readCode(this.#stateDir);
     this.#dropOutdated();
     const own = this.#presence();
-    if (own.connected || this.#main) return own;
-    const told = code ? await askHolder(this.#address, code, {}) : "nobody";
-    if (typeof told === "string") return { ...own, port: told };
-    return { ...told, lastSeenMs: told.lastSeenMs ?? own.lastSeenMs };
+    if (own.connected || this.#main || !code) return own;
+    const told = await askHolder(this.#address, code, {});
+    if (typeof told !== "string") return { ...told, lastSeenMs: told.lastSeenMs ?? own.lastSeenMs };
+    if (told === "stranger") return { ...own, port: told };
+    // An extension can show itself only to a relay that listens.
+    const limit = { ms: FIRST_LOOK_MS, onTimeout: () => this.#absence() };
+    this.#firstLook ??= withTimeout(limit, (within) => this.#connect(within)).catch(() => {});
+    await this.#firstLook;
+    return this.#sighting();
   }
 
   close(): void {
@@ -103,10 +105,30 @@ export class Station {
     return { connected: true, lastSeenMs, trouble };
   }
 
-  #absence(): SearchwrightError {
+  #sighting(): Sighting {
     const own = this.#presence();
-    const sighting = own.connected || this.#main ? own : (this.#hearsay ?? own);
-    return unavailable(explainAbsence(sighting, this.#address, this.#stateDir));
+    if (own.connected || this.#main || !this.#hearsay) return own;
+    return { ...this.#hearsay, connected: false, lastSeenMs: own.lastSeenMs };
+  }
+
+  #absence(): SearchwrightError {
+    return unavailable(explainAbsence(this.#sighting(), this.#address, this.#stateDir));
+  }
+
+  async #connect(signal: AbortSignal): Promise<Connection> {
+    this.#starting ??= this.#start().catch((error) => {
+      this.#starting = undefined;
+      throw error;
+    });
+    await this.#starting;
+    this.#dropOutdated();
+    for (;;) {
+      if (this.#isClosed) throw unavailable("The relay was closed. Make the call again.");
+      const connection = this.#connection;
+      if (connection?.heartbeat?.protocol === PROTOCOL) return connection;
+      if (connection) throw this.#absence();
+      await once(this.#events, "change", { signal });
+    }
   }
 
   async #start(): Promise<void> {

@@ -54,7 +54,7 @@ describe.each(["", STORY])("a topic that resembles boilerplate stays (%#)", (hea
     "%s",
     (topic) => {
       const name = topic.toLowerCase().replace(" ", "-");
-      const section = `<section class="${name}"><h2>2. ${topic}</h2>${kept}</section>`;
+      const section = `<section id="${name}"><h2>2. ${topic}</h2>${kept}</section>`;
       return expectContent(site(`<main>${body}${section}${section.replace("2. ", "")}</main>`, head));
     },
   );
@@ -123,6 +123,16 @@ describe("a thread keeps", () => {
     ],
   ])("%s", (_name, posts) => expectContent(site(`<main><h1>Which lamp?</h1>${posts}</main>`), THREAD_URL));
 });
+
+test.each([
+  `<aside>${prose("NOISE Subscribe now", 1)}</aside><aside class="ad">${prose("NOISE", 1)}</aside>`,
+  `<div class="newsletter"><h3>Our newsletter</h3>${prose("NOISE", 1)}</div>`,
+  `<section class="comments"><h2>Comments</h2>${prose("NOISE", 1)}</section>`,
+  `<div class="comment">${prose("NOISE", 1)}</div>`,
+  `</article><div id="comments">${times(90, () => `<div class="comment"><b>al</b>${prose("NOISE", 5)}</div>`)}</div>`,
+])("boilerplate that reads like a section still goes (%#)", (part) =>
+  expectContent(site(`<article><h1>Lighthouses</h1>${body}${part}</article>`)),
+);
 
 describe("a page that is not what it claims", () => {
   const grid = `<ul>${times(40, (n) => `<li><a href="/p/${n}">KEPT brass lamp ${n}</a> $49`)}</ul>`;

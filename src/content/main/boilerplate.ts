@@ -53,6 +53,8 @@ const NOT_A_PURPOSE =
 
 export const PRICE = /(\p{Sc}|USD|EUR|GBP)\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP)/u;
 const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|\//i;
+/** What a box says of itself when it is the site's, however much it reads like a section of the text. */
+const SELF_PROMOTION = /newsletter|subscribe|sign up|advertisement|sponsored|about the author/i;
 const CALLOUT = anyWord("note tip info warning caution admonition callout footnotes? quote onebox");
 
 /** Whether an element is something to read: hardly any links, and nothing to press or fill in. */
@@ -70,10 +72,15 @@ function headingOf({ children }: Element): Element | undefined {
 /** Whether an element is one section of a text: a heading over paragraphs, among paragraphs or its like. */
 export function isChapter(element: Element): boolean {
   const isText = (node: Node): boolean => isElement(node) && /^(p|pre|dl|table)$/.test(node.tag);
+  const isLike = (other: Element): boolean =>
+    other.tag === element.tag && (other.tag === "section" || other.attrs.class === element.attrs.class);
   const isPeer = (node: Node): boolean =>
-    isText(node) || (isElement(node) && node !== element && node.tag === element.tag && !!headingOf(node));
+    isText(node) || (isElement(node) && node !== element && isLike(node) && headingOf(node) !== undefined);
+  const heading = headingOf(element);
   return (
-    headingOf(element) !== undefined &&
+    heading !== undefined &&
+    !SELF_PROMOTION.test(textOf(heading)) &&
+    !/comments|banner|sidebar/.test(element.attrs.class ?? "") &&
     element.children.some(isText) &&
     element.parent?.children.slice(0, 50).some(isPeer) === true &&
     isPlainText(element)
@@ -90,7 +97,7 @@ function purposeOf(element: Element): string {
   const heading = headingOf(element);
   if (!heading || heading.size > 100) return names;
   const topic = textOf(heading).toLowerCase();
-  if (!topic.includes("author") && isChapter(element)) return withoutWordsOf(topic, names);
+  if (isChapter(element)) return withoutWordsOf(topic, names);
   const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
   return attrs.id && attrs.id !== "comments" && letters(topic) === letters(attrs.id) ? withoutId() : names;
 }
@@ -118,9 +125,9 @@ function hasHeadline(element: Element): boolean {
 export function isComments(element: Element): boolean {
   const purpose = purposeOf(element);
   if (!COMMENTS.test(purpose)) return false;
-  // API references call a description a comment. It is bare text, with no author and no other beside it.
+  // API references call a description a comment. It is bare text, with no author and no other text beside it.
   const isOther = (node: Node): boolean =>
-    isElement(node) && node !== element && COMMENTS.test(namesOf(node));
+    isElement(node) && node !== element && (node.tag === "p" || COMMENTS.test(namesOf(node)));
   return (
     !/comment(\s|$)/.test(purpose) ||
     !element.children.every((child) => !isElement(child) || /^(p|pre|ul|ol|dl|h\d)$/.test(child.tag)) ||
@@ -140,7 +147,9 @@ function isNote(aside: Element): boolean {
     (siblings.length === 1 || siblings.some(({ tag }) => tag === "p")) &&
     closest(aside, (outer) => isMain(outer) || outer.tag === "article") !== undefined &&
     aside.prose > aside.size * 0.6 &&
-    isPlainText(aside)
+    isPlainText(aside) &&
+    ![SITE_PART, LIKELY_SITE_PART, ARTICLE_TRIMMING].some((names) => names.test(namesOf(aside))) &&
+    !SELF_PROMOTION.test(textOf(aside))
   );
 }
 
@@ -150,8 +159,7 @@ export function isSitePart(element: Element): boolean {
   if (tag === "footer" && (element.parent?.tag === "blockquote" || /footnote/.test(namesOf(element))))
     return false;
   if (TAGS.has(tag) || ROLES.has(attrs.role ?? "")) return true;
-  if (tag === "aside")
-    return !isNote(element) || (!CALLOUT.test(namesOf(element)) && SITE_PART.test(purposeOf(element)));
+  if (tag === "aside") return !isNote(element);
   if (tag === "form" && prose < 200 && !hasHeadline(element) && !PRICE.test(textOf(element))) return true;
   if (tag === "header" && !hasHeadline(element)) {
     if (!closest(element, (outer) => isMain(outer) || outer.tag === "article" || outer.tag === "section"))

@@ -51,8 +51,7 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
     ) {
       box = box.parent;
     }
-    const isProse =
-      (box.prose > box.size * 0.7 && box.size > 600) || (isChapter(box) && !/author/i.test(textOf(heading)));
+    const isProse = (box.prose > box.size * 0.7 && box.size > 600) || isChapter(box);
     if (box !== heading && !isProse && !find(box, ({ tag }) => tag === "pre" || tag === "code"))
       sections.add(box);
   }

@@ -42,6 +42,7 @@ function isOneOfPosts(core: Element, headline: Element | undefined): boolean {
   const own = closest(core, isPost);
   if (!headline || (own && (!isUntitled(own) || closest(own.parent, isComments)))) return false;
   const row = (own?.parent ?? core).children.filter(isElement).filter(isUntitled);
+  if (row.some(({ tag }) => tag !== row[0]?.tag)) return false;
   return (
     row.length > 2 && (own !== undefined || row.reduce((sum, { prose }) => sum + prose, 0) > core.prose * 0.8)
   );
@@ -88,11 +89,12 @@ function isThread(
     /(^|\s)(answer|reply)(\s|$)/.test(namesOf(post)) && find(post, isComments) !== undefined;
   if (hasLike(bodies) || posts.some(isAnswer)) return true;
   const comments = findOutermost(root, isComments).reduce((sum, { prose }) => sum + prose, 0);
+  const isUnderArticle = closest(headline, ({ tag }) => tag === "article") !== undefined;
   if (comments > root.prose / 10 && hasThreadAddress(url)) return true;
   return (
     posts.length > 1 &&
     comments > 0 &&
-    (root.prose - comments < Math.max(100, comments / 15) ||
+    (root.prose - comments < Math.max(100, isUnderArticle ? 0 : comments / 15) ||
       (hasLike(posts) && closest(core, isComments) !== undefined && root.prose - comments < 400))
   );
 }

@@ -101,6 +101,26 @@ describe("a fetch", () => {
     expect((await tab.navigate(url, NEVER)).url).toBe(`${url}/next`);
   });
 
+  it("reads a page that refreshes to itself", async () => {
+    const { tab, url } = await visit({
+      "/": `<meta http-equiv="refresh" content="2; url=/"><p>${ARTICLE}</p>`,
+    });
+    expect(await tab.navigate(url, NEVER)).toMatchObject({ status: 200 });
+  });
+
+  it("refuses deep nesting before the browser has to parse it, but not markup in a script", async () => {
+    const deep = "<div>".repeat(100_000);
+    const { tab, url } = await visit({ "/": deep, "/script": `<script>"${deep}"</script>` });
+    expect(await failure(tab.navigate(url, NEVER))).toMatchObject({ code: "too_large" });
+    expect(await tab.navigate(`${url}/script`, NEVER)).toMatchObject({ status: 200 });
+  });
+
+  it("gives the status of an error page that is too large", async () => {
+    const body = gzipSync(Buffer.alloc(20e6, "a "));
+    const { tab, url } = await visit({ "/": reply(404, { ...HTML, "content-encoding": "gzip" }, body) });
+    expect(await tab.navigate(url, NEVER)).toMatchObject({ status: 404 });
+  });
+
   it("reads a page whose script never arrives", async () => {
     const { tab, url } = await visit({
       "/": `<script src="/never"></script><p>${ARTICLE}</p>`,

@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { decodeText, encodingOf } from "../../content/charset.js";
+import { CONTENT_LIMITS, overLimit } from "../../content/limits.js";
 import {
   byteLimit,
   mediaKind,
@@ -10,9 +11,11 @@ import {
 } from "../../content/media.js";
 import type { Navigation, OpenOptions } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
+import { isTooDeep } from "./nesting.js";
 import { loadFailure } from "./net-errors.js";
 import type { PausedRequest } from "./paused.js";
 
+const CHALLENGE_STATUSES = [403, 405, 429, 503];
 const END = /<\/(html|body)>/i;
 
 /** What to do with a response that was meant to become a tab's page. */
@@ -40,15 +43,16 @@ export async function receiveDocument(
   checkLength(response, byteLimit(isPage ? "html" : "pdf"), Number(response.header("content-length")));
   if (isPage && status !== 401) {
     // A page can tell that its body was taken and given back, and challenges come with an error status.
-    if (purpose === "login" || status >= 400) return { navigation, draw };
+    const mayBeChallenge = purpose === "search" ? status >= 400 : CHALLENGE_STATUSES.includes(status);
+    if (purpose === "login" || mayBeChallenge) return { navigation, draw };
     if (purpose === "search")
       return { navigation: { ...navigation, html: await servedHtml(response) }, draw };
   }
   // The browser draws no page for a demand for a password, but a site's own sign-in page has none.
   if (isPage && status === 401 && !response.header("www-authenticate")) return { navigation, draw };
   const body = await readBody(response).catch((error) => {
-    // The status says more than the type of the body that came with it.
-    if (status >= 400 && isSearchwrightError(error, "unsupported_content")) return Buffer.alloc(0);
+    // The status says more than the fact that its body cannot be read.
+    if (status >= 400 && isSearchwrightError(error)) return Buffer.alloc(0);
     throw error;
   });
   if (body.length === 0 && status >= 400) return { navigation };
@@ -56,7 +60,11 @@ export async function receiveDocument(
   if (!isInline || status === 401 || !(isPage || mediaType(contentType) === "")) {
     return { navigation: { ...navigation, html: await decodeText(body, contentType) } };
   }
-  if (isPage && seemsCut(response, body)) return { navigation, seemsCut: true };
+  if (isTooDeep(body.toString("latin1"))) {
+    if (status >= 400) return { navigation };
+    throw overLimit(CONTENT_LIMITS.depth, "levels of nesting");
+  }
+  if (isPage && status < 400 && seemsCut(response, body)) return { navigation, seemsCut: true };
   return { navigation, draw: async () => response.answer(body, await typeForDrawing(body, contentType)) };
 }
 

@@ -47,6 +47,8 @@ export class MainFrame {
   #load?: Load;
   /** Set from `expect` until the request for that URL is seen. */
   #expected?: string;
+  /** A repeated request that has yet to end. The browser may report its page as parsed before it reports the cut. */
+  #doubted?: string;
   #intentUntil = 0;
   #redirects = 0;
   #isOpen = false;
@@ -72,7 +74,7 @@ export class MainFrame {
 
   /** Whether no page is on its way, and the present one is parsed. */
   get isSettled(): boolean {
-    const isComing = this.#expected || this.#load || performance.now() < this.#intentUntil;
+    const isComing = this.#expected || this.#load || this.#doubted || performance.now() < this.#intentUntil;
     return this.failure !== undefined || (!isComing && this.content?.isParsed !== false);
   }
 
@@ -128,7 +130,7 @@ export class MainFrame {
     // Only a page's own navigations have a referrer: this one is the last act of the page before.
     if (!this.#isOpen || (this.#expected && request.event.request.headers.Referer)) return undefined;
     if (this.isAttended) this.startChain();
-    this.#expected = this.failure = undefined;
+    this.#expected = this.#doubted = this.failure = undefined;
     this.#intentUntil = 0;
     this.#load = { id: request.id, url: request.url };
     this.count++;
@@ -160,6 +162,7 @@ export class MainFrame {
     load.navigation = navigation;
     const seconds = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(response.header("refresh") ?? "")?.[1];
     if (draw && seconds) load.refreshSeconds = Number(seconds);
+    if (draw && load.isRepeat) this.#doubted = load.id;
     if (draw) return draw();
     // Only `navigate` can hand over a body that is no page. Otherwise the page stays, as in any browser.
     if (this.hasPage && (!this.isAwaited || navigation.status === 204)) this.#abandonLoad();
@@ -214,7 +217,12 @@ export class MainFrame {
       this.fail(tooLarge(this.content.url, PAGE_LIMITS.documentBytes));
   }
 
+  onEnd(requestId: string): void {
+    if (this.#doubted === requestId) this.#doubted = undefined;
+  }
+
   onFailed(requestId: string, errorText: string): void {
+    this.onEnd(requestId);
     const load = [this.#load, this.content?.isDrawn ? this.content : undefined].find(
       (one) => one?.id === requestId,
     );

@@ -112,7 +112,10 @@ export class BrowserPage implements Claimant {
       this.#occupant?.frame.onData(requestId, dataLength);
     });
     session.on("Network.loadingFinished", ({ requestId }) =>
-      tell(this.id, ({ traffic }) => traffic.onEnd(requestId)),
+      tell(this.id, ({ frame, traffic }) => {
+        traffic.onEnd(requestId);
+        frame.onEnd(requestId);
+      }),
     );
     session.on("Network.loadingFailed", ({ requestId, errorText }) =>
       tell(this.id, ({ frame, traffic }) => {

@@ -118,8 +118,11 @@ export class Visit implements Occupant {
   }
 
   async #followRefreshes(signal: AbortSignal): Promise<void> {
-    for (;;) {
+    for (let from: string | undefined; ; ) {
       const probe = await this.#inPage(probeContent, undefined, signal);
+      // A page that refreshes to itself would do so for ever.
+      if (from && from === this.frame.content?.url) return;
+      from = this.frame.content?.url;
       const seconds = probe?.refreshSeconds ?? this.frame.content?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       if (this.purpose !== "fetch" || seconds > REDIRECT_SECONDS) return;
       // The refresh's clock starts when the page has loaded.

@@ -222,12 +222,16 @@ export class MainFrame {
   }
 
   onFailed(requestId: string, errorText: string): void {
+    // A cut that comes as the page begins to be drawn is reported as an abort, like leaving the page.
+    const isCut = this.#doubted === requestId && performance.now() >= this.#intentUntil;
     this.onEnd(requestId);
     const load = [this.#load, this.content?.isDrawn ? this.content : undefined].find(
       (one) => one?.id === requestId,
     );
     if (!load) return;
-    if (errorText === "net::ERR_ABORTED" && this.hasPage) {
+    if (isCut) {
+      this.fail(loadFailure(load.url, "ERR_CONNECTION_CLOSED"));
+    } else if (errorText === "net::ERR_ABORTED" && this.hasPage) {
       if (load === this.#load) this.#abandonLoad();
     } else if (load.navigation && load.navigation.status >= 400) {
       this.#keepUndrawn(load, load.navigation);

@@ -6,6 +6,7 @@ import { hasDisplay } from "../core/platform.js";
 import { abortable } from "../core/time.js";
 import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
+import { DISABLED_FEATURES } from "./features.js";
 import { findBrowser } from "./find.js";
 import { type Disguise, disguisedHeadless, OZONE } from "./hidden.js";
 import { ignore, keepAlive } from "./lifetime.js";
@@ -58,6 +59,7 @@ const COMMON_ARGS = [
   "--disk-cache-size=104857600",
   "--hide-crash-restore-bubble",
   "--mute-audio",
+  DISABLED_FEATURES,
 ];
 
 /** Starts a browser on a profile that the caller has claimed with `claimProfile`. */

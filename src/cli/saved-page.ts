@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
-import { load } from "cheerio/slim";
 import { decodeText } from "../content/charset.js";
 import type { PageEngine, PageKind, ParsedPage } from "../core/engine.js";
 import { messageOf } from "../core/errors.js";
@@ -38,17 +37,12 @@ export async function parseSavedPage(
   const mentions = (name: string): number => html.toLowerCase().split(`${name}.com`).length;
   const [best] = all
     .map(read)
-    // An engine takes any CAPTCHA for its own, even the one under an article's comments.
-    .filter(({ kind }) => kind !== "unknown" && (kind !== "captcha" || !isArticle(html)))
+    .filter(({ kind }) => kind !== "unknown")
     .sort(
       (a, b) =>
         CERTAINTY.indexOf(a.kind) - CERTAINTY.indexOf(b.kind) || mentions(b.engine) - mentions(a.engine),
     );
   return best ?? { kind: "unknown", results: [] };
-}
-
-function isArticle(html: string): boolean {
-  return load(html)("p").text().length > 2000;
 }
 
 async function readHtml(file: string): Promise<string> {

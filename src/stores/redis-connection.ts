@@ -39,9 +39,10 @@ export function scriptRunner(client: IoRedisClient | NodeRedisClient, timeoutMs:
       // Clients can be set to give numbers as strings, and strings as buffers.
       return (reply as unknown[]).map(String);
     } catch (error) {
+      const reason = /enableOfflineQueue/.test(messageOf(error)) ? "not connected" : messageOf(error);
       throw new SearchwrightError(
         "store_unavailable",
-        `Redis cannot be used (${messageOf(error)}), and no search is sent without its pacing. Check that Redis is running, and that the client is connected and may run EVAL.`,
+        `Redis cannot be used (${reason}), and no search is sent without its pacing. Check that Redis is running, and that the client is connected and may run EVAL.`,
         { cause: error },
       );
     }

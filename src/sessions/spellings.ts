@@ -38,7 +38,7 @@ function spelled(text: string): string {
   });
 }
 
-/** The ways to write `char` by its number or name, after any backslash. */
+/** The ways to write `char` by its number or name, after any backslash, and what a wrong charset makes of it. */
 function escapes(char: string, entity = /[a-z\d]/i.test(char) ? "" : "[A-Za-z][A-Za-z\\d]{1,15}"): string {
   const point = char.codePointAt(0) ?? 0;
   const number = `(?:#|%23)(?:0{0,4}${point}|[xX]0{0,4}${hex(point, 1)})`;
@@ -50,10 +50,16 @@ function escapes(char: string, entity = /[a-z\d]/i.test(char) ? "" : "[A-Za-z][A
     [...Buffer.from(char)].map((byte) => PERCENT + hex(byte, 2)).join(""),
     `${AMPERSAND}(?:${number}${entity && `|${entity}`})${SEMICOLON}`,
     point < 0x100 && `(?<=\\\\)x${hex(point, 2)}`,
-    point >= 0x80 && point < 0x100 && PERCENT + hex(point, 2),
+    point >= 0x80 && point < 0x100 && `${PERCENT}${hex(point, 2)}|\ufffd`,
+    point >= 0x80 && misread(char),
   ]
     .filter(Boolean)
     .join("|");
+}
+
+/** UTF-8 taken for Windows-1252, as the browser takes text without a charset. Its bytes to 0xA0 become any sign or space. */
+function misread(char: string): string {
+  return [...Buffer.from(char)].map((byte) => (byte > 0xa0 ? String.fromCharCode(byte) : "[^!-~]")).join("");
 }
 
 /** The digits that `bytes` alone decide when `shift` other bytes come first, and those shared at each end. */

@@ -3,7 +3,8 @@ import { failure } from "../support/resources.js";
 import { crossSite, PASSWORD, refOf, resultOf, useSessions, useSite } from "./support.js";
 
 const site = useSite();
-const web = useSessions(site, { secrets: { "127.0.0.1": PASSWORD, "www.localhost": "of a subdomain" } });
+const BARRED = "|of a subdomain|";
+const web = useSessions(site, { secrets: { "127.0.0.1": PASSWORD, "www.localhost": BARRED } });
 const FIELD = `<input type="password" aria-label="Password">`;
 const FILLED = "[...document.querySelectorAll('input')].map((input) => input.value.length)";
 
@@ -82,4 +83,23 @@ test("a stored password is redacted before any cut, and cannot be searched for",
   expect(await failure(session.waitFor({ text: PASSWORD.slice(0, 5), timeMs: 0 }))).toMatchObject({
     code: "timeout",
   });
+});
+
+test("a stored password is redacted where a site gives no charset, or the wrong one", async () => {
+  const echo = (type: string, encoding: BufferEncoding) =>
+    site.add((_, response) => response.writeHead(200, { "content-type": type }).end(PASSWORD, encoding));
+  const urls = [echo("text/plain", "utf8"), echo("application/json", "latin1"), echo("font/ttf", "latin1")];
+  const session = await web.open("<p>Home</p>");
+  await session.evaluate(
+    `async () => { for (const url of ${JSON.stringify(urls)}) await (await fetch(url)).text(); }`,
+  );
+  const bodies = (await session.networkRequests()).map(({ responseBody }) => responseBody);
+  expect(bodies).toEqual(urls.map(() => "[REDACTED]"));
+  await session.navigate(echo("text/plain; charset=windows-1252", "utf8"));
+  expect((await session.snapshot()).content).toBe("- text: [REDACTED]");
+});
+
+test("a password keeps the bars at its ends in a table, and so is redacted", async () => {
+  const session = await web.open(`<p>${BARRED}</p><table><tr><td><td>${BARRED}<td>b<td></table>`);
+  expect((await session.snapshot()).content).toBe("- text: [REDACTED]\n- text: [REDACTED] | b");
 });

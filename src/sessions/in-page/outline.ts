@@ -65,6 +65,8 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
   ]);
   /** A clickable area with more text than this is a container, whose text is listed under it. */
   const NAME_CHARS = 150;
+  /** Stands for a cell's border until the outer ones are dropped: a bar may be the end of a password. */
+  const CELL = "\uffff";
 
   const items: OutlineItem[] = [];
   let run = "";
@@ -78,7 +80,9 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
   }
 
   function endRun(): void {
-    const name = tidy(run).replace(/^(\| ?)+|( ?\|)+$/g, "");
+    const name = tidy(run)
+      .replace(/^(\uffff ?)+|( ?\uffff)+$/g, "")
+      .replaceAll(CELL, "|");
     if (name) add({ role: "text", name });
     run = "";
   }
@@ -253,7 +257,7 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
     const isCell = display === "table-cell";
     const isBlock = !isCell && !/^(inline|contents|ruby)/.test(display);
     if (isBlock) endRun();
-    else if (display !== "inline" || element.localName === "br") run += isCell ? " | " : " ";
+    else if (display !== "inline" || element.localName === "br") run += isCell ? ` ${CELL} ` : " ";
     const tells = (isVisible && !isForm(element) && list(element, isClickable, isTold)) || isTold;
     if (LEAF.test(element.localName)) return;
     for (const child of childrenOf(element)) {

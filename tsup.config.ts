@@ -17,15 +17,19 @@ const library = {
 // Without splitting, each entry would get its own copy of every class. p-queue has no CommonJS build.
 const node: Options = { target: "node20", splitting: true, shims: true, noExternal: ["p-queue"] };
 
-/**
- * The command carries its own copy of what `searchwright mcp` loads before it can list its tools. Loading
- * those packages' many small files would take longer than all the rest of its start.
- */
+/** Packages of many small files, which take longer to load than all of our own code. */
+const SLOW_TO_LOAD = ["p-queue", /^zod\b/, "cheerio/slim", "htmlparser2", /^css-/];
+
+/** The command also carries the MCP SDK, which `searchwright mcp` needs before it can list its tools. */
 const command: Options = {
   ...node,
   format: "esm",
   entry: { cli: "src/cli/main.ts" },
-  noExternal: ["p-queue", /^zod\b/, /^@modelcontextprotocol\//, "cheerio/slim", "htmlparser2", /^css-/],
+  minify: true,
+  esbuildOptions(options) {
+    options.alias = { "@modelcontextprotocol/server/_shims": "./src/cli/sdk-shims.ts" };
+  },
+  noExternal: [...SLOW_TO_LOAD, /^@modelcontextprotocol\//],
   esbuildPlugins: [
     { name: "licenses", setup: (build) => build.onEnd(({ metafile }) => writeLicenses(metafile?.inputs)) },
   ],
@@ -75,7 +79,12 @@ const isQuick = Boolean(process.env.SKIP_TYPES);
 if (!isQuick) rmSync("dist", { recursive: true, force: true });
 
 export default defineConfig([
-  { ...node, format: "esm", entry: { ...library, "content-worker": "src/content/worker.ts" } },
+  {
+    ...node,
+    format: "esm",
+    noExternal: SLOW_TO_LOAD,
+    entry: { ...library, "content-worker": "src/content/worker.ts" },
+  },
   { ...node, format: "cjs", entry: library },
   command,
   extension,

@@ -27,4 +27,7 @@ const WEB_TOOLBAR = [
   "WebUIReloadButton",
 ];
 
-export const DISABLED_FEATURES = `--disable-features=${[...OFF_FOR_BACKEND, ...WEB_TOOLBAR].join()}`;
+/** With this on, every page gets a new frame host, which adds about a fifth to a load. Pages cannot tell. */
+const FRESH_FRAMES = "RenderDocument";
+
+export const DISABLED_FEATURES = `--disable-features=${[...OFF_FOR_BACKEND, ...WEB_TOOLBAR, FRESH_FRAMES].join()}`;

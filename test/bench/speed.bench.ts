@@ -18,15 +18,17 @@ import {
   startPlaywrightMcp,
 } from "./support/servers.js";
 
-// A saved page's scripts would only fail, or reload it, without their own site.
-const HTML = { "content-type": "text/html; charset=utf-8", "content-security-policy": "script-src 'none'" };
+const HTML = { "content-type": "text/html; charset=utf-8" };
+// Away from its own site, an engine's page would reload itself or leave.
+const NO_SCRIPTS = { "content-security-policy": "script-src 'none'" };
 
 const serps = loadPages().filter(({ kind, offTopic }) => kind === "results" && !offTopic);
 const articles = readSet("articles").filter((_, index) => index % 6 === 0);
 const origin = await listen((request, response) => {
   const [, id, path] = /^\/([^/]+)\/(search\?|\?|$)/.exec(request.url ?? "") ?? [];
   const html = path === undefined ? undefined : [...serps, ...articles].find((page) => page.id === id)?.html;
-  response.writeHead(html ? 200 : 404, HTML).end(html);
+  const isSearch = serps.some((page) => page.id === id);
+  response.writeHead(html ? 200 : 404, { ...HTML, ...(isSearch && NO_SCRIPTS) }).end(html);
 });
 
 const engineOf = (page: CorpusPage) => ({

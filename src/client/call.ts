@@ -1,6 +1,6 @@
 import type { CaptchaStrategy } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { describeDuration, linkedController, MAX_TIMER_MS, withTimeout } from "../core/time.js";
+import { abortable, describeDuration, linkedController, MAX_TIMER_MS, withTimeout } from "../core/time.js";
 import type { ClientEvent } from "./types.js";
 
 /** How long past its deadline work may take to give what it has. A user's store or driver may never end. */
@@ -46,11 +46,7 @@ export async function withDeadline<T>(
   const endsAt = performance.now() + ms;
   const leftMs = (): number => Math.max(0, endsAt - performance.now());
   const controller = linkedController(call.signal);
-  const expire = (): void => {
-    const message = `${subject} did not finish within ${describeDuration(Math.min(call.timeoutMs, call.withinMs))}. Try again, or raise timeoutMs.`;
-    controller.abort(new SearchwrightError("timeout", message));
-  };
-  const timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+  const timer = setTimeout(() => controller.abort(overdue(call, subject)), Math.min(ms, MAX_TIMER_MS));
   const { signal } = controller;
   try {
     return await withTimeout(
@@ -62,6 +58,28 @@ export async function withDeadline<T>(
     controller.release();
     call.leftMs = signal.aborted ? 0 : leftMs();
   }
+}
+
+/** Bounds a step that has nothing to wind up. It costs a fraction of `withDeadline`, which a cache hit would feel. */
+export function withinTimeLeft<T>(call: Call, subject: string, step: Promise<T>): Promise<T> {
+  const began = performance.now();
+  return new Promise<T>((resolve, reject) => {
+    const timer = setTimeout(() => reject(overdue(call, subject)), Math.min(timeLeftMs(call), MAX_TIMER_MS));
+    abortable(step, call.signal)
+      .finally(() => {
+        clearTimeout(timer);
+        call.leftMs -= performance.now() - began;
+      })
+      .then(resolve, reject);
+  });
+}
+
+function overdue({ timeoutMs, withinMs }: Call, subject: string): SearchwrightError {
+  const time = describeDuration(Math.min(timeoutMs, withinMs));
+  return new SearchwrightError(
+    "timeout",
+    `${subject} did not finish within ${time}. Try again, or raise timeoutMs.`,
+  );
 }
 
 /** Whether a tab died under a call in a way that a fresh tab may cure. */

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
 import { abortable } from "../../core/time.js";
-import { type Call, withDeadline } from "../call.js";
+import { type Call, withDeadline, withinTimeLeft } from "../call.js";
 import type { Events } from "../events.js";
 import type { Desk } from "../people/desk.js";
 import type { Step } from "../people/paused-calls.js";
@@ -31,6 +31,14 @@ export class Searcher {
   }
 
   async search(request: SearchRequest, call: Call, earlier?: Stuck): Promise<Step<SearchAnswer>> {
+    const warnings: Warning[] = [];
+    const warn = (warning: Warning): void => void warnings.push(warning);
+    const cached = await withinTimeLeft(
+      call,
+      "The search",
+      cachedAnswer(this.#parts.setup, request, { warn }),
+    );
+    if (cached) return cached;
     const stage = earlier && (earlier.givenUp ? "given up" : "cleared");
     const key = [
       request.key,
@@ -40,7 +48,7 @@ export class Searcher {
       call.strategy.askFirst,
       stage,
     ].join();
-    const outcome = await this.#shared.run(key, call, (own) => this.#lookUp(request, own, earlier));
+    const outcome = await this.#shared.run(key, call, (own) => this.#ask(request, own, warnings, earlier));
     // Each caller gets an answer of its own to change.
     if (!("held" in outcome)) return structuredClone(outcome);
     return {
@@ -52,13 +60,14 @@ export class Searcher {
     };
   }
 
-  #lookUp(request: SearchRequest, call: Call, earlier?: Stuck): Promise<SearchAnswer | Stuck> {
+  #ask(
+    request: SearchRequest,
+    call: Call,
+    warnings: Warning[],
+    earlier?: Stuck,
+  ): Promise<SearchAnswer | Stuck> {
     const { setup } = this.#parts;
     return withDeadline(call, "The search", async (deadline) => {
-      const warnings: Warning[] = [];
-      const context = { warn: (warning: Warning): void => void warnings.push(warning) };
-      const cached = await abortable(cachedAnswer(setup, request, context), deadline.signal);
-      if (cached) return cached;
       const run = new SearchRun(this.#parts, request, call, deadline);
       warnings.forEach(run.warn);
       const outcome = await run.run(earlier);

@@ -44,6 +44,8 @@ beforeAll(() => {
   // Copies, since the user may be unable to read the folders that these are in.
   cpSync(tini.path, join(root, "bin/tini"), { dereference: true });
   cpSync(process.execPath, join(root, "bin/node"), { dereference: true });
+  // Some builds of Node load shared libraries from beside their own folder.
+  symlinkSync(join(process.execPath, "../../lib"), join(root, "lib"));
   buildInto(join(root, "app"));
   return () => rmSync(root, { recursive: true, force: true });
 }, WITH_INSTALL.timeout);

@@ -1,10 +1,10 @@
 import type { Page, Request } from "patchright";
 import { ignore, within } from "../browser/lifetime.js";
+import { loadFailure } from "../browser/net-errors.js";
 import { show } from "../core/check.js";
 import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { sleep } from "../core/time.js";
-import { loadFailure } from "../drivers/stealth/net-errors.js";
 import { actionFailed, refusedScheme } from "./failures.js";
 import type { Secrets } from "./secrets.js";
 import type { OpenBrowser } from "./shared-browser.js";

@@ -1,4 +1,5 @@
 import { keepAlive } from "../../browser/lifetime.js";
+import { loadFailure, tooManyRedirects } from "../../browser/net-errors.js";
 import type { ContentProbe } from "../../content/in-page/content.js";
 import { settlePage } from "../../content/in-page/settle.js";
 import { show } from "../../core/check.js";
@@ -8,7 +9,6 @@ import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, withTimeout } from "../../core/time.js";
-import { loadFailure, tooManyRedirects } from "../stealth/net-errors.js";
 import type { Connection } from "./connection.js";
 import { type Arguments, type Landing, type Result, unavailable } from "./protocol.js";
 

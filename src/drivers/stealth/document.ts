@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { loadFailure } from "../../browser/net-errors.js";
 import { decodeText, encodingOf } from "../../content/charset.js";
 import { CONTENT_LIMITS, overLimit } from "../../content/limits.js";
 import {
@@ -12,7 +13,6 @@ import {
 import type { Navigation, OpenOptions } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { isTooDeep } from "./nesting.js";
-import { loadFailure } from "./net-errors.js";
 import type { PausedRequest } from "./paused.js";
 
 const CHALLENGE_STATUSES = [403, 405, 429, 503];

@@ -1,13 +1,13 @@
 import type { CDPSession, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../browser/launch.js";
 import { ignore, within } from "../../browser/lifetime.js";
+import { loadFailure } from "../../browser/net-errors.js";
 import { callInPage } from "../../content/in-page.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { abortable, linkedController } from "../../core/time.js";
 import type { Claimant } from "./gate.js";
 import type { MainFrame } from "./main-frame.js";
-import { loadFailure } from "./net-errors.js";
 import type { PausedRequest } from "./paused.js";
 import type { Traffic } from "./traffic.js";
 

@@ -1,4 +1,5 @@
 import { ignore, within } from "../../browser/lifetime.js";
+import { loadFailure } from "../../browser/net-errors.js";
 import { aimAtControl, probeContent, serializePage, settlePage } from "../../content/in-page.js";
 import { tooLarge } from "../../content/media.js";
 import type { Navigation, OpenOptions } from "../../core/driver.js";
@@ -9,7 +10,6 @@ import { HIDDEN_ATTRIBUTE, type LinkReply, type PageSnapshot } from "../../core/
 import { abortable, sleep } from "../../core/time.js";
 import { LinkRequests } from "./links.js";
 import { MainFrame } from "./main-frame.js";
-import { loadFailure } from "./net-errors.js";
 import type { BrowserPage, Occupant } from "./page.js";
 import type { PausedRequest } from "./paused.js";
 import { Traffic } from "./traffic.js";

@@ -1,6 +1,6 @@
-import { show } from "../../core/check.js";
-import { SearchwrightError } from "../../core/errors.js";
-import { PAGE_LIMITS } from "../../core/limits.js";
+import { show } from "../core/check.js";
+import { SearchwrightError } from "../core/errors.js";
+import { PAGE_LIMITS } from "../core/limits.js";
 
 const CAUSES: [RegExp, string][] = [
   [

@@ -2,6 +2,7 @@ import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerRespon
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream";
 import type { SearchwrightError } from "../core/errors.js";
+import { MAX_HEADER_BYTES } from "../core/limits.js";
 import { authority } from "./address.js";
 import { networkError } from "./failures.js";
 import type { Target } from "./policy.js";
@@ -49,7 +50,9 @@ export function forwardPlainHttp(
   }
 
   http
-    .createServer({ maxHeaderSize: 256 * 1024 }, (request, response) => pass(request, response).catch(fail))
+    .createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) =>
+      pass(request, response).catch(fail),
+    )
     .emit("connection", socket);
 }
 

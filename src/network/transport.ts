@@ -4,6 +4,7 @@ import https from "node:https";
 import { isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import tls from "node:tls";
+import { MAX_HEADER_BYTES } from "../core/limits.js";
 import { abortable } from "../core/time.js";
 import { networkError } from "./failures.js";
 import { type Target, targetOf } from "./policy.js";
@@ -21,9 +22,6 @@ export interface Outgoing {
 
 /** Node hands a request's options on to its agent, these with them. */
 type Dialling = http.ClientRequestArgs & { target: Target; cancel?: AbortSignal };
-
-/** As much as Chromium takes; sites with long policies and many cookies pass Node's 16 KiB. */
-const MAX_HEADER_BYTES = 256 * 1024;
 
 /** Sends requests along a router's routes. Idle connections are kept, and never keep Node alive. */
 export class Transport {

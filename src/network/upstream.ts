@@ -3,6 +3,7 @@ import type { Agent, ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 
 import { isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { SearchwrightError } from "../core/errors.js";
+import { MAX_HEADER_BYTES } from "../core/limits.js";
 import { abortable } from "../core/time.js";
 import { authority } from "./address.js";
 import { SOCKET_OPTIONS } from "./dial.js";
@@ -87,6 +88,7 @@ export class Upstream {
       port,
       method,
       path,
+      maxHeaderSize: MAX_HEADER_BYTES,
       // Node would take the name to verify from the Host header, which is the site's.
       servername: isIP(host) ? "" : host,
       headers: { ...headers, ...(credentials && { "proxy-authorization": credentials }) },

@@ -76,7 +76,7 @@ export async function companyProxy(options: {
     const { port, pathname, search } = new URL(incoming.url ?? "");
     const { "proxy-authorization": _, ...headers } = incoming.headers;
     const to = { host: "127.0.0.1", port: options.port ?? port, path: pathname + search, agent: false };
-    const onward = request({ ...to, method: incoming.method, headers }, (reply) => {
+    const onward = request({ ...to, method: incoming.method, headers, maxHeaderSize: 2 ** 20 }, (reply) => {
       const { connection: _connection, ...rest } = reply.headers;
       reply.pipe(response.writeHead(reply.statusCode ?? 502, rest));
     });

@@ -2,22 +2,25 @@ import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 
+/** The `Location` header, with its bytes beyond ASCII percent-encoded. */
+export function locationOf(headers: Headers): string | undefined {
+  // Node reads header bytes as Latin-1, while servers write this one in UTF-8 or the page's charset.
+  return headers
+    .get("location")
+    ?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
 /** Where a reply redirects to, if it does; its body is then dropped. The fragment carries over. */
 export function redirectTarget({ status, headers, body }: Response, from: URL): URL | undefined {
-  const location = headers.get("location");
+  const location = locationOf(headers);
   if (![301, 302, 303, 307, 308].includes(status) || !location) return undefined;
   body?.cancel().catch(() => {});
-  // Node reads header bytes as Latin-1, while servers write this one in UTF-8 or the page's charset.
-  const escaped = location.replace(
-    /[\x80-\xff]/g,
-    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
-  if (!URL.canParse(escaped, from)) {
+  if (!URL.canParse(location, from)) {
     const message = `${from.host} redirected to ${show(location)}, which is not a URL.`;
     throw new SearchwrightError("network_error", message, { retryable: false });
   }
-  const target = new URL(escaped, from);
-  if (from.hash && !escaped.includes("#")) target.hash = from.hash;
+  const target = new URL(location, from);
+  if (from.hash && !location.includes("#")) target.hash = from.hash;
   return target;
 }
 

@@ -122,6 +122,13 @@ describe("loading", () => {
     const reply = await tab.request?.(`${SITE}/go`, call);
     expect(reply).toEqual({ url: `${SITE}/go`, status: 302, location: "/there", body: "x".repeat(65_536) });
   });
+
+  test("request keeps a Location that was sent in UTF-8", async () => {
+    const location = Buffer.from("/größe").toString("latin1");
+    const site = await serve((_, response) => response.writeHead(302, { location }).end());
+    const reply = await (await openTab()).request?.(site.url, call);
+    expect(reply?.location).toBe("/gr%C3%B6%C3%9Fe");
+  });
 });
 
 describe("press", () => {

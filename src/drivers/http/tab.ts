@@ -6,7 +6,7 @@ import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/time.js";
 import { targetOf } from "../../network/policy.js";
-import { becomesGet, redirectTarget, tooManyRedirects } from "../../network/redirects.js";
+import { becomesGet, locationOf, redirectTarget, tooManyRedirects } from "../../network/redirects.js";
 import { visitFor } from "./controls.js";
 import { download, downloadStart } from "./download.js";
 import { isSameDocument, refreshOf } from "./links.js";
@@ -57,7 +57,7 @@ export class HttpTab implements Tab {
       const { status, headers } = response;
       const start = await downloadStart(response, LINK_BODY_BYTES);
       const body = await decodeText(start, headers.get("content-type") ?? undefined);
-      return { url, status, location: headers.get("location") ?? undefined, body };
+      return { url, status, location: locationOf(headers), body };
     });
   }
 

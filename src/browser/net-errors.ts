@@ -1,6 +1,6 @@
 import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { PAGE_LIMITS } from "../core/limits.js";
+import { tooManyRedirects } from "../network/redirects.js";
 
 const CAUSES: [RegExp, string][] = [
   [
@@ -34,12 +34,4 @@ export function loadFailure(url: string, errorText: string): SearchwrightError {
   return new SearchwrightError("network_error", `${show(url)} could not be loaded (${code}): ${cause}.`, {
     retryable: !/CERT_/.test(code),
   });
-}
-
-/** The error for a page that redirects more often than the limit allows. */
-export function tooManyRedirects(url: string): SearchwrightError {
-  return new SearchwrightError(
-    "too_large",
-    `${show(url)} was reached through more than ${PAGE_LIMITS.redirects} redirects, which may be a loop.`,
-  );
 }

@@ -35,7 +35,7 @@ export function guardedFetch(router: Router): typeof fetch {
       }
       outgoing = redirected(outgoing, response.status, next);
     }
-    throw tooManyRedirects(first.url);
+    throw tooManyRedirects(first.url.href);
   };
 }
 

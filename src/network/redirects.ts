@@ -29,10 +29,10 @@ export function becomesGet(status: number, method: string): boolean {
   return status === 303 ? method !== "HEAD" : status < 303 && method === "POST";
 }
 
-/** The error for a chain of redirects that is too long. */
-export function tooManyRedirects({ origin, pathname }: URL): SearchwrightError {
+/** The error for a chain of redirects that is too long. The query is left out, as it may hold an API key. */
+export function tooManyRedirects(url: string): SearchwrightError {
   return new SearchwrightError(
     "too_large",
-    `${show(origin + pathname)} redirected more than ${PAGE_LIMITS.redirects} times. It is probably a loop; try another URL.`,
+    `${show(url.replace(/[?#].*/s, ""))} is in a chain of more than ${PAGE_LIMITS.redirects} redirects. It is probably a loop; try another URL.`,
   );
 }

@@ -106,7 +106,7 @@ export class HttpTab implements Tab {
       await sleep(refresh.delayMs, signal);
       visit = { url: refresh.url, from: visit.url };
     }
-    throw tooManyRedirects(first.url);
+    throw tooManyRedirects(first.url.href);
   }
 }
 

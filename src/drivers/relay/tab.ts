@@ -1,5 +1,5 @@
 import { keepAlive } from "../../browser/lifetime.js";
-import { loadFailure, tooManyRedirects } from "../../browser/net-errors.js";
+import { loadFailure } from "../../browser/net-errors.js";
 import type { ContentProbe } from "../../content/in-page/content.js";
 import { settlePage } from "../../content/in-page/settle.js";
 import { show } from "../../core/check.js";
@@ -9,6 +9,7 @@ import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, withTimeout } from "../../core/time.js";
+import { tooManyRedirects } from "../../network/redirects.js";
 import type { Connection } from "./connection.js";
 import { type Arguments, type Landing, type Result, unavailable } from "./protocol.js";
 

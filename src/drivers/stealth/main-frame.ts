@@ -1,9 +1,10 @@
-import { loadFailure, tooManyRedirects } from "../../browser/net-errors.js";
+import { loadFailure } from "../../browser/net-errors.js";
 import { tooLarge } from "../../content/media.js";
 import type { Navigation, OpenOptions } from "../../core/driver.js";
 import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
+import { tooManyRedirects } from "../../network/redirects.js";
 import { receiveDocument } from "./document.js";
 import type { PausedRequest } from "./paused.js";
 

@@ -3,6 +3,7 @@ import type { ActionRequest, CaptchaStrategy, Challenge, SolvePageOptions } from
 import { check } from "../core/check.js";
 import { callback, duration, whole } from "../core/schemas.js";
 import { withTimeout } from "../core/time.js";
+import { isWebUrl } from "../core/urls.js";
 import { openInBrowser } from "./open-in-browser.js";
 
 /** An `onAction` that goes on, as a prompt does, must not keep the call beyond its `waitMs`. */
@@ -21,7 +22,7 @@ export interface HandOffOptions extends SolvePageOptions {
   askFirst?: boolean;
 }
 
-const isWebUrl = (text: string): boolean => /^https?:\/\/[^?#]+$/i.test(text) && URL.canParse(text);
+const isPublicUrl = (text: string): boolean => isWebUrl(text) && !/[?#]/.test(text);
 
 const schema = z.partial(
   z.strictObject({
@@ -31,7 +32,7 @@ const schema = z.partial(
     askFirst: z.boolean(),
     port: whole(0, 65_535),
     host: z.string().check(z.minLength(1)),
-    publicUrl: z.string().check(z.refine(isWebUrl, "must be an http or https address without a query")),
+    publicUrl: z.string().check(z.refine(isPublicUrl, "must be an http or https address without a query")),
   }),
 );
 

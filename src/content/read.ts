@@ -1,4 +1,5 @@
 import type { Wall } from "../core/page.js";
+import { percentDecoded } from "../core/urls.js";
 import { decodeText } from "./charset.js";
 import type { PageDocument } from "./document.js";
 import { mediaKind, mediaType, unsupportedContent } from "./media.js";
@@ -24,12 +25,7 @@ export type Reading =
 
 function fileNameOf(url: string): string {
   const { pathname, host } = new URL(url);
-  const name = pathname.split("/").findLast(Boolean) ?? host;
-  try {
-    return oneLine(decodeURIComponent(name));
-  } catch {
-    return oneLine(name);
-  }
+  return oneLine(percentDecoded(pathname.split("/").findLast(Boolean) ?? host));
 }
 
 function readPage(html: string, { url, status, contentType, fullPage }: ReadInput): Reading {

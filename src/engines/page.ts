@@ -1,11 +1,11 @@
 import { type CheerioAPI, load } from "cheerio/slim";
 import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
 import { SearchwrightError } from "../core/errors.js";
+import { webUrl } from "../core/urls.js";
 import type { DateContext } from "./dates.js";
 import { type Element, type Elements, findIn, isElement, lineage, oneLine, textOf } from "./dom.js";
 import { destinationOf, type LinkContext, type Site } from "./links.js";
 import { trimMarkup } from "./markup.js";
-import { webUrl } from "./urls.js";
 
 /** A page of an engine, ready to be read. */
 export interface Page extends LinkContext, DateContext {

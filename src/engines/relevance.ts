@@ -1,7 +1,7 @@
 import type { EngineResult, ParsedPage, QueryFilters } from "../core/engine.js";
+import { percentDecoded, webUrl } from "../core/urls.js";
 import { baseLanguage } from "./request.js";
 import { isTelling, type Matcher, matcherOf, wordsOf } from "./terms.js";
-import { percentDecoded, webUrl } from "./urls.js";
 
 type Results = Pick<ParsedPage, "results" | "correctedQuery" | "linkedQuery">;
 

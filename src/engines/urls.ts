@@ -1,25 +1,8 @@
+import { percentDecoded, webUrl } from "../core/urls.js";
+
 /** Parameters that tell where a visitor came from, and never which page is meant. */
 const TRACKING =
   /^(?:utm_.*|srsltid|gclid|gbraid|wbraid|dclid|gad_source|msclkid|msockid|fbclid|igshid|yclid|mc_[ce]id|_ga|_gl|ref_src)$/i;
-
-/** `text` as a URL, if it is an http or https one. */
-export function webUrl(text: string, base?: string | URL): URL | undefined {
-  try {
-    const url = new URL(text, base);
-    return url.protocol === "https:" || url.protocol === "http:" ? url : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** `text` with its percent escapes decoded, or as it is if they are malformed. */
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
 
 /**
  * An identity for joining duplicates; not an address to show or load. It ignores the scheme, `www.`, a

@@ -5,6 +5,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { SearchwrightError } from "../core/errors.js";
 import { MAX_HEADER_BYTES } from "../core/limits.js";
 import { abortable } from "../core/time.js";
+import { webUrl } from "../core/urls.js";
 import { authority } from "./address.js";
 import { SOCKET_OPTIONS } from "./dial.js";
 import { networkError } from "./failures.js";
@@ -12,12 +13,9 @@ import type { Target } from "./policy.js";
 
 /** Reads a proxy's URL. As in `HTTPS_PROXY`, one without a scheme is http. */
 export function parseProxyUrl(text: string): URL | undefined {
-  const full = text.includes("://") ? text : `http://${text.trim()}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
+  const url = webUrl(text.includes("://") ? text : `http://${text.trim()}`);
   // With a bare "/", "?" or "#" in its password, a URL parses with the credentials as its host.
-  return url && /^https?:$/.test(url.protocol) && !`${url.pathname}${url.search}${url.hash}`.includes("@")
-    ? url
-    : undefined;
+  return url && !`${url.pathname}${url.search}${url.hash}`.includes("@") ? url : undefined;
 }
 
 /** The `Basic` credentials in a URL, if it has any. */

@@ -4,8 +4,9 @@ import type { PageEngine, ParsedPage } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { Control, PageSnapshot } from "../../core/page.js";
 import { abortable, sleep, withTimeout } from "../../core/time.js";
+import { isWebUrl } from "../../core/urls.js";
 import { retryAfterMs, type Sight, watchPage } from "../visit.js";
-import { checkRows, isWebUrl } from "./rows.js";
+import { checkRows } from "./rows.js";
 
 /** How long scripts get to turn a page that is not understood, or not complete, into one that is. */
 const DRAWING_MS = 1500;

@@ -3,9 +3,9 @@ import type { Tab } from "../../core/driver.js";
 import type { EngineResult, LinkStep, PageEngine } from "../../core/engine.js";
 import type { LinkReply } from "../../core/page.js";
 import { abortable, withTimeout } from "../../core/time.js";
+import { isWebUrl } from "../../core/urls.js";
 import type { Lane } from "../../pacing/pacer.js";
 import type { SearchContext } from "./context.js";
-import { isWebUrl } from "./rows.js";
 
 const AT_ONCE = 4;
 const MAX_HOPS = 3;

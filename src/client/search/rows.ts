@@ -1,13 +1,10 @@
 import { show } from "../../core/check.js";
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
+import { isWebUrl } from "../../core/urls.js";
 import { inDomains } from "../../engines/urls.js";
 
 export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
-
-export function isWebUrl(url: unknown): url is string {
-  return typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url);
-}
 
 /** An engine's rows, held to the contract, since the engine may be a user's own. Other schemes are dropped. */
 export function checkRows(engine: string, rows: unknown): EngineResult[] {

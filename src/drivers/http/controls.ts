@@ -1,7 +1,8 @@
 import { type CheerioAPI, load } from "cheerio/slim";
 import { show } from "../../core/check.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { baseOf, resolve } from "./links.js";
+import { webUrl } from "../../core/urls.js";
+import { baseOf } from "./links.js";
 import type { Visit } from "./session.js";
 
 type Elements = ReturnType<ReturnType<CheerioAPI["root"]>["find"]>;
@@ -12,7 +13,7 @@ export function visitFor(html: string, page: URL, selector: string): Visit | und
   const $ = load(html);
   const control = firstMatch($, selector).closest("a[href], area[href], button, input") as Elements;
   if (control.is("a, area")) {
-    const url = resolve(control.attr("href") ?? "", baseOf($, page));
+    const url = webUrl(control.attr("href") ?? "", baseOf($, page));
     return url && { url, from: page };
   }
   const form = formOf($, control);
@@ -31,7 +32,7 @@ function firstMatch($: CheerioAPI, selector: string): Elements {
 
 function submission($: CheerioAPI, form: Elements, submitter: Elements, page: URL): Visit | undefined {
   const setting = (name: string): string => submitter.attr(`form${name}`) ?? form.attr(name) ?? "";
-  const url = resolve(setting("action") || page.href, baseOf($, page));
+  const url = webUrl(setting("action") || page.href, baseOf($, page));
   const method = setting("method").toLowerCase();
   if (!url || method === "dialog") return undefined;
   const fields = $("button, input, select, textarea")

@@ -1,4 +1,5 @@
 import { type CheerioAPI, load } from "cheerio/slim";
+import { webUrl } from "../../core/urls.js";
 
 /** A refresh that takes longer is no redirect: the page is meant to be read first. */
 const MAX_REFRESH_SECONDS = 5;
@@ -6,15 +7,9 @@ const MAX_REFRESH_SECONDS = 5;
 /** How much of a page is searched for a refresh. */
 const HEAD_LENGTH = 64 * 1024;
 
-/** The http or https URL that `reference` stands for, if any. */
-export function resolve(reference: string, base: URL): URL | undefined {
-  const url = URL.canParse(reference, base) ? new URL(reference, base) : undefined;
-  return url && /^https?:$/.test(url.protocol) ? url : undefined;
-}
-
 /** What a page's relative links start from. */
 export function baseOf($: CheerioAPI, page: URL): URL {
-  return resolve($("base[href]").attr("href") ?? "", page) ?? page;
+  return webUrl($("base[href]").attr("href") ?? "", page) ?? page;
 }
 
 /** Whether two URLs differ at most in their fragments. */
@@ -39,7 +34,7 @@ export function refreshOf(
     /^\s*(\d+)[\d.]*(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(.*)/is.exec(content.slice(0, 8192)) ?? [];
   const reference = (/^(["'])(.*?)(?:\1|$)/s.exec(rest)?.[2] ?? rest).trim();
   if (!reference || Number(seconds) > MAX_REFRESH_SECONDS) return undefined;
-  const url = resolve(reference, header ? page : baseOf($, page));
+  const url = webUrl(reference, header ? page : baseOf($, page));
   return url && !isSameDocument(url, page) ? { url, delayMs: Number(seconds) * 1000 } : undefined;
 }
 

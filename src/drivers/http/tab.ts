@@ -29,7 +29,7 @@ export class HttpTab implements Tab {
   }
 
   navigate(url: string, options: Abortable): Promise<Navigation> {
-    return this.#run(options, (signal) => this.#load({ url: webUrl(url) }, signal));
+    return this.#run(options, (signal) => this.#load({ url: checkedUrl(url) }, signal));
   }
 
   read(options: Abortable): Promise<PageSnapshot> {
@@ -53,7 +53,7 @@ export class HttpTab implements Tab {
   request(url: string, options: Abortable): Promise<LinkReply> {
     return this.#run(options, async (signal) => {
       const from = this.#page && new URL(this.#page.url);
-      const response = await this.#session.send({ url: webUrl(url), from }, this.#guard, signal);
+      const response = await this.#session.send({ url: checkedUrl(url), from }, this.#guard, signal);
       const { status, headers } = response;
       const start = await downloadStart(response, LINK_BODY_BYTES);
       const body = await decodeText(start, headers.get("content-type") ?? undefined);
@@ -89,7 +89,7 @@ export class HttpTab implements Tab {
       if (location) {
         visit = {
           ...visit,
-          url: webUrl(location),
+          url: checkedUrl(location),
           body: becomesGet(response.status, "POST") ? undefined : visit.body,
         };
         continue;
@@ -124,7 +124,8 @@ async function toNavigation(response: Response, url: string): Promise<Navigation
   }
 }
 
-function webUrl(url: string | URL): URL {
+/** Throws for anything but an http or https URL. */
+function checkedUrl(url: string | URL): URL {
   targetOf(url);
   return new URL(url);
 }

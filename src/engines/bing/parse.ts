@@ -1,11 +1,11 @@
 import type { EngineResult, ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
+import { webUrl } from "../../core/urls.js";
 import { type DatedSnippet, withDate } from "../dates.js";
 import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";
 import { errorPage, hasNotice, isOnly, linksOut, MAX_ROWS, type Page, pageOf, resultsPage } from "../page.js";
 import { metaRefresh } from "../refresh.js";
-import { webUrl } from "../urls.js";
 
 /** Ordinary pages load Turnstile's script too, so only the widget itself counts. */
 const CAPTCHA = "#turnstile-widget, #b_captcha";

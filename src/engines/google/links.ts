@@ -1,8 +1,8 @@
 import type { LinkStep } from "../../core/engine.js";
 import type { LinkReply } from "../../core/page.js";
+import { webUrl } from "../../core/urls.js";
 import { destinationOf, type LinkContext, OPAQUE, ownPath, type Site } from "../links.js";
 import { metaRefresh } from "../refresh.js";
-import { webUrl } from "../urls.js";
 
 /** A page that only redirects says where to within this many characters. */
 const MAX_REDIRECT_PAGE = 65_536;

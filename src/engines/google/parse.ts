@@ -1,5 +1,6 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
+import { webUrl } from "../../core/urls.js";
 import { type Element, type Elements, findIn, isHidden, textOf } from "../dom.js";
 import {
   echoesQuery,
@@ -11,7 +12,6 @@ import {
   pageOf,
   resultsPage,
 } from "../page.js";
-import { webUrl } from "../urls.js";
 import { WAIT_SCRIPT, wallAt } from "./links.js";
 import { isOutsideResults, readResults } from "./results.js";
 

@@ -1,7 +1,11 @@
 import * as z from "zod/mini";
+import { MAX_TIMER_MS } from "./time.js";
 
 /** A span of time in ms, zero included. */
 export const duration: z.ZodMiniNumber<number> = z.number().check(z.gte(0));
+
+/** A `duration` that a timer can hold. */
+export const timerDuration: z.ZodMiniNumber<number> = duration.check(z.lte(MAX_TIMER_MS));
 
 /** A whole number within bounds. */
 export function whole(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodMiniNumberFormat {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { MAX_TIMER_MS } from "../core/time.js";
+import { timerDuration, whole } from "../core/schemas.js";
 
 /** How fast each engine is asked. */
 export interface PacingOptions {
@@ -15,16 +15,14 @@ export interface PacingOptions {
 
 export type Pace = Required<PacingOptions>;
 
-const duration = z.optional(z.number().check(z.minimum(0), z.maximum(MAX_TIMER_MS)));
-
 /** The client's `pacing` option: `PacingOptions` or `false`. */
 export const pacingSchema = z.union([
   z.literal(false),
   z.strictObject({
-    minGapMs: duration,
-    burst: z.optional(z.int().check(z.minimum(1))),
-    refillMs: duration,
-    cooldownMs: duration,
+    minGapMs: z.optional(timerDuration),
+    burst: z.optional(whole(1)),
+    refillMs: z.optional(timerDuration),
+    cooldownMs: z.optional(timerDuration),
   }),
 ]);
 

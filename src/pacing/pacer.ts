@@ -1,4 +1,3 @@
-import { check } from "../core/check.js";
 import type { Store, StoreContext } from "../core/store.js";
 import {
   type Cooldown,
@@ -11,7 +10,7 @@ import {
 import { Ledger } from "./ledger.js";
 import { keepPlace, waitFor } from "./limiter.js";
 import { Line, type Ticket } from "./line.js";
-import { type Pace, type PacingOptions, pacingSchema, withDefaults } from "./options.js";
+import { type Pace, type PacingOptions, withDefaults } from "./options.js";
 import type { Booking, PaceRecord } from "./record.js";
 
 export { type Cooldown, CooldownError, type Lane } from "./cooldowns.js";
@@ -44,9 +43,8 @@ export class Pacer {
   readonly #lines = new Map<string, Line>();
 
   constructor(store: Store, options: PacingOptions | false | undefined) {
-    const checked = check(pacingSchema, options ?? {}, "pacing");
     this.#store = store;
-    this.#pace = checked ? withDefaults(checked) : undefined;
+    this.#pace = options === false ? undefined : withDefaults(options);
   }
 
   /** What a search would meet now. Books nothing. */

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { check } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
+import { whole } from "../core/schemas.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
 import { sleep } from "../core/time.js";
 import { explain, formatEntry, hashOf, isContention, readEntry, setAside } from "./entry-file.js";
@@ -23,11 +24,10 @@ export interface FileStoreOptions {
   maxCacheBytes?: number;
 }
 
-const limit = z.optional(z.int().check(z.minimum(1)));
 const optionsSchema = z.strictObject({
   dir: z.string().check(z.minLength(1), z.regex(/^[^\0]*$/, "must be a path")),
-  maxCacheEntries: limit,
-  maxCacheBytes: limit,
+  maxCacheEntries: z.optional(whole(1)),
+  maxCacheBytes: z.optional(whole(1)),
 });
 
 type Change<Result> = (value: string | undefined, now: number) => StoreChange<Result>;

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { check } from "../core/check.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import { whole } from "../core/schemas.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
 import { MAX_TIMER_MS, sleep } from "../core/time.js";
 import {
@@ -30,8 +31,8 @@ export interface RedisStoreOptions {
 
 const optionsSchema = z.strictObject({
   prefix: z.optional(z.string()),
-  timeoutMs: z.optional(z.int().check(z.minimum(1), z.maximum(MAX_TIMER_MS))),
-  maxCacheEntries: z.optional(z.int().check(z.minimum(1), z.maximum(10_000_000))),
+  timeoutMs: z.optional(whole(1, MAX_TIMER_MS)),
+  maxCacheEntries: z.optional(whole(1, 10_000_000)),
 });
 
 /**

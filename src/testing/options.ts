@@ -1,12 +1,8 @@
 import * as z from "zod/mini";
-import { MAX_TIMER_MS } from "../core/time.js";
+import { callback, timerDuration, whole } from "../core/schemas.js";
 import type { MockEngineOptions, MockMode } from "./types.js";
 
 export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;
-
-const count = z.int().check(z.gte(0));
-const delay = z.number().check(z.gte(0), z.lte(MAX_TIMER_MS));
-const isFunction = (value: unknown): boolean => typeof value === "function";
 
 export const modeSchema = z.enum([
   "ok",
@@ -29,9 +25,9 @@ export const setModeSchema = z.strictObject({
   engine: z.enum([...ENGINE_NAMES, "all"]),
   mode: modeSchema,
   options: z.strictObject({
-    page: z.optional(z.int().check(z.gte(1))),
-    times: z.optional(count),
-    delayMs: z.optional(delay),
+    page: z.optional(whole(1)),
+    times: z.optional(whole(0)),
+    delayMs: z.optional(timerDuration),
   }),
 });
 
@@ -40,20 +36,20 @@ export const solveSchema = z.enum([...ENGINE_NAMES, "site"]);
 export const optionsSchema = z.strictObject({
   results: z.optional(
     z.custom<MockEngineOptions["results"]>(
-      (value) => isFunction(value) || count.check(z.lte(10_000)).safeParse(value).success,
+      (value) => typeof value === "function" || whole(0, 10_000).safeParse(value).success,
       { error: "must be a whole number from 0 to 10000, or a function" },
     ),
   ),
-  decide: z.optional(z.custom<MockEngineOptions["decide"]>(isFunction, { error: "must be a function" })),
+  decide: z.optional(callback<MockEngineOptions["decide"]>()),
   google: z.optional(
     z.strictObject({
       layout: z.optional(z.enum(["desktop", "basic"])),
       links: z.optional(z.enum(["goto", "inline", "url", "direct"])),
-      holdAfter: z.optional(count),
-      pushbackAfter: z.optional(count),
+      holdAfter: z.optional(whole(0)),
+      pushbackAfter: z.optional(whole(0)),
     }),
   ),
-  duckduckgo: z.optional(z.strictObject({ lateMs: z.optional(delay) })),
+  duckduckgo: z.optional(z.strictObject({ lateMs: z.optional(timerDuration) })),
   challenge: z.optional(
     z.strictObject({
       task: z.optional(z.enum(["click", "type", "drag"])),

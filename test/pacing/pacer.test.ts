@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Store } from "searchwright";
+import { SearchClient, type Store } from "searchwright";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { PacingOptions } from "../../src/pacing/options.js";
 import { CooldownError, Pacer, type Ticket } from "../../src/pacing/pacer.js";
@@ -272,7 +272,9 @@ test("with pacing off, nothing touches the store", async () => {
 });
 
 test("bad options are named", () => {
-  expect(() => setUp({ burst: 0 })).toThrow(/burst must be at least 1; got 0/);
-  expect(() => setUp({ minGapMs: Number.NaN })).toThrow(/minGapMs must be a number/);
-  expect(() => setUp({ minGap: 1 } as never)).toThrow(/Did you mean "minGapMs"/);
+  const given = (pacing: PacingOptions) => () => new SearchClient({ pacing });
+  expect(given({ burst: 0 })).toThrow(/burst must be at least 1; got 0/);
+  expect(given({ minGapMs: Number.NaN })).toThrow(/minGapMs must be a number/);
+  expect(given({ refillMs: 2 ** 31 })).toThrow(/refillMs must be at most 2147483647/);
+  expect(given({ minGap: 1 } as never)).toThrow(/Did you mean "minGapMs"/);
 });

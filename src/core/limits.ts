@@ -12,3 +12,6 @@ export const SEARCH_LIMITS = { queryLength: 2000, results: 100, domains: 20 } as
 
 /** The headers of one message, as in Chromium. Sites with long policies and many cookies pass Node's 16 KiB. */
 export const MAX_HEADER_BYTES = 256 * 1024;
+
+/** How much of a body a `LinkReply` holds. A page that only redirects says where to within this. */
+export const LINK_BODY_BYTES = 64 * 1024;

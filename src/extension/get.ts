@@ -1,12 +1,9 @@
-import { byteLimit, mediaKind, SNIFF_BYTES, tooLarge, unsupportedContent } from "../content/media.js";
 import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
 import { abortable } from "../core/time.js";
 import type { Download } from "../drivers/relay/protocol.js";
+import { download, downloadStart } from "../network/download.js";
 import { header } from "./frame.js";
-
-/** As much of a body as a link's reply needs. */
-const START_BYTES = 64 * 1024;
 
 /** Who waits for a redirect, by the URL that was asked for. */
 const redirects = new Map<string, (redirect: Download) => void>();
@@ -35,7 +32,7 @@ export async function get(url: string, whole: boolean, signal: AbortSignal): Pro
     if (response.type === "opaqueredirect") return await abortable(redirect, signal);
     const contentType = response.headers.get("content-type") ?? undefined;
     const retryAfter = response.headers.get("retry-after") ?? undefined;
-    const body = await readBody(response, whole && response.ok ? { url, contentType } : undefined);
+    const body = whole && response.ok ? (await download(response, url)).bytes : await downloadStart(response);
     return { status: response.status, contentType, retryAfter, body: await toBase64(body) };
   } catch (error) {
     if (signal.aborted || error instanceof SearchwrightError) throw error;
@@ -45,41 +42,11 @@ export async function get(url: string, whole: boolean, signal: AbortSignal): Pro
   }
 }
 
-/** The start of the body, or all of a `file` that is of a readable kind and size. */
-async function readBody(response: Response, file?: { url: string; contentType?: string }): Promise<Blob> {
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  const readPast = async (bytes: number): Promise<Blob> => {
-    while (reader && size <= bytes) {
-      const { value } = await reader.read();
-      if (!value) break;
-      chunks.push(value);
-      size += value.length;
-    }
-    return new Blob(chunks).slice(0, bytes);
-  };
-  try {
-    if (!file) return await readPast(START_BYTES);
-    const { url, contentType } = file;
-    // An event stream may never send the bytes to judge it by.
-    const isStream = /event-stream/i.test(contentType ?? "");
-    const start = isStream ? undefined : new Uint8Array(await (await readPast(SNIFF_BYTES)).arrayBuffer());
-    const kind = mediaKind(contentType, start);
-    if (kind === "unsupported") throw unsupportedContent(url, contentType);
-    const body = await readPast(byteLimit(kind));
-    if (size > body.size) throw tooLarge(url, byteLimit(kind));
-    return body;
-  } finally {
-    reader?.cancel().catch(() => {});
-  }
-}
-
-function toBase64(body: Blob): Promise<string> {
+function toBase64(body: Uint8Array<ArrayBuffer>): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,?/, ""));
     reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(body);
+    reader.readAsDataURL(new Blob([body]));
   });
 }

@@ -5,15 +5,12 @@ import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/time.js";
+import { download, downloadStart } from "../../network/download.js";
 import { targetOf } from "../../network/policy.js";
 import { becomesGet, locationOf, redirectTarget, tooManyRedirects } from "../../network/redirects.js";
 import { visitFor } from "./controls.js";
-import { download, downloadStart } from "./download.js";
 import { isSameDocument, refreshOf } from "./links.js";
 import type { HttpSession, Visit } from "./session.js";
-
-/** How much of the body `request` gives. */
-const LINK_BODY_BYTES = 64 * 1024;
 
 /** A tab that holds the last page it loaded. */
 export class HttpTab implements Tab {
@@ -55,7 +52,7 @@ export class HttpTab implements Tab {
       const from = this.#page && new URL(this.#page.url);
       const response = await this.#session.send({ url: checkedUrl(url), from }, this.#guard, signal);
       const { status, headers } = response;
-      const start = await downloadStart(response, LINK_BODY_BYTES);
+      const start = await downloadStart(response);
       const body = await decodeText(start, headers.get("content-type") ?? undefined);
       return { url, status, location: locationOf(headers), body };
     });

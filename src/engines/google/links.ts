@@ -1,11 +1,10 @@
 import type { LinkStep } from "../../core/engine.js";
+import { LINK_BODY_BYTES } from "../../core/limits.js";
 import type { LinkReply } from "../../core/page.js";
 import { webUrl } from "../../core/urls.js";
 import { destinationOf, type LinkContext, OPAQUE, ownPath, type Site } from "../links.js";
 import { metaRefresh } from "../refresh.js";
 
-/** A page that only redirects says where to within this many characters. */
-const MAX_REDIRECT_PAGE = 65_536;
 const SCRIPT_REDIRECT =
   /(?:location(?:\.href)?\s?=|location\.(?:replace|assign)\(|redirectUrl\s?=|navigateTo\([\w.]+,\s?[\w.]+,)\s?(?:"([^"]+)"|'([^']+)')/;
 
@@ -42,7 +41,7 @@ export function readLink({ url, status, location, body }: LinkReply, site: Site)
   if (status >= 300 && status < 400) return stepTo(location, context);
   if (status !== 200) return { kind: "failed" };
 
-  const start = body.slice(0, MAX_REDIRECT_PAGE);
+  const start = body.slice(0, LINK_BODY_BYTES);
   if (/id=["']?captcha-form/.test(start)) return { kind: "pushback" };
   if (WAIT_SCRIPT.test(start) || start.includes(">Verifying your request")) return { kind: "hold" };
   const refresh = metaRefresh(start);

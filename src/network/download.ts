@@ -1,3 +1,5 @@
+/* The extension runs this file too, so it uses only what Node and Chrome share. */
+
 import {
   byteLimit,
   type MediaKind,
@@ -5,16 +7,18 @@ import {
   SNIFF_BYTES,
   tooLarge,
   unsupportedContent,
-} from "../../content/media.js";
-import { withTimeout } from "../../core/time.js";
+} from "../content/media.js";
+import { LINK_BODY_BYTES } from "../core/limits.js";
+import { withTimeout } from "../core/time.js";
 
+type Bytes = Uint8Array<ArrayBuffer>;
 type Reader = ReadableStreamDefaultReader<Uint8Array>;
 
 /** How long a reply that its headers rule out has to show, by its first bytes, that it is a mislabelled PDF. */
 const PEEK_MS = 1000;
 
 /** Reads a body that can be read as a page. Of any other it takes only enough to be sure. */
-export function download(response: Response, url: string): Promise<{ kind: MediaKind; bytes: Uint8Array }> {
+export function download(response: Response, url: string): Promise<{ kind: MediaKind; bytes: Bytes }> {
   const contentType = response.headers.get("content-type") ?? undefined;
   const promised = Number(response.headers.get("content-length"));
   const objection = (kind: MediaKind, size: number): Error | undefined => {
@@ -34,9 +38,11 @@ export function download(response: Response, url: string): Promise<{ kind: Media
   });
 }
 
-/** The first `limit` bytes of a body. */
-export function downloadStart(response: Response, limit: number): Promise<Uint8Array> {
-  return reading(response, async (reader) => join(await readPast(reader, limit)).subarray(0, limit));
+/** As much of a body as the reply to a link needs. */
+export function downloadStart(response: Response): Promise<Bytes> {
+  return reading(response, async (reader) =>
+    join(await readPast(reader, LINK_BODY_BYTES)).subarray(0, LINK_BODY_BYTES),
+  );
 }
 
 async function reading<T>(response: Response, read: (reader: Reader) => Promise<T>): Promise<T> {
@@ -64,7 +70,7 @@ function sizeOf(chunks: Uint8Array[]): number {
 }
 
 /** Not `Buffer.concat`, whose result can share its memory and so cannot be handed to a worker. */
-function join(chunks: Uint8Array[]): Uint8Array {
+function join(chunks: Uint8Array[]): Bytes {
   const bytes = new Uint8Array(sizeOf(chunks));
   let offset = 0;
   for (const chunk of chunks) {

@@ -3,7 +3,8 @@ import { closeSync, futimesSync, readdirSync, renameSync, statSync, writeFileSyn
 import { join } from "node:path";
 import type { StoreContext } from "../core/store.js";
 import { MAX_TIMER_MS } from "../core/time.js";
-import { createFile, formatEntry, hashOf, isContention, readEntry, remove, setAside } from "./entry-file.js";
+import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
+import { createFile, isContention, remove } from "./file-system.js";
 
 /** Other processes write here too, so the folder is measured again after this many writes. */
 const SWEEP_EVERY = 50;

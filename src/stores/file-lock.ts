@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { createFile, remove } from "./entry-file.js";
+import { createFile, remove } from "./file-system.js";
 
 /** A lock is held for about a millisecond, so one this old has lost its holder. */
 const STALE_MS = 2000;

@@ -5,9 +5,10 @@ import { SearchwrightError } from "../core/errors.js";
 import { whole } from "../core/schemas.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
 import { sleep } from "../core/time.js";
-import { explain, formatEntry, hashOf, isContention, readEntry, setAside } from "./entry-file.js";
+import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
 import { FileCache } from "./file-cache.js";
 import { replaceLocked } from "./file-lock.js";
+import { explain, isContention } from "./file-system.js";
 import { takingTurns } from "./turns.js";
 
 const LOCK_TIMEOUT_MS = 10_000;

@@ -1,7 +1,7 @@
 import { getResolvedPDFJS } from "unpdf";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { PageDocument } from "../document.js";
-import { isoDate } from "../html/metadata.js";
+import { isoDate } from "../iso-date.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { excerptOf, oneLine } from "../text.js";
 import { blocksOf, linesOf, type TextLine } from "./layout.js";

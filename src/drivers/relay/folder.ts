@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { VERSION } from "../../core/version.js";
-import { explain } from "../../stores/entry-file.js";
+import { explain } from "../../stores/file-system.js";
 
 const MANIFEST = "manifest.json";
 /** Chrome takes only numbers as a version. */

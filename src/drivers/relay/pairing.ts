@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sleep } from "../../core/time.js";
-import { explain, isContention } from "../../stores/entry-file.js";
 import { replaceLocked } from "../../stores/file-lock.js";
+import { explain, isContention } from "../../stores/file-system.js";
 import { randomHex } from "./channel.js";
 import { unavailable } from "./protocol.js";
 

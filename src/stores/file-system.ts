@@ -1,0 +1,38 @@
+import { mkdirSync, openSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, SearchwrightError } from "../core/errors.js";
+
+/** Creates and opens a file that only its owner can read, and its folder if that is missing. */
+export function createFile(path: string): number {
+  try {
+    return openSync(path, "wx", 0o600);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    return openSync(path, "wx", 0o600);
+  }
+}
+
+export function remove(path: string): void {
+  rmSync(path, { force: true, recursive: true });
+}
+
+/** Whether another process got in the way: it removed the file or, on Windows, has it open. */
+export function isContention(error: unknown): boolean {
+  const codes = process.platform === "win32" ? ["ENOENT", "EPERM", "EBUSY", "EACCES"] : ["ENOENT"];
+  return codes.includes(codeOf(error) ?? "");
+}
+
+/** Turns a failure of the file system into `store_unavailable`, and leaves any other error as it is. */
+export function explain(error: unknown, dir: string): unknown {
+  if (!(error instanceof Error && "syscall" in error)) return error;
+  return new SearchwrightError(
+    "store_unavailable",
+    `The state folder ${dir} cannot be used (${messageOf(error)}). Make it a writable folder with free space, or set stateDir to one.`,
+    { cause: error },
+  );
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

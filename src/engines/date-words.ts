@@ -3,7 +3,7 @@
 export type Unit = "second" | "minute" | "hour" | "day" | "week" | "month" | "year";
 
 /** What a phrase such as "days ago" means. `amount` applies when the phrase has no number in it. */
-export interface Ago {
+interface Ago {
   unit: Unit;
   amount?: number;
 }

@@ -1,5 +1,5 @@
 /** A page's markup without what no parser reads, and the text of its inline scripts. */
-export interface TrimmedMarkup {
+interface TrimmedMarkup {
   html: string;
   scripts: string[];
 }

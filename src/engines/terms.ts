@@ -23,7 +23,7 @@ const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe" };
 
 /** `text` in lower case and without accents. */
-export function fold(text: string): string {
+function fold(text: string): string {
   return text
     .normalize("NFKD")
     .toLowerCase()

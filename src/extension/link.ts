@@ -78,8 +78,8 @@ export class Link {
     } catch (error) {
       return error instanceof WrongCodeError ? "refused" : "stranger";
     } finally {
-      if (sessions.get(address) && sessions.delete(address)) this.#report();
       sessions.delete(address);
+      this.#report();
     }
   }
 

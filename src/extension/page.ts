@@ -3,6 +3,7 @@ import { aimAtControl } from "../content/in-page/control.js";
 import { serializePage } from "../content/in-page/serialize.js";
 import { tooLarge } from "../content/media.js";
 import { show } from "../core/check.js";
+import type { OpenOptions } from "../core/driver.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { linkedController, sleep } from "../core/time.js";
@@ -45,7 +46,7 @@ export class Page {
     this.#signal = signal;
   }
 
-  async navigate(url: string, purpose: string): Promise<Result<"navigate">> {
+  async navigate(url: string, purpose: OpenOptions["purpose"]): Promise<Result<"navigate">> {
     const frame = this.#frame;
     frame.expect(new URL(url).href);
     await chrome.tabs.update(this.#tabId, { url });

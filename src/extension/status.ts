@@ -9,7 +9,7 @@ export interface Activity {
 }
 
 /** What the worker tells the popup and the options page. It is kept in memory, until Chrome closes. */
-export interface Status {
+interface Status {
   state: LinkState;
   activity: Activity[];
 }

@@ -7,7 +7,7 @@ interface Address {
 }
 
 /** The addresses that share the first `prefix` bits of `value`. */
-export interface Range extends Address {
+interface Range extends Address {
   prefix: number;
 }
 

@@ -4,6 +4,7 @@ import zlib from "node:zlib";
 import { tooLarge } from "../content/media.js";
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
+import { onAbort } from "../core/time.js";
 import { networkError } from "./failures.js";
 
 type Chunks = AsyncIterable<Buffer>;
@@ -27,7 +28,7 @@ const MAX_LAYERS = 3;
 /** A reply's body, decompressed only as fast as it is read, and failing once it passes the largest page limit. */
 export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): ReadableStream<Uint8Array> {
   const chunks = decoded(reply, url);
-  let onAbort: () => void;
+  let detach = (): void => {};
   let isAwaited = false;
   // Callers often leave a body unread, which must neither keep Node alive nor hold a socket for ever.
   const setAwaited = (value: boolean): void => {
@@ -37,7 +38,7 @@ export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): 
   setAwaited(false);
   reply.on("timeout", () => isAwaited || reply.socket?.destroy());
   const release = (): void => {
-    signal?.removeEventListener("abort", onAbort);
+    detach();
     // An untouched reply that has arrived whole leaves its connection fit for the next request.
     if (reply.complete && !reply.readableDidRead) reply.resume();
     else reply.destroy();
@@ -45,12 +46,10 @@ export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): 
   };
   const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
-      onAbort = () => {
+      detach = onAbort(signal, () => {
         controller.error(signal?.reason);
         release();
-      };
-      if (signal?.aborted) onAbort();
-      else signal?.addEventListener("abort", onAbort);
+      });
     },
     async pull(controller) {
       try {

@@ -1,7 +1,7 @@
 import type { Booking, PaceRecord } from "./record.js";
 
 /** A place in the queue lapses when it is not renewed for this long, as when its process has died. */
-export const LEASE_MS = 4000;
+const LEASE_MS = 4000;
 /** A request that is in flight for this long is taken to have reached the engine. */
 export const HOLD_MS = 5000;
 

@@ -13,7 +13,7 @@ import { Line, type Ticket } from "./line.js";
 import { type Pace, type PacingOptions, withDefaults } from "./options.js";
 import type { Booking, PaceRecord } from "./record.js";
 
-export { type Cooldown, CooldownError, type Lane } from "./cooldowns.js";
+export { CooldownError, type Lane } from "./cooldowns.js";
 export type { Ticket } from "./line.js";
 
 const MAX_JITTER = 0.25;
@@ -24,7 +24,7 @@ export interface LaneStatus {
   cooldown?: Cooldown;
 }
 
-export type Reservation = { ticket: Ticket } | ({ ticket?: undefined } & LaneStatus);
+type Reservation = { ticket: Ticket } | ({ ticket?: undefined } & LaneStatus);
 
 const UNPACED: Ticket = {
   waitMs: 0,

@@ -11,7 +11,7 @@ import { codeOf, remove } from "./file-system.js";
 const VERSION = 1;
 
 /** What a file of the store holds, be it a record or a cache entry. */
-export interface Entry {
+interface Entry {
   writtenAt: number;
   expiresAt: number;
   value: string;

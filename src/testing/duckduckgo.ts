@@ -22,8 +22,9 @@ export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Rou
   async function begin(visit: Visit): Promise<MockMode> {
     const offset = numberParam(visit, "s");
     const mode = await scenario.search(visit, offset);
-    if (offset > 0 && visit.request.params.vqd !== vqdOf(visit)) visit.request.mode = "blocked";
-    return visit.request.mode ?? mode;
+    if (offset === 0 || visit.request.params.vqd === vqdOf(visit)) return mode;
+    visit.request.mode = "blocked";
+    return "blocked";
   }
 
   function draw(visit: Visit, mode: MockMode, layout: (content: pages.DuckDuckGoPage) => Html): Reply {

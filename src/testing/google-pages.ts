@@ -11,7 +11,7 @@ export interface LinkMaker {
 }
 
 /** All that a page of results is made from. */
-export interface GooglePage extends Listing {
+interface GooglePage extends Listing {
   links: LinkMaker;
   siteUrl: string;
   next?: string;

@@ -68,7 +68,7 @@ class Renderer {
   private isFlat = false;
   private linkCharacters = 0;
 
-  constructor(private readonly base: string | undefined) {}
+  constructor(private readonly base: string) {}
 
   /** The blocks that `nodes` make, apart from all others. */
   collect(nodes: Node[], marks: Marks): Block[] {
@@ -256,7 +256,7 @@ class Renderer {
 }
 
 /** Writes measured nodes as Markdown and as plain text. Links are resolved against `base`. */
-export function render(nodes: Node[], base: string | undefined): Rendered {
+export function render(nodes: Node[], base: string): Rendered {
   const blocks = new Renderer(base).collect(nodes, {});
   const isRule = (block: Block | undefined): boolean => !block || block.markdown === "---";
   const rendered = join(

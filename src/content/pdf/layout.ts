@@ -2,7 +2,7 @@ import { escapeInline, escapeLineStarts, type Rendered } from "../markdown/inlin
 import { weightOf, withoutDataUris, withoutInvisible } from "../text.js";
 
 /** A piece of text as PDF.js reports it. */
-export interface TextPiece {
+interface TextPiece {
   str: string;
   /** A matrix whose last two numbers are the position. */
   transform: number[];

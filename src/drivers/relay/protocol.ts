@@ -1,4 +1,5 @@
 import type { ContentProbe } from "../../content/in-page/content.js";
+import type { OpenOptions } from "../../core/driver.js";
 import { type ErrorCode, SearchwrightError } from "../../core/errors.js";
 
 /** Goes up when a message changes. The handshake and `Heartbeat` never do, so a mismatch can be named. */
@@ -30,11 +31,11 @@ export interface Download {
 }
 
 /** What can be done with a tab, as arguments and result. Each connection numbers its own tabs. */
-export interface Commands {
+interface Commands {
   /** With `reuse`, a tab that was closed as `reusable` a moment ago may serve. */
   open: [{ tab: number; reuse: boolean }, object];
   /** A `search` gets the page's HTML with it; a `fetch` follows meta refreshes. */
-  navigate: [{ tab: number; url: string; purpose: string }, Landing & { html?: string }];
+  navigate: [{ tab: number; url: string; purpose: OpenOptions["purpose"] }, Landing & { html?: string }];
   read: [{ tab: number; markHidden: boolean }, Landing & { html?: string }];
   probe: [{ tab: number }, Landing & { probe?: ContentProbe; isFetching: boolean }];
   press: [{ tab: number; selector: string }, Landing & { pressed: boolean }];

@@ -52,7 +52,8 @@ describe("searching", () => {
 
   it.each([
     ["google", "js_gate"],
-    ["bing", "wait_page"],
+    ["google", "wait_page"],
+    ["bing", "ok"],
     ["duckduckgo", "ok"],
   ] as const)("gets a second page of %s in %s mode", async (engine, mode) => {
     const { mock, web } = await mocked();

@@ -5,9 +5,10 @@ import { connect, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setImmediate as turn } from "node:timers/promises";
 import fc from "fast-check";
-import { type Browser, chromium } from "patchright";
+import type { Browser } from "patchright";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
+import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
 import type { AddressGuard } from "../../src/core/guard.js";
 import { createGuard } from "../../src/network/guard.js";
@@ -119,6 +120,7 @@ describe("SOCKS5", () => {
 describe("with Chromium", () => {
   let browser: Browser;
   beforeAll(async () => {
+    const chromium = await loadBackend("patchright");
     browser = await chromium.launch({ executablePath: await findBrowser(), args: proxy.chromiumArgs });
   });
   afterAll(() => browser.close());

@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { chromium, type Page } from "patchright";
+import type { Page } from "patchright";
+import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
 
 export interface Pairing {
@@ -95,6 +96,7 @@ export class Chrome {
 
   /** Works a page as the person would. A bare file name is one of the extension's pages. */
   async visit<T>(address: string, work: (page: Page) => Promise<T>) {
+    const chromium = await loadBackend("patchright");
     const browser = await chromium.connectOverCDP(this.#devtools);
     const page = await (browser.contexts()[0] ?? browser).newPage();
     try {

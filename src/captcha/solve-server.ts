@@ -9,7 +9,7 @@ import { reply } from "./solve-page-http.js";
 import type { SolveOutcome } from "./solve-page-script.js";
 
 /** A solve page that can be reached until `end`. */
-export interface PublishedPage {
+interface PublishedPage {
   url: string;
   /** Tells those who are watching, and makes `url` a 404. */
   end(outcome: SolveOutcome): void;

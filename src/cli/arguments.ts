@@ -1,7 +1,7 @@
 import { didYouMean, show } from "../core/check.js";
 import { type Flag, type FlagValues, usageError } from "./command.js";
 
-export interface Arguments {
+interface Arguments {
   args: string[];
   flags: FlagValues;
   /** Where the first word that is no flag stood, unless it came after `--`. */

@@ -9,7 +9,7 @@ import type { ClientConfig, Part, ServerSettings } from "./settings.js";
 import { readSettingsFile } from "./text-file.js";
 import { path, pathFrom, type Reader } from "./values.js";
 
-export type ConfigFile = ClientConfig & { server?: ServerSettings };
+type ConfigFile = ClientConfig & { server?: ServerSettings };
 
 const part = z.union([z.string(), z.looseObject({ name: z.string() })]);
 const parts = z.optional(z.array(part).check(z.minLength(1)));

@@ -11,7 +11,7 @@ const MADE_UP: Warning = {
   message: "This is a demo: the results and pages are made up by a mock engine on this machine.",
 };
 
-export interface Demo {
+interface Demo {
   /** The user's settings, turned to the mock and to a temporary folder. */
   settings: Settings;
   Client: typeof SearchClient;

@@ -17,7 +17,7 @@ const ENGINES = { google, duckduckgo, bing };
 const DRIVERS = { stealth, relay, http };
 const STRATEGIES = { handOff, reveal, failFast };
 
-export type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };
+type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };
 
 /** Makes the engines, drivers and strategy that the settings name, which checks their options. No I/O. */
 export function clientOptionsOf({ client, configFile }: Settings, defaults?: HandOffOptions): ClientOptions {

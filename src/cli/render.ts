@@ -3,7 +3,7 @@ import type { EngineResult } from "../core/engine.js";
 import { type Layout, oneLine } from "./terminal.js";
 
 /** A page whose cursor, which dies with this process, has given way to the fact that there is more. */
-export type PrintedPage = Omit<FetchAnswer, "nextCursor"> & { truncated?: true };
+type PrintedPage = Omit<FetchAnswer, "nextCursor"> & { truncated?: true };
 
 export function withoutCursor({ nextCursor, ...page }: FetchAnswer): PrintedPage {
   return nextCursor ? { ...page, truncated: true } : page;

@@ -4,7 +4,7 @@ import type { ClientExtras, OpenClient } from "./open-client.js";
 import type { Settings } from "./settings.js";
 
 /** What `mcp` and `serve` both need. */
-export interface Serving {
+interface Serving {
   options: ServerOptions & { logger: JsonLogger };
   /** Loads and makes the client, the first time that it is asked for. */
   client(): Promise<OpenClient["client"]>;

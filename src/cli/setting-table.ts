@@ -27,7 +27,7 @@ export const driverName: Reader<(typeof DRIVER_NAMES)[number]> = (value, source)
 export const strategyName: Reader<(typeof STRATEGY_NAMES)[number]> = (value, source) =>
   oneOf(STRATEGY_NAMES)(value.replace(/(?<=^hand|^fail)[-_]/i, ""), source);
 
-export interface Setting<T> extends Flag {
+interface Setting<T> extends Flag {
   group: SettingGroup;
   read: Reader<T>;
   /** The replaced tools' variables, the strongest first, each with the reader of its unit. */
@@ -170,7 +170,7 @@ export const SERVER_SETTINGS = [
   "redisUrl",
 ] as const;
 
-export type SettingName = keyof typeof SETTINGS;
+type SettingName = keyof typeof SETTINGS;
 
 /** What flags and variables say. */
 export type SettingValues = { [Name in SettingName]?: ReturnType<(typeof SETTINGS)[Name]["read"]> };

@@ -29,7 +29,7 @@ export interface Sight<Reading> {
 }
 
 /** How to watch a page that may still change. */
-export interface Watch<Reading> {
+interface Watch<Reading> {
   classify(snapshot: PageSnapshot): Reading;
   /** How long after the watch began a page like this one is taken as it is. 0 takes it at once. */
   patienceMs(sight: Sight<Reading>): number;

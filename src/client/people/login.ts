@@ -27,7 +27,7 @@ const FURTHER_STEP =
   /2fa|mfa|two.?(factor|step)|otp|verif|challenge|checkpoint|webauthn|passkey|sso|oauth|saml|authorize/i;
 
 /** What a person is to be shown. */
-export type LoginTarget = { url: string; engine?: PageEngine };
+type LoginTarget = { url: string; engine?: PageEngine };
 
 export function loginTarget(setup: Setup, target: unknown, driver: Driver): LoginTarget {
   const isName =

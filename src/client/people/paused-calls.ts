@@ -17,7 +17,7 @@ const VERDICT_GRACE_MS = 1000;
 const FINISHING_MS = 8000;
 
 /** A call that has come to a page that needs a person. */
-export interface Pause<A> {
+interface Pause<A> {
   kind: "pause";
   held: HeldTab;
   attempts?: Attempt[];
@@ -50,7 +50,7 @@ export async function andThen<A, B>(
 }
 
 /** What a resume token stands for. */
-export interface Paused {
+interface Paused {
   readonly token: string;
   readonly strategy: CaptchaStrategy;
   readonly timeoutMs: number;

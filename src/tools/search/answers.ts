@@ -8,7 +8,7 @@ import { inToolTerms } from "./wording.js";
 const HTML_TOKENS = 6000;
 
 /** One result of `search` or `search_and_fetch`. */
-export interface SearchRow extends Omit<EngineResult, "dateText"> {
+interface SearchRow extends Omit<EngineResult, "dateText"> {
   date_text?: string;
   text?: string;
   length?: number;

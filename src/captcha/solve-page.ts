@@ -17,8 +17,6 @@ export interface SolvePageContent {
   url: string;
   /** Adds an "I have finished" button that calls it. */
   onDone?: () => void;
-  /** Called whenever a viewer connects. */
-  onWatch?: () => void;
 }
 
 const LIMITS = { viewers: 16, bodyBytes: 512 * 1024, batch: 200, waitingBatches: 32, text: 10_000 };
@@ -103,7 +101,7 @@ export class SolvePage {
       reply(viewer, 429, `At most ${LIMITS.viewers} windows can show this page at once.`);
       return;
     }
-    const { message, url, onDone, onWatch } = this.content;
+    const { message, url, onDone } = this.content;
     viewer.writeHead(200, {
       ...PRIVATE_HEADERS,
       "content-type": "text/event-stream",
@@ -122,7 +120,6 @@ export class SolvePage {
     this.#viewers.add(viewer);
     this.#show(viewer);
     this.#watching ??= this.#watch();
-    onWatch?.();
   }
 
   #watch(): AbortController {

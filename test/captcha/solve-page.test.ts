@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { SolveServer } from "../../src/captcha/solve-server.js";
 import type { SolvePageOptions } from "../../src/core/captcha.js";
 import type { RemoteView, ViewFrame, ViewInput } from "../../src/core/driver.js";
@@ -9,7 +9,7 @@ import { closing, failure, serve } from "../support/resources.js";
 
 const PATIENT = { timeout: 30_000 };
 
-async function publish(options: SolvePageOptions = {}, extra: { onDone?(): void; onWatch?(): void } = {}) {
+async function publish(options: SolvePageOptions = {}) {
   const inputs: ViewInput[] = [];
   const watches: { signal: AbortSignal; onFrame(frame: ViewFrame): void }[] = [];
   const view: RemoteView = {
@@ -24,7 +24,7 @@ async function publish(options: SolvePageOptions = {}, extra: { onDone?(): void;
     },
   };
   const server = closing(new SolveServer(options));
-  const page = await server.publish({ view, message: "Solve it.", url: "https://example.com/", ...extra });
+  const page = await server.publish({ view, message: "Solve it.", url: "https://example.com/" });
   return { server, view, inputs, watches, ...page };
 }
 
@@ -109,14 +109,13 @@ describe("who may reach it", () => {
 
 describe("pictures", () => {
   test("viewers share one watch, which lasts only while someone looks", async () => {
-    const onWatch = vi.fn();
-    const { url, watches } = await publish({}, { onWatch });
+    const { url, watches } = await publish();
     expect(watches).toHaveLength(0);
     const viewers = [await ask(`${url}/events`), await ask(`${url}/events`)];
     for (const events of viewers.map(eventsOf)) {
       await expect.poll(() => events().map(({ type }) => type), PATIENT).toEqual(["hello", "frame"]);
     }
-    expect([watches.length, onWatch.mock.calls.length]).toEqual([1, 2]);
+    expect(watches).toHaveLength(1);
     for (const viewer of viewers) viewer.destroy();
     await expect.poll(() => watches[0]?.signal.aborted, PATIENT).toBe(true);
     (await ask(`${url}/events`)).resume();

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS } from "../core/time.js";
+import { MAX_TIMER_MS, waitUpTo } from "../core/time.js";
 
 /** Keeps Node alive until `work` settles. A browser's own handles never do. */
 export function keepAlive<T>(work: Promise<T>): Promise<T> {
@@ -8,10 +8,7 @@ export function keepAlive<T>(work: Promise<T>): Promise<T> {
 
 /** What `work` resolves to, or undefined if it fails or takes longer than `ms`. */
 export function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(undefined), ms);
-    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
-  });
+  return waitUpTo(ms, work).catch(ignore);
 }
 
 /** For commands whose only likely failure is that their page or browser has gone. */

@@ -2,13 +2,12 @@ import * as z from "zod/mini";
 import type { ActionRequest, CaptchaStrategy, Challenge, SolvePageOptions } from "../core/captcha.js";
 import { check } from "../core/check.js";
 import { callback, duration, whole } from "../core/schemas.js";
-import { withTimeout } from "../core/time.js";
+import { waitUpTo } from "../core/time.js";
 import { isWebUrl } from "../core/urls.js";
 import { openInBrowser } from "./open-in-browser.js";
 
 /** An `onAction` that goes on, as a prompt does, must not keep the call beyond its `waitMs`. */
 const TELLING_MS = 3000;
-const STILL_TELLING = Symbol();
 
 /** The options of `handOff`. */
 export interface HandOffOptions extends SolvePageOptions {
@@ -49,10 +48,8 @@ export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
     async handle(challenge) {
       if (!challenge.solveUrl) await challenge.show?.();
       else if (open) await openInBrowser(challenge.solveUrl);
-      const limit = { ms: TELLING_MS, signal: challenge.signal, onTimeout: () => STILL_TELLING };
-      await withTimeout(limit, async () => onAction?.(requestOf(challenge))).catch((error: unknown) => {
-        if (error !== STILL_TELLING) throw error;
-      });
+      challenge.signal.throwIfAborted();
+      await waitUpTo(TELLING_MS, Promise.resolve(onAction?.(requestOf(challenge))), challenge.signal);
       return "paused";
     },
   };

@@ -3,7 +3,7 @@ import PQueue from "p-queue";
 import * as z from "zod/mini";
 import type { RemoteView, ViewFrame, ViewInput } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
-import { withTimeout } from "../core/time.js";
+import { waitUpTo, withTimeout } from "../core/time.js";
 import { PRIVATE_HEADERS, readBody, reply } from "./solve-page-http.js";
 import { PAGE_HTML, PAGE_POLICY } from "./solve-page-markup.js";
 import type { SolveEvent, SolveOutcome } from "./solve-page-script.js";
@@ -75,9 +75,7 @@ export class SolvePage {
     const told = Promise.all(
       viewers.map((viewer) => new Promise((resolve) => viewer.once("close", resolve))),
     );
-    await withTimeout({ ms: LAST_WORDS_MS, onTimeout: () => "late" }, () => told).catch(() => {
-      for (const viewer of viewers) viewer.destroy();
-    });
+    if (!(await waitUpTo(LAST_WORDS_MS, told))) for (const viewer of viewers) viewer.destroy();
   }
 
   async #route(resource: string, request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -1,6 +1,6 @@
 import type { CaptchaStrategy } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { abortable, describeDuration, linkedController, MAX_TIMER_MS, withTimeout } from "../core/time.js";
+import { describeDuration, linkedController, MAX_TIMER_MS, waitUpTo, withTimeout } from "../core/time.js";
 import type { ClientEvent } from "./types.js";
 
 /** How long past its deadline work may take to give what it has. A user's store or driver may never end. */
@@ -61,17 +61,13 @@ export async function withDeadline<T>(
 }
 
 /** Bounds a step that has nothing to wind up. It costs a fraction of `withDeadline`, which a cache hit would feel. */
-export function withinTimeLeft<T>(call: Call, subject: string, step: Promise<T>): Promise<T> {
+export async function withinTimeLeft<T>(call: Call, subject: string, step: Promise<T>): Promise<T> {
   const began = performance.now();
-  return new Promise<T>((resolve, reject) => {
-    const timer = setTimeout(() => reject(overdue(call, subject)), Math.min(timeLeftMs(call), MAX_TIMER_MS));
-    abortable(step, call.signal)
-      .finally(() => {
-        clearTimeout(timer);
-        call.leftMs -= performance.now() - began;
-      })
-      .then(resolve, reject);
-  });
+  const boxed = step.then((value) => ({ value }));
+  const done = await waitUpTo(timeLeftMs(call), boxed, call.signal);
+  call.leftMs -= performance.now() - began;
+  if (!done) throw overdue(call, subject);
+  return done.value;
 }
 
 function overdue({ timeoutMs, withinMs }: Call, subject: string): SearchwrightError {

@@ -74,6 +74,18 @@ export async function withTimeout<T>(
   }
 }
 
+/**
+ * What `work` resolves to, or undefined if `ms` pass first. It rejects as `work` does, or with the signal's
+ * reason. Only the waiting ends: to stop the work too, use `withTimeout`.
+ */
+export function waitUpTo<T>(ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const elapsed = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), Math.min(Math.max(0, ms), MAX_TIMER_MS));
+  });
+  return abortable(Promise.race([work, elapsed]), signal).finally(() => clearTimeout(timer));
+}
+
 /** A span of time for a message: "800 ms", "12 s", "5 min". */
 export function describeDuration(ms: number): string {
   if (ms < 1000) return `${Math.ceil(ms)} ms`;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { ignore } from "../browser/lifetime.js";
 import { check } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { abortable, describeDuration, linkedController, onAbort, withTimeout } from "../core/time.js";
+import { describeDuration, linkedController, onAbort, withTimeout } from "../core/time.js";
 import { createGuard } from "../network/guard.js";
 import { Recent } from "../network/recent.js";
 import { explain, sessionGone } from "./failures.js";
@@ -55,9 +55,7 @@ export class BrowserSessions {
       new SearchwrightError("timeout", `No session was ready within ${describeDuration(ms)}. Try again.`);
     const opening = this.#browser.get().then((browser) => Workspace.open(browser, this.#rules));
     try {
-      const workspace = await withTimeout({ ms, signal: stop.signal, onTimeout }, (s) =>
-        abortable(opening, s),
-      );
+      const workspace = await withTimeout({ ms, signal: stop.signal, onTimeout }, () => opening);
       return this.#adopt(workspace);
     } catch (error) {
       opening.then((workspace) => workspace.close()).catch(ignore);

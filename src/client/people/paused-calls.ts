@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Answer, Attempt } from "../../core/answers.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
-import { abortable, linkedController, MAX_TIMER_MS, onAbort } from "../../core/time.js";
+import { abortable, linkedController, MAX_TIMER_MS, waitUpTo } from "../../core/time.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "./held-tab.js";
 
@@ -118,7 +118,8 @@ export class PausedCalls {
     const controller = linkedController(call.signal, paused.life.signal);
     this.#expireAt(paused, paused.diesAt);
     try {
-      await until(lastMomentOf(call), controller.signal, paused.pause.held.isCleared()).catch(asBlock);
+      const look = paused.pause.held.isCleared();
+      await waitUpTo(lastMomentOf(call) - Date.now(), look, controller.signal).catch(asBlock);
       const answer = await this.finish(paused.pause, { ...call, signal: controller.signal }, waitMs, paused);
       this.cancel(paused.token);
       return answer;
@@ -165,11 +166,11 @@ export class PausedCalls {
       Math.min(began + (waitMs ?? Number.POSITIVE_INFINITY), latest),
       began + VERDICT_GRACE_MS,
     );
-    const verdict = await until(verdictBy, signal, Promise.race([cleared, asked]));
+    const verdict = await waitUpTo(verdictBy - Date.now(), Promise.race([cleared, asked]), signal);
     if (verdict === "given_up") return verdict;
     if (verdict === "cleared" && (await abortable(held.isCleared(), signal))) return verdict;
     const waitUntil = waitMs === undefined ? Date.now() + (strategy.waitMs ?? 0) : began + waitMs;
-    return (await until(Math.min(waitUntil, latest), signal, cleared)) ?? "paused";
+    return (await waitUpTo(Math.min(waitUntil, latest) - Date.now(), cleared, signal)) ?? "paused";
   }
 
   #suspend(pause: Pause<Answer>, call: Call, known?: Paused): SearchwrightError {
@@ -209,23 +210,6 @@ export class PausedCalls {
 /** A call with a bound stops waiting early enough to finish its work after a late solve. */
 function lastMomentOf({ endsAt, withinMs }: Call): number {
   return endsAt - Math.min(withinMs / 5, FINISHING_MS);
-}
-
-/** What `work` resolves to, or undefined if `time` comes first. */
-function until<T>(time: number, signal: AbortSignal, work: Promise<T>): Promise<T | undefined> {
-  let stop = (): void => {};
-  return new Promise<T | undefined>((resolve, reject) => {
-    const timer = setTimeout(
-      () => resolve(undefined),
-      Math.min(Math.max(0, time - Date.now()), MAX_TIMER_MS),
-    );
-    const detach = onAbort(signal, () => reject(signal.reason));
-    stop = () => {
-      clearTimeout(timer);
-      detach();
-    };
-    work.then(resolve, reject);
-  }).finally(() => stop());
 }
 
 /** A challenge that turns into a block ends the wait for a person, but need not end the call. */

@@ -1,9 +1,9 @@
 import type { Driver, DriverHealth } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
+import { apiLane, DEFAULT_PROFILE, obstacleKey } from "./lanes.js";
 import type { Desk } from "./people/desk.js";
 import { isPageEngine } from "./search/attempt.js";
-import { NO_DRIVER, obstacleKey } from "./search/context.js";
 import type { Setup } from "./setup.js";
 import type { EngineHealth, Health } from "./types.js";
 
@@ -17,8 +17,10 @@ export async function healthOf(setup: Setup, desk: Desk, queues: Health["queues"
   const engines = await Promise.all(
     setup.engines.map(async (engine): Promise<EngineHealth> => {
       const { name } = engine;
-      const by = isPageEngine(engine) ? usual : undefined;
-      const lane = { engine: name, driver: by?.name ?? NO_DRIVER, profile: by?.profile ?? "default" };
+      const lane =
+        usual && isPageEngine(engine)
+          ? { engine: name, driver: usual.name, profile: usual.profile ?? DEFAULT_PROFILE }
+          : apiLane(name);
       try {
         const { waitMs, cooldown } = await setup.pacer.status(lane, {
           warn: ({ message }) => setup.logger.warn?.(message, {}),

@@ -1,9 +1,8 @@
 import type { Warning } from "../../core/answers.js";
-import type { Driver } from "../../core/driver.js";
 import type { EngineResult, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { abortable, describeDuration, withTimeout } from "../../core/time.js";
+import { describeDuration, withTimeout } from "../../core/time.js";
 import { createGuard } from "../../network/guard.js";
 import type { Lane } from "../../pacing/pacer.js";
 import type { Deadline } from "../call.js";
@@ -35,27 +34,9 @@ export interface Finding {
   offTopic?: string;
 }
 
-/** The driver of an API engine, in lanes and attempts. */
-export const NO_DRIVER = "api";
-
 /** The guard for an engine's searches, which admits its `baseUrl`. */
 export function engineGuard({ network }: Setup, { baseUrl }: SearchEngine): AddressGuard {
   return createGuard(network, { admit: baseUrl ? [baseUrl] : [] });
-}
-
-/** The identity that a driver shows to engines, and what the caller should know about it. */
-export async function profileOf(
-  { stateDir }: Setup,
-  driver: Driver,
-  signal: AbortSignal,
-): Promise<{ id: string; warnings: Warning[] }> {
-  const profile = await abortable(Promise.resolve(driver.profile?.({ stateDir, signal })), signal);
-  return { id: profile?.id ?? "default", warnings: profile?.warnings ?? [] };
-}
-
-/** The key of the obstacle that a lane's engine puts up. */
-export function obstacleKey({ engine, driver, profile }: Lane): string {
-  return JSON.stringify(["engine", engine, driver, profile]);
 }
 
 /** Runs `work` within the time that one page of an engine may take. */

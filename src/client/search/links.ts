@@ -5,17 +5,13 @@ import type { LinkReply } from "../../core/page.js";
 import { abortable, withTimeout } from "../../core/time.js";
 import { isWebUrl } from "../../core/urls.js";
 import type { Lane } from "../../pacing/pacer.js";
+import { linkLane } from "../lanes.js";
 import type { SearchContext } from "./context.js";
 
 const AT_ONCE = 4;
 const MAX_HOPS = 3;
 const BUDGET_PER_PAGE_MS = 5000;
 const REST_AFTER_PUSHBACK_MS = 600_000;
-
-/** Pushback on links rests the links alone, in a lane of their own. */
-export function linkLane(lane: Lane): Lane {
-  return { ...lane, engine: `${lane.engine}:links` };
-}
 
 /** Finds where an engine's opaque links lead, by asking as the browser would. */
 export class LinkResolver {

@@ -5,15 +5,9 @@ import { messageOf } from "../../core/errors.js";
 import type { Control } from "../../core/page.js";
 import { offTopicReason } from "../../engines/relevance.js";
 import type { Lane, Ticket } from "../../pacing/pacer.js";
+import { obstacleKey } from "../lanes.js";
 import { closeTab } from "../visit.js";
-import {
-  challengedWarning,
-  coolDown,
-  type Finding,
-  obstacleKey,
-  type SearchContext,
-  withinPageTime,
-} from "./context.js";
+import { challengedWarning, coolDown, type Finding, type SearchContext, withinPageTime } from "./context.js";
 import { type EnginePage, EngineTab, isAnswer, pageFailure } from "./engine-tab.js";
 import { LinkResolver } from "./links.js";
 import { OUTSIDE_DOMAINS, Rows } from "./rows.js";

@@ -6,20 +6,14 @@ import { sleep } from "../../core/time.js";
 import { CooldownError, type Lane } from "../../pacing/pacer.js";
 import { type Call, type Deadline, isLostTab } from "../call.js";
 import type { Events } from "../events.js";
+import { apiLane, obstacleKey, profileOf } from "../lanes.js";
 import type { Desk } from "../people/desk.js";
 import { HeldTab, type Obstacle, type Release } from "../people/held-tab.js";
 import { inQueue } from "../queues.js";
 import type { Setup } from "../setup.js";
 import type { ClientEvent } from "../types.js";
 import { asFailure, attempt, firstRequest, isPageEngine, type Waiting } from "./attempt.js";
-import {
-  challengedWarning,
-  type Finding,
-  NO_DRIVER,
-  obstacleKey,
-  profileOf,
-  type SearchContext,
-} from "./context.js";
+import { challengedWarning, type Finding, type SearchContext } from "./context.js";
 import { answerFrom, bestOf, gradeOf, passedFailure } from "./outcome.js";
 import { PageAttempt } from "./page-attempt.js";
 import type { SearchRequest } from "./request.js";
@@ -244,7 +238,7 @@ export class SearchRun implements SearchContext {
   }
 
   async #laneOf(engine: SearchEngine): Promise<Lane> {
-    if (!isPageEngine(engine)) return { engine: engine.name, driver: NO_DRIVER, profile: "default" };
+    if (!isPageEngine(engine)) return apiLane(engine.name);
     const { driver } = this.request;
     this.#profile ??= profileOf(this.setup, driver, this.deadline.signal).then(({ id, warnings }) => {
       warnings.forEach(this.warn);

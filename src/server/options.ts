@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Logger } from "../client/types.js";
+import { whole } from "../core/schemas.js";
 import { MAX_TIMER_MS } from "../core/time.js";
 import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
 
@@ -29,7 +30,7 @@ export interface HttpServerOptions extends ServerOptions {
   drainMs?: number;
 }
 
-const count = z.optional(z.int().check(z.gte(1)));
+const count = z.optional(whole(1));
 const HOST_PATTERN = /^(\*|(\*\.)?[\w.-]+(:\d+)?|\[[\da-f:.]+\](:\d+)?)$/i;
 const isPlainUrl = (text: string): boolean => /^https?:\/\/[^?#@]+$/i.test(text) && URL.canParse(text);
 
@@ -41,7 +42,7 @@ export const serverOptionsSchema = z.strictObject({
 
 export const httpOptionsSchema = z.extend(serverOptionsSchema, {
   host: z.optional(z.string().check(z.minLength(1))),
-  port: z.optional(z.int().check(z.gte(0), z.lte(65_535))),
+  port: z.optional(whole(0, 65_535)),
   // Checked apart, since a failed check would quote it.
   token: z.optional(z.string()),
   allowedHosts: z.optional(

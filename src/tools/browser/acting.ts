@@ -62,11 +62,8 @@ export const login = sessionTool({
     "Fill in the password that is stored for this site, without showing it to you. The page must be https and " +
     "show exactly one password field. Type the user name and submit the form yourself.",
   input: {},
-  run: (session, { signal }, call) =>
-    outcome(
-      session.login({ signal }).then((state) => ({ filled: true, ...state })),
-      call,
-    ),
+  run: async (session, { signal }, call) =>
+    outcome({ filled: true, ...(await session.login({ signal })) }, call),
 });
 
 export const hover = sessionTool({
@@ -109,7 +106,7 @@ export const evaluate = sessionTool({
   aliases: { expression: "function", script: "function", code: "function" },
   async run(session, { function: source, ...options }, call) {
     const { result = null, ...state } = await session.evaluate(source, options);
-    return outcome(Promise.resolve({ result: bounded(result), ...state }), call);
+    return outcome({ result: bounded(result), ...state }, call);
   },
 });
 

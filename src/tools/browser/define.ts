@@ -55,7 +55,10 @@ export function withNames(message: string, call: ToolCall): string {
 }
 
 /** The answer of an action, with what to do about a dialog or a new tab. */
-export async function outcome(pending: Promise<PageState>, call: ToolCall): Promise<ToolOutput> {
+export async function outcome<State extends PageState>(
+  pending: State | Promise<State>,
+  call: ToolCall,
+): Promise<ToolOutput> {
   const state = await pending;
   const notes = notesOf(state, call);
   return { value: notes.length > 0 ? { ...state, notes } : state };

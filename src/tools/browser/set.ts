@@ -37,11 +37,9 @@ const tabs = sessionTool({
         throw new SearchwrightError("invalid_input", "To select a tab, give its index.");
       },
     };
-    const both = Promise.all([actions[action](), session.tabs({ signal })]);
-    return outcome(
-      both.then(([state, tabs]) => ({ ...state, tabs })),
-      call,
-    );
+    // Both take their turns at once, so that no other call comes between the action and its list.
+    const [state, tabs] = await Promise.all([actions[action](), session.tabs({ signal })]);
+    return outcome({ ...state, tabs }, call);
   },
 });
 

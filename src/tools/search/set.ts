@@ -3,6 +3,7 @@ import type { SearchOptions } from "../../client/types.js";
 import type { Answer } from "../../core/answers.js";
 import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
+import { whole } from "../../core/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
 import { defineTool, type ToolCall, type ToolOutput, type ToolSet } from "../tool.js";
@@ -12,7 +13,7 @@ import { failureOutput } from "./failures.js";
 import { health } from "./health.js";
 import { type PausedCall, pausedCalls, remembering } from "./paused.js";
 
-const count = z.int().check(z.gte(1));
+const count = whole(1);
 const driver = optional(z.string(), "stealth, relay (the user's own Chrome) or http");
 const format = optional(z.enum(["markdown", "text"]));
 const FRESHNESS = /^(day|week|month|year|(?=.*\d)(\d{4}-\d\d-\d\d)?\.\.(\d{4}-\d\d-\d\d)?)$/i;

@@ -3,6 +3,7 @@ import type { SearchAnswer, SearchResult } from "../../core/answers.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
+import { whole } from "../../core/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
 import { defineTool, type ToolCall, type ToolSet } from "../tool.js";
@@ -28,7 +29,7 @@ const webSearch = defineTool({
   description: "Search the web. Returns a list of results with title, url, page_content and page_age.",
   input: z.object({
     state: required(z.string(), "The search query. Operators such as site: work"),
-    limit: optional(z.int().check(z.gte(1)), "Results, up to 100. Default 10"),
+    limit: optional(whole(1), "Results, up to 100. Default 10"),
   }),
   readOnly: true,
   async run({ state, limit = 10 }, call) {

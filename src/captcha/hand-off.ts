@@ -44,7 +44,8 @@ export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
   return {
     waitMs,
     askFirst,
-    solvePage,
+    // Left out, it is that of the client's own strategy.
+    ...(Object.values(solvePage).some((value) => value !== undefined) && { solvePage }),
     async handle(challenge) {
       if (!challenge.solveUrl) await challenge.show?.();
       else if (open) await openInBrowser(challenge.solveUrl);

@@ -51,17 +51,18 @@ export class SolveServer {
     return { url: `${origin}${this.#prefix}/solve/${secret}`, end: (outcome) => this.#end(secret, outcome) };
   }
 
+  /** Whether a request is for one of this server's pages. */
+  has(request: IncomingMessage): boolean {
+    return this.#targetOf(request)?.page !== undefined;
+  }
+
   /** Answers a request under `/solve/`, or returns false. The caller has checked its Host. */
   handle(request: IncomingMessage, response: ServerResponse): boolean {
-    const [path = ""] = (request.url ?? "").split("?");
-    // A proxy in front may or may not strip the path of `publicUrl`.
-    const start = [`${this.#prefix}/solve/`, "/solve/"].find((prefix) => path.startsWith(prefix));
-    if (!start) return false;
-    const [secret = "", ...rest] = path.slice(start.length).split("/");
-    const page = this.#find(Buffer.from(secret));
+    const target = this.#targetOf(request);
+    if (!target) return false;
     if (!this.#allowsOrigin(request)) reply(response, 403, "Requests from other sites are refused.");
-    else if (!page) reply(response, 404, GONE);
-    else page.handle(rest.join("/"), request, response);
+    else if (!target.page) reply(response, 404, GONE);
+    else target.page.handle(target.resource, request, response);
     return true;
   }
 
@@ -122,6 +123,15 @@ export class SolveServer {
     return [`http://${host}`, `https://${host}`].some(
       (own) => URL.canParse(own) && new URL(own).origin === origin,
     );
+  }
+
+  #targetOf({ url = "" }: IncomingMessage): { page?: SolvePage; resource: string } | undefined {
+    const [path = ""] = url.split("?");
+    // A proxy in front may or may not strip the path of `publicUrl`.
+    const start = [`${this.#prefix}/solve/`, "/solve/"].find((prefix) => path.startsWith(prefix));
+    if (!start) return undefined;
+    const [secret = "", ...rest] = path.slice(start.length).split("/");
+    return { page: this.#find(Buffer.from(secret)), resource: rest.join("/") };
   }
 
   #find(given: Buffer): SolvePage | undefined {

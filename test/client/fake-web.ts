@@ -1,4 +1,4 @@
-import { type Driver, type PageEngine, SearchClient, type SearchClientOptions } from "searchwright";
+import { type Driver, type PageEngine, SearchClient, type SearchClientOptions, type Tab } from "searchwright";
 import { closing, LOOPBACK, tempDir } from "../support/resources.js";
 
 type Mode = "results" | "captcha" | "blocked" | "off_topic" | "stall";
@@ -6,8 +6,13 @@ type Mode = "results" | "captcha" | "blocked" | "off_topic" | "stall";
 /**
  * Page engines and a driver with no browser behind them, for orders of events that a real page cannot be
  * made to keep. A tab that shows a CAPTCHA follows its engine's mode, as a solved challenge page would.
+ * Every tab also has `abilities`.
  */
-export function fakeWeb(modes: Record<string, Mode>, options: SearchClientOptions = {}) {
+export function fakeWeb(
+  modes: Record<string, Mode>,
+  options: SearchClientOptions = {},
+  abilities: Partial<Tab> = {},
+) {
   const requests: string[] = [];
   const tabs = new Set<object>();
   const hooks = { navigate: async (_engine: string): Promise<unknown> => undefined, read: async () => {} };
@@ -42,6 +47,7 @@ export function fakeWeb(modes: Record<string, Mode>, options: SearchClientOption
         },
         press: async () => false,
         close: async () => void tabs.delete(tab),
+        ...abilities,
       };
       tabs.add(tab);
       return tab;

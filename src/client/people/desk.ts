@@ -63,7 +63,9 @@ export class Desk implements Keeper {
   }
 
   handleSolveRequest(request: IncomingMessage, response: ServerResponse): boolean {
-    return [...this.#servers.values()].some((server) => server.handle(request, response));
+    const servers = [...this.#servers.values()];
+    const owner = servers.find((server) => server.has(request));
+    return (owner ? [owner] : servers).some((server) => server.handle(request, response));
   }
 
   async close(reason: unknown): Promise<void> {

@@ -49,7 +49,9 @@ export function loginStrategy(
     waitMs: window || onAction ? LOGIN_WAIT_MS : base.waitMs,
     async handle(challenge) {
       if (window || !challenge.solveUrl) await challenge.show?.();
-      await (onAction ? onAction(requestOf(challenge)) : base.handle(challenge));
+      // The login's wait begins where the strategy's ends, so the strategy may not put the window away.
+      const kept = window ? { ...challenge, hide: async () => {} } : challenge;
+      await (onAction ? onAction(requestOf(challenge)) : base.handle(kept));
       return "paused";
     },
   };
@@ -100,7 +102,8 @@ export async function openLogin(
     driver,
   );
   if (!(held instanceof HeldTab)) throw held;
-  done?.then(onDone, () => {});
+  // The tab that is held may be that of an earlier login to the same page.
+  done?.then(held.obstacle.onDone, () => {});
   return held;
 }
 

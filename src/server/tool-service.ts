@@ -1,4 +1,4 @@
-import { McpServer } from "@modelcontextprotocol/server";
+import { McpServer, type Transport } from "@modelcontextprotocol/server";
 import { mountTools } from "../adapters/mcp-tools.js";
 import type { Logger } from "../client/types.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
@@ -7,6 +7,21 @@ import { type BoundTool, bindTools, type ClientSource } from "../tools/toolbox.j
 import type { ServerOptions } from "./options.js";
 
 const RETRY_AFTER_MS = 5000;
+
+/** Takes `"arguments": null` for no arguments. The SDK would refuse the call before any tool saw it. */
+class LenientServer extends McpServer {
+  override connect(transport: Transport): Promise<void> {
+    // The SDK calls the listener that it finds on a transport ahead of its own.
+    const { onmessage } = transport;
+    transport.onmessage = (message, extra) => {
+      if ("method" in message && message.method === "tools/call" && message.params?.arguments === null) {
+        message.params.arguments = {};
+      }
+      onmessage?.(message, extra);
+    };
+    return super.connect(transport);
+  }
+}
 
 /** What both servers share: the tools, one bound on their calls, and a log line for each. */
 export class ToolService {
@@ -29,7 +44,7 @@ export class ToolService {
   /** An MCP server for one connection or request. */
   mcpServer(solveBase?: string): McpServer {
     const capabilities = { tools: { listChanged: false } };
-    const server = new McpServer({ name: this.#name, version: VERSION }, { capabilities });
+    const server = new LenientServer({ name: this.#name, version: VERSION }, { capabilities });
     mountTools(server, this.#tools, { solveBase, around: this.around });
     return server;
   }

@@ -50,6 +50,14 @@ test("mcp writes only protocol, starts a browser only for a call, and ends with 
   await expect.poll(() => runsWith(stateDir), patiently).toBeFalsy();
 });
 
+test("mcp takes null for a call's arguments", async () => {
+  const { child, until } = startCli(["mcp"]);
+  child.stdin.write(line(1, "initialize", initialize));
+  child.stdin.write(line(2, "tools/call", { name: "health", arguments: null }));
+  const [reply] = await until(/^.*"id":2.*\n/m);
+  expect(JSON.parse(JSON.parse(reply).result.content[0].text)).toMatchObject({ status: "ok" });
+});
+
 test("mcp ends when its parent dies, although its stdin stays open", async () => {
   const script = `console.log(require("child_process").spawn(process.execPath, process.argv.slice(1), { stdio: [3, 1, 2] }).pid)`;
   const parent = spawn(process.execPath, ["-e", script, CLI, "mcp"], {

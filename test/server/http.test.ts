@@ -117,6 +117,12 @@ test("a bare POST needs no Accept header and no session", async () => {
   expect(called.result.structuredContent.result).toHaveLength(10);
 });
 
+test.each(SDKS)("a %s call whose arguments are null has none", async (sdk) => {
+  const { call } = await connect(sdk, (await start()).server);
+  expect(await call("health", null as never)).toMatchObject({ status: "ok" });
+  expect(await call("search", null as never)).toMatchObject({ status: "error", code: "invalid_input" });
+});
+
 test.each(SDKS)("a %s client gets progress, and cancels its own call alone", async (sdk) => {
   const { server, held } = await start();
   const [first, second] = [await connect(sdk, server), await connect(sdk, server)];

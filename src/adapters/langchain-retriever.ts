@@ -23,7 +23,7 @@ export class SearchwrightRetriever extends BaseRetriever {
   private readonly retrieve: (query: string, signal?: AbortSignal) => Promise<DocumentInterface[]>;
 
   constructor(client: ToolClient, options: SearchwrightRetrieverOptions = {}) {
-    const { callbacks, tags, metadata, verbose, read = true, maxTokens, format, ...search } = options;
+    const { callbacks, tags, metadata, verbose, read = true, maxTokens, format, redact, ...search } = options;
     super({ callbacks, tags, metadata, verbose });
     if (typeof client?.search !== "function") {
       throw new SearchwrightError(
@@ -33,7 +33,7 @@ export class SearchwrightRetriever extends BaseRetriever {
     }
     this.retrieve = async (query, signal) => {
       const { results, warnings } = await (read
-        ? client.searchAndFetch(query, { ...search, maxTokens, format, signal })
+        ? client.searchAndFetch(query, { ...search, maxTokens, format, redact, signal })
         : client.search(query, { ...search, signal }));
       return results.map((result) => toDocument(result, warnings));
     };

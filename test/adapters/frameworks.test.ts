@@ -46,6 +46,12 @@ test("the retriever gives pages, or snippets alone", async () => {
   expect(snippet?.pageContent).toBe(top?.snippet);
 });
 
+test("a retriever that reads no pages takes the options for pages all the same", async () => {
+  const options = { read: false, limit: 1, maxTokens: 100, format: "text", redact: String } as const;
+  const retriever = new langchain.SearchwrightRetriever(echoClient().client, options);
+  expect(await retriever.invoke("raft")).toMatchObject([{ pageContent: "raft" }]);
+});
+
 test("generateText searches and then reads", async () => {
   const [top] = web.mock.resultsFor("raft");
   const script = [

@@ -200,6 +200,22 @@ test("login waits until the person has cleared the challenge", async () => {
   expect((await cli.done).json).toEqual({ target: "bing", done: true });
 });
 
+test("a login that runs out of time offers nothing that died with the process", async () => {
+  const mock = await startMock();
+  mock.setMode("bing", "challenge");
+  const { code, json, stdout } = await runCli([
+    "login",
+    "bing",
+    "--no-window",
+    "--wait",
+    "0",
+    ...mockFlags(mock),
+  ]);
+  expect([code, json.error.code]).toEqual([2, "action_required"]);
+  expect(json.error.message).toContain("--wait");
+  expect(stdout).not.toMatch(/solveUrl|resumeToken|\/solve\//);
+});
+
 describe("doctor", () => {
   test("names each problem with its fix", async () => {
     const file = tempFile("state", "");

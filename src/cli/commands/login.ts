@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { hasDisplay } from "../../core/platform.js";
 import { askedWaitMs, CALL_FLAGS, directPerson } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
@@ -27,7 +28,7 @@ export const command: Command = {
         finish = resolve;
       });
       output.progress("Opening…");
-      await client.login(target, {
+      const login = client.login(target, {
         waitMs,
         signal,
         done,
@@ -39,8 +40,16 @@ export const command: Command = {
           once(process.stdin, "data").then(finish, () => {});
         },
       });
+      await login.catch(withoutToken);
     });
     output.answer({ target, done: true }, (layout) => [layout.paragraph("Done. The cookies are saved.")]);
     return EXIT.ok;
   },
 };
+
+/** A paused login cannot outlive this process, so its token and address would be dead. */
+function withoutToken(error: unknown): never {
+  if (!isSearchwrightError(error, "action_required")) throw error;
+  const message = "The login was not finished in time. Run this again, if need be with a longer --wait.";
+  throw new SearchwrightError("action_required", message, { action: error.action });
+}

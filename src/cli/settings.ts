@@ -155,6 +155,6 @@ function misspeltVariables(env: Environment): string[] {
 }
 
 function retiredVariables({ BROWSER_RELAY_SEARCH_CONCURRENCY: given }: Environment): string[] {
-  if (!given || given.trim() === "1") return [];
+  if (!given?.trim()) return [];
   return ["BROWSER_RELAY_SEARCH_CONCURRENCY has no effect: each engine's pace decides when a search goes."];
 }

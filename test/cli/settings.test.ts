@@ -100,6 +100,14 @@ describe("variables", () => {
     expect((await settingsOf({ PLSEARCH_MIN_INTERVAL_SECONDS: "0.0" })).client.pacing).toBe(false);
   });
 
+  test.each([
+    ["3", [expect.stringContaining("no effect")]],
+    ["1", [expect.stringContaining("no effect")]],
+    [" ", []],
+  ])("localvily's search concurrency of %j is accepted, and said to be unused", async (value, notices) => {
+    expect((await settingsOf({ BROWSER_RELAY_SEARCH_CONCURRENCY: value })).notices).toEqual(notices);
+  });
+
   test("that are meant for others are left alone", async () => {
     expect((await resolveSettings(["client", "address"], {}, { PORT: "x" })).server.port).toBeUndefined();
     const pod = await settingsOf({ SEARCHWRIGHT_PORT: "tcp://127.0.0.1:80", SEARCHWRIGHT_PORT_80_TCP: "x" });
@@ -113,7 +121,6 @@ describe("variables", () => {
     await expect(settingsOf({ PLSEARCH_PORT: "80a" })).rejects.toThrow(
       /PLSEARCH_PORT must be a whole number/,
     );
-    expect((await settingsOf({ BROWSER_RELAY_SEARCH_CONCURRENCY: "3" })).notices[0]).toContain("no effect");
     expect((await settingsOf({ SEARCHWRIGHT_TOKN: "x" })).notices[0]).toContain('"SEARCHWRIGHT_TOKEN"');
   });
 

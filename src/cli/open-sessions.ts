@@ -1,5 +1,4 @@
 import { BrowserSessions } from "../sessions/sessions.js";
-import type { BrowserSessionsOptions } from "../sessions/types.js";
 import { readSecretsFile } from "./secrets-file.js";
 import type { Settings } from "./settings.js";
 
@@ -8,13 +7,12 @@ export async function openSessions(
   settings: Settings,
 ): Promise<{ sessions: BrowserSessions; notices: string[] }> {
   const { secretsFile, maxSessions, idleTimeoutMs, noEvaluate } = settings.server;
-  const { network, drivers } = settings.client;
+  const { network } = settings.client;
+  const { executablePath, args } = settings.stealth;
   const file = secretsFile ? await readSecretsFile(secretsFile) : { secrets: {}, notices: [] };
   const variables = Object.entries(settings.env)
     .filter(([name]) => name.startsWith("PWD_"))
     .map(([name, password]) => [name.slice("PWD_".length).toLowerCase(), password]);
-  const { executablePath, args } = (drivers.find(({ name }) => name === "stealth") ??
-    {}) as BrowserSessionsOptions;
   const sessions = new BrowserSessions({
     // A demo reaches no other machine.
     network: settings.demo ? { ...network, allowHosts: ["127.0.0.1", "localhost"] } : network,

@@ -1,6 +1,7 @@
 import type { SearchClientOptions } from "../client/types.js";
 import { didYouMean } from "../core/check.js";
 import type { NetworkOptions } from "../core/guard.js";
+import type { StealthOptions } from "../drivers/stealth/options.js";
 import type { FlagValues, SettingGroup } from "./command.js";
 import {
   DRIVER_NAMES,
@@ -32,6 +33,8 @@ export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number
 
 export interface Settings {
   client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
+  /** The browser's options, also when the stealth driver is not listed. The config file's are not checked yet. */
+  stealth: StealthOptions;
   server: ServerSettings;
   demo: boolean;
   configFile?: string;
@@ -57,6 +60,7 @@ export async function resolveSettings(
   const env = { ...dotenv, ...processEnv };
   return {
     client: configure(client, values, env),
+    stealth: stealthOf(client, values),
     server: { ...server, ...values },
     demo: values.demo ?? false,
     configFile: values.config,
@@ -109,14 +113,20 @@ function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["
   return values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
 }
 
-function driversOf({ drivers }: ClientConfig, values: SettingValues): Settings["client"]["drivers"] {
-  const { profileDir, executablePath, display, cdpUrl, relayUrl, driver } = values;
+function stealthOf({ drivers }: ClientConfig, values: SettingValues): StealthOptions {
+  const { profileDir, executablePath, display, cdpUrl } = values;
+  const { name: _name, ...options } = named(drivers, "stealth");
+  return { ...options, ...defined({ profileDir, executablePath, display, cdpUrl }) };
+}
+
+function driversOf(file: ClientConfig, values: SettingValues): Settings["client"]["drivers"] {
+  const { relayUrl, driver } = values;
   const changes = {
-    stealth: defined({ profileDir, executablePath, display, cdpUrl }),
+    stealth: stealthOf(file, values),
     relay: relayUrl && { url: relayUrl, port: undefined },
     http: {},
   };
-  const listed = drivers ?? DRIVER_NAMES.map((name) => ({ name }));
+  const listed = file.drivers ?? DRIVER_NAMES.map((name) => ({ name }));
   const ordered = driver ? withFirst(listed, named(listed, driver)) : listed;
   return ordered.map((part) => ({ ...part, ...changes[part.name] }));
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runCli, tempFile } from "../support/cli.js";
@@ -8,7 +8,7 @@ import { tempDir } from "../support/resources.js";
  * Runs `install` as root on a machine with no browser. No program really runs: each is noted, and fails unless
  * its command line matches `works`, in which case a browser appears.
  */
-async function installWhere(works: RegExp) {
+async function installWhere(works: RegExp, variables = {}) {
   const log = join(tempDir(), "log");
   const preload = `
     const fs = require("node:fs"), children = require("node:child_process");
@@ -24,12 +24,32 @@ async function installWhere(works: RegExp) {
     };
     require("node:module").syncBuiltinESMExports();`;
   const env = { NODE_OPTIONS: `--require ${JSON.stringify(tempFile("machine.cjs", preload))}` };
-  const { code, json } = await runCli(["install"], { env });
+  const { code, json } = await runCli(["install"], { env: { ...env, ...variables } });
   return { code, json, ran: readFileSync(log, "utf8") };
 }
 
 test("install uses the browser that is there", async () => {
   expect((await runCli(["install"])).json.alreadyInstalled).toBe(true);
+});
+
+test("install uses the browser that a variable or the config names", async () => {
+  const executablePath = process.execPath;
+  const config = tempFile("c.json", JSON.stringify({ drivers: [{ name: "stealth", executablePath }] }));
+  for (const env of [{ SEARCHWRIGHT_EXECUTABLE_PATH: executablePath }, { SEARCHWRIGHT_CONFIG: config }]) {
+    expect((await runCli(["install"], { env })).json).toEqual({ executablePath, alreadyInstalled: true });
+  }
+});
+
+test("a named browser that is missing is a failure, though another is there", async () => {
+  const { code, json } = await runCli(["install", "--executable-path", join(tempDir(), "none")]);
+  expect([code, json.error.message]).toEqual([1, expect.stringContaining("not a program")]);
+});
+
+test("the named browser may be the one that install is about to bring", async () => {
+  const executablePath = tempFile("chromium", "");
+  chmodSync(executablePath, 0o755);
+  const { json } = await installWhere(/install/, { SEARCHWRIGHT_EXECUTABLE_PATH: executablePath });
+  expect(json).toEqual({ executablePath, alreadyInstalled: false });
 });
 
 test("on Debian, root gets Debian's package and no download", async ({ skip }) => {

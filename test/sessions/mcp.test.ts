@@ -180,3 +180,11 @@ test("the configured browser is started without the passwords in its environment
     false,
   ]);
 });
+
+test("the named browser is used though the config lists no stealth driver", async () => {
+  const config = tempFile("config.json", '{ "drivers": ["http"] }');
+  const { call } = await connect("v2", {
+    args: ["--tools", "browser", "--config", config, "--executable-path", `${config}-none`],
+  });
+  expect((await call("browser_start_session")).error).toContain("is not a program");
+});

@@ -3,18 +3,24 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../../browser/find.js";
+import { check } from "../../core/check.js";
 import { SearchwrightError } from "../../core/errors.js";
+import { stealthSchema } from "../../drivers/stealth/options.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG } from "../command.js";
 
 export const command: Command = {
   name: "install",
   summary: "Install a browser, unless Chrome, Edge or Chromium is there",
   flags: { quiet: { help: "Say nothing if a browser is there" }, ...JSON_FLAG },
-  settings: [],
+  settings: ["client"],
   async run(invocation) {
-    const found = await installedBrowser();
+    const { stealth, configFile } = invocation.settings;
+    const { executablePath: named } = check(stealthSchema, stealth, configFile ?? "install");
+    const found = await installedBrowser(named);
     if (found && invocation.flags.quiet) return EXIT.ok;
-    const executablePath = found ?? (await install(invocation));
+    // A named browser that is missing may be the one that gets installed. If it is not, that is the failure.
+    if (!found && !(await installedBrowser())) await install(invocation);
+    const executablePath = found ?? (await findBrowser(named));
     invocation.output.answer({ executablePath, alreadyInstalled: Boolean(found) }, (layout) => [
       layout.paragraph(found ? `Nothing to install: using ${found}` : `Installed ${executablePath}`),
     ]);
@@ -22,19 +28,18 @@ export const command: Command = {
   },
 };
 
-function installedBrowser(): Promise<string | undefined> {
-  return findBrowser().catch(() => undefined);
+function installedBrowser(named?: string): Promise<string | undefined> {
+  return findBrowser(named).catch(() => undefined);
 }
 
-async function install({ output, signal }: Invocation): Promise<string> {
+async function install({ output, signal }: Invocation): Promise<void> {
   const isRoot = process.getuid?.() === 0;
   if (isRoot && isDebian()) {
     output.note("No browser was found. Installing Debian's chromium package…");
     await runProgram("apt-get", ["-q", "update"], signal);
     const options = ["-qy", "-o", "DPkg::Lock::Timeout=120", "--no-install-recommends"];
     await runProgram("apt-get", ["install", ...options, "chromium", "fonts-liberation"], signal);
-    const installed = await installedBrowser();
-    if (installed) return installed;
+    if (await installedBrowser()) return;
   }
   output.note("Downloading Chromium…");
   const patchright = dirname(createRequire(import.meta.url).resolve("patchright/package.json"));
@@ -44,7 +49,7 @@ async function install({ output, signal }: Invocation): Promise<string> {
   const downloaded = await installedBrowser();
   // Only root can add the system's libraries. It is a step apart, since apt may be what has just failed.
   if (downloaded && isRoot && existsSync("/etc/debian_version")) await patchrightCommand("install-deps");
-  if (downloaded) return downloaded;
+  if (downloaded) return;
   throw new SearchwrightError(
     "browser_unavailable",
     "No browser could be installed; the reason is above. Behind a proxy, set HTTPS_PROXY and try again. " +

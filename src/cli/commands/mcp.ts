@@ -27,6 +27,6 @@ export const command: Command = {
 
 /** Listing the tools needs no client. But some mistakes show only when it is made, and must stop the start. */
 function needsClientToCheck({ configFile, client, server }: Settings): boolean {
-  const hasOptions = client.drivers?.some((driver) => Object.keys(driver).length > 1);
+  const hasOptions = client.drivers.some((driver) => Object.keys(driver).length > 1);
   return Boolean(configFile || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0);
 }

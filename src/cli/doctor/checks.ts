@@ -1,12 +1,13 @@
 import { mkdtemp, rmdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../../browser/find.js";
-import { type LaunchSettings, launchBrowser } from "../../browser/launch.js";
+import { launchBrowser } from "../../browser/launch.js";
 import { defaultProfile, isProfileBusy } from "../../browser/profiles.js";
 import { SearchClient } from "../../client/search-client.js";
 import { type ErrorCode, messageOf } from "../../core/errors.js";
 import { defaultStateDir, hasDisplay } from "../../core/platform.js";
 import { describeDuration } from "../../core/time.js";
+import type { StealthOptions } from "../../drivers/stealth/options.js";
 import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
 import { clientOptionsOf } from "../parts.js";
@@ -27,14 +28,11 @@ export interface Check {
 
 type Finding = Omit<Check, "name">;
 
-/** The stealth driver's options, once `clientOptionsOf` has accepted them. */
-type StealthConfig = LaunchSettings & { profileDir?: string; display?: string; cdpUrl?: string };
-
 /** Looks at this machine and the settings. It loads no page, and leaves the user's profile alone. */
 export async function localChecks({ settings, settingsProblem, signal }: Invocation): Promise<Check[]> {
   const config = await checkConfig(settings, settingsProblem);
   const usable = config.status === "ok" ? settings : undefined;
-  const stealth = (usable?.client.drivers.find(({ name }) => name === "stealth") ?? {}) as StealthConfig;
+  const stealth = usable?.stealth ?? {};
   const stateDir = settings.client.stateDir ?? defaultStateDir();
   return [
     { name: "config", ...config },
@@ -63,7 +61,7 @@ async function checkConfig(settings: Settings, settingsProblem?: string): Promis
   return { status: "ok", detail: facts.filter(Boolean).join("; ") };
 }
 
-async function checkBrowser(stealth: StealthConfig, signal: AbortSignal): Promise<Finding> {
+async function checkBrowser(stealth: StealthOptions, signal: AbortSignal): Promise<Finding> {
   const { backend, args, cdpUrl } = stealth;
   if (cdpUrl) {
     const detail = `The browser runs elsewhere, at ${new URL(cdpUrl).host}, and was not tried.`;
@@ -83,7 +81,7 @@ async function checkBrowser(stealth: StealthConfig, signal: AbortSignal): Promis
   }
 }
 
-function checkDisplay({ display, cdpUrl }: StealthConfig): Finding {
+function checkDisplay({ display, cdpUrl }: StealthOptions): Finding {
   if (hasDisplay()) return { status: "ok", detail: "A window can be shown" };
   if (display === "visible" && !cdpUrl) {
     const fix = "Set DISPLAY, or use --display hidden.";
@@ -96,7 +94,7 @@ function checkDisplay({ display, cdpUrl }: StealthConfig): Finding {
   };
 }
 
-async function checkProfile({ profileDir }: StealthConfig, stateDir: string): Promise<Finding> {
+async function checkProfile({ profileDir }: StealthOptions, stateDir: string): Promise<Finding> {
   const dir = profileDir ?? defaultProfile(stateDir).dir;
   const folder = await checkFolder(dir, profileDir ? "--profile-dir" : "--state-dir");
   if (folder.status !== "ok" || !(await isProfileBusy(dir))) return folder;

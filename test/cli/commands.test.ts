@@ -101,7 +101,8 @@ describe("search", () => {
     mock.setMode("bing", "challenge");
     const { code, json, stdout, stderr } = await runCli(["raft", "-e", "bing", ...mockFlags(mock)]);
     expect([code, json.error.code]).toEqual([2, "action_required"]);
-    expect(stderr).toContain("searchwright login bing");
+    expect(stderr).toContain("Clear it, then search again: searchwright login bing");
+    expect(stderr).not.toContain("Run this again");
     expect(stdout + stderr).not.toMatch(/solveUrl|resumeToken|\/solve\//);
   });
 

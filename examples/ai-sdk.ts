@@ -2,27 +2,29 @@
 import assert from "node:assert/strict";
 import { generateText, stepCountIs } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
+import { SearchClient } from "searchwright";
 import { createTools } from "searchwright/ai";
-import { withMockClient } from "./support/mock-client.js";
+import { offline } from "./support/offline.js";
 
-await withMockClient(async (web, mock) => {
-  const model = scripted([
-    ["search", { query: "raft", k: 3 }],
-    ["fetch", { url: mock.resultsFor("raft")[0]?.url }],
-  ]);
+await using demo = await offline();
+await using web = new SearchClient(demo.options);
 
-  const { steps, text } = await generateText({
-    model,
-    tools: createTools(web),
-    stopWhen: stepCountIs(5),
-    prompt: "What is Raft?",
-  });
-  for (const { toolName, output } of steps.flatMap((step) => step.toolResults)) {
-    assert.equal(JSON.parse(String(output)).status, "ok");
-    console.log(`${toolName}: ${String(output).slice(0, 100)}…`);
-  }
-  console.log(text);
+const model = scripted([
+  ["search", { query: "raft", k: 3 }],
+  ["fetch", { url: demo.mock.resultsFor("raft")[0]?.url }],
+]);
+
+const { steps, text } = await generateText({
+  model,
+  tools: createTools(web),
+  stopWhen: stepCountIs(5),
+  prompt: "What is Raft?",
 });
+for (const { toolName, output } of steps.flatMap((step) => step.toolResults)) {
+  assert.equal(JSON.parse(String(output)).status, "ok");
+  console.log(`${toolName}: ${String(output).slice(0, 100)}…`);
+}
+console.log(text);
 
 function scripted(calls: [tool: string, input: object][]): MockLanguageModelV3 {
   return new MockLanguageModelV3({

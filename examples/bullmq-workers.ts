@@ -2,27 +2,25 @@
 // process here; on three machines the code is the same. Set REDIS_URL, or have redis-server on the PATH.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Queue, QueueEvents, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import { bing, http, SearchClient } from "searchwright";
 import { redisStore } from "searchwright/redis";
-import { startMockEngine } from "searchwright/testing";
+import { offline } from "./support/offline.js";
 
-const dir = await mkdtemp(join(tmpdir(), "searchwright-example-"));
-const mock = await startMockEngine();
+await using demo = await offline();
+const { mock, options } = demo;
 const connection = new Redis(process.env.REDIS_URL ?? (await startRedis()), { maxRetriesPerRequest: null });
 const name = `searches-${Date.now()}`;
 const minGapMs = 500;
 
 const workers = ["a", "b", "c"].map((id) => {
   const web = new SearchClient({
-    ...mock.clientOptions,
+    ...options,
     engines: [bing({ baseUrl: mock.baseUrls.bing })],
     drivers: [http()],
-    stateDir: join(dir, id),
+    stateDir: join(options.stateDir, id),
     store: redisStore(connection, { prefix: `${name}:` }),
     pacing: { minGapMs, burst: 10 },
   });
@@ -52,13 +50,12 @@ if (Math.min(...gaps) < minGapMs) process.exitCode = 1;
 
 await Promise.all(workers.map(({ web, worker }) => worker.close().then(() => web.close())));
 await queue.obliterate();
-await Promise.all([events.close(), queue.close(), mock.close()]);
+await Promise.all([events.close(), queue.close()]);
 await connection.quit();
-await rm(dir, { recursive: true });
 
 /** Starts a Redis that ends with this process, and gives the path of its socket. */
 async function startRedis(): Promise<string> {
-  const socket = join(dir, "redis.sock");
+  const socket = join(options.stateDir, "redis.sock");
   const server = spawn("redis-server", ["--port", "0", "--unixsocket", socket, "--save", ""], {
     stdio: ["ignore", "pipe", "ignore"],
   });

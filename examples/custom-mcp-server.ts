@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/client";
 import { InMemoryTransport, McpServer } from "@modelcontextprotocol/server";
-import type { SearchClient } from "searchwright";
+import { SearchClient } from "searchwright";
 import { registerTools } from "searchwright/mcp";
-import { withMockClient } from "./support/mock-client.js";
+import { offline } from "./support/offline.js";
 
 function createServer(web: SearchClient): McpServer {
   const server = new McpServer({ name: "research", version: "1.0.0" });
@@ -16,17 +16,18 @@ function createServer(web: SearchClient): McpServer {
   return server;
 }
 
-await withMockClient(async (web) => {
-  const client = new Client({ name: "example", version: "1.0.0" });
-  const [near, far] = InMemoryTransport.createLinkedPair();
-  await Promise.all([createServer(web).connect(far), client.connect(near)]);
+await using demo = await offline();
+await using web = new SearchClient(demo.options);
 
-  const { tools } = await client.listTools();
-  console.log(tools.map(({ name }) => name));
-  const { content } = await client.callTool({ name: "web_search", arguments: { query: "raft", k: 2 } });
-  assert(content[0]?.type === "text");
-  const answer = JSON.parse(content[0].text);
-  assert.equal(answer.status, "ok");
-  console.log(answer.results);
-  await client.close();
-});
+const client = new Client({ name: "example", version: "1.0.0" });
+const [near, far] = InMemoryTransport.createLinkedPair();
+await Promise.all([createServer(web).connect(far), client.connect(near)]);
+
+const { tools } = await client.listTools();
+console.log(tools.map(({ name }) => name));
+const { content } = await client.callTool({ name: "web_search", arguments: { query: "raft", k: 2 } });
+assert(content[0]?.type === "text");
+const answer = JSON.parse(content[0].text);
+assert.equal(answer.status, "ok");
+console.log(answer.results);
+await client.close();

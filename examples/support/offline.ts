@@ -8,7 +8,7 @@ import { type MockEngine, startMockEngine } from "searchwright/testing";
 
 interface Offline extends AsyncDisposable {
   mock: MockEngine;
-  options: SearchClientOptions;
+  options: SearchClientOptions & { stateDir: string };
 }
 
 export async function offline(): Promise<Offline> {

@@ -19,6 +19,8 @@ export const OZONE: Disguise = {
     "--ozone-platform=headless",
     "--ozone-override-screen-size=1920,1080",
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    // Nobody could close the preview, so `print()` would block its page for ever.
+    "--disable-print-preview",
   ],
 };
 

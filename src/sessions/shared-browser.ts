@@ -7,8 +7,6 @@ import { onAbort } from "../core/time.js";
 export type OpenBrowser = RunningBrowser & { browser: Browser };
 
 const WARM_MS = 60_000;
-/** On Linux the hidden browser is a full one, whose print preview would block a page for ever. */
-const OWN_ARGS = process.platform === "linux" ? ["--disable-print-preview"] : [];
 
 /** The one browser of all sessions. It starts on first use, again after a crash, and ends when unused. */
 export class SharedBrowser {
@@ -19,7 +17,7 @@ export class SharedBrowser {
   #resting?: NodeJS.Timeout;
 
   constructor(settings: LaunchSettings, guard: AddressGuard) {
-    this.#settings = { ...settings, args: [...OWN_ARGS, ...(settings.args ?? [])] };
+    this.#settings = settings;
     this.#guard = guard;
   }
 

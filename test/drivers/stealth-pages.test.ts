@@ -389,3 +389,23 @@ it("shows a tab and passes a person's input into a cross-site frame", async () =
   };
   await expect.poll(typeInFrame, { ...PATIENCE, interval: 300 }).toContain("/typed/true/ab%C3%A9");
 });
+
+it("reads a page that asks to be printed", async () => {
+  const { tab, url } = await visit({
+    "/": `<main></main><script>onload = () => setTimeout(() => {
+      print();
+      document.querySelector("main").append("Serves " + 4, "${ARTICLE}");
+    })</script>`,
+  });
+  const signal = AbortSignal.timeout(PATIENCE.timeout);
+  await tab.navigate(url, { signal });
+  await tab.settle?.({ signal, timeoutMs: 20_000 });
+  expect((await tab.read({ signal })).html).toContain("Serves 4");
+});
+
+it("keeps a Location that was sent in UTF-8, when a link is requested from another site", async () => {
+  const location = Buffer.from("/größe").toString("latin1");
+  const { tab, url, port } = await visit({ "/": "<p>Results</p>", "/goto": reply(302, { location }) });
+  await tab.navigate(url, NEVER);
+  expect((await tab.request?.(`http://localhost:${port}/goto`, NEVER))?.location).toBe("/gr%C3%B6%C3%9Fe");
+});

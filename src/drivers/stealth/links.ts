@@ -1,10 +1,10 @@
 import type { AddressGuard } from "../../core/guard.js";
+import { LINK_BODY_BYTES } from "../../core/limits.js";
 import type { LinkReply } from "../../core/page.js";
 import { abortable } from "../../core/time.js";
+import { locationOf } from "../../network/redirects.js";
 import type { BrowserPage } from "./page.js";
 import type { PausedRequest } from "./paused.js";
-
-const BODY_BYTES = 64 * 1024;
 
 /** Runs in the page. Only the browser sees the reply; whatever happens, `manual` keeps the target uncontacted. */
 async function sendRequest(url: string): Promise<void> {
@@ -58,7 +58,9 @@ export class LinkRequests {
       if (!response?.status)
         return waiter.id === undefined ? undefined : Promise.reject(this.#page.failure(url));
       const { status, location = response.header("location") } = response;
-      const body = response.location ? "" : await abortable(startOf(response.takeBody(BODY_BYTES)), signal);
+      const body = response.location
+        ? ""
+        : await abortable(startOf(response.takeBody(LINK_BODY_BYTES)), signal);
       return { url, status, location, body };
     } finally {
       this.#waiters.delete(waiter);
@@ -71,7 +73,7 @@ export class LinkRequests {
     const headers = await abortable(this.#page.headersFor(url), signal);
     const response = await this.#guard.fetch(url, { headers, redirect: "manual", signal });
     const body = response.body ? await startOf(response.body) : "";
-    return { url, status: response.status, location: response.headers.get("location") ?? undefined, body };
+    return { url, status: response.status, location: locationOf(response.headers), body };
   }
 }
 
@@ -79,7 +81,7 @@ async function startOf(body: AsyncIterable<Uint8Array>): Promise<string> {
   let start = Buffer.alloc(0);
   for await (const chunk of body) {
     start = Buffer.concat([start, chunk]);
-    if (start.length >= BODY_BYTES) break;
+    if (start.length >= LINK_BODY_BYTES) break;
   }
-  return start.toString("utf8", 0, BODY_BYTES);
+  return start.toString("utf8", 0, LINK_BODY_BYTES);
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { MAX_TIMER_MS } from "../../core/time.js";
+import { timerDuration } from "../../core/schemas.js";
 
 /** Options of `stealth()`. */
 export interface StealthOptions {
@@ -50,6 +50,6 @@ export const stealthSchema = z.strictObject({
   display: z.optional(z.enum(["hidden", "visible"])),
   backend: z.optional(z.enum(["patchright", "rebrowser"])),
   args: z.optional(z.array(flag)),
-  idleMs: z.optional(z.number().check(z.gte(0), z.lte(MAX_TIMER_MS))),
+  idleMs: z.optional(timerDuration),
   cdpUrl: z.optional(cdpUrl),
 });

@@ -60,17 +60,25 @@ export interface RemoteView {
   send(input: ViewInput, options: Abortable): Promise<void>;
 }
 
+/** How a tab's page is to be read. */
+export interface ReadOptions extends Abortable {
+  /** A driver that computes styles puts `data-searchwright-hidden` on what people cannot see. */
+  markHidden?: boolean;
+  /**
+   * With `markHidden`, such a driver may leave out style sheets, and cut each script other than JSON-LD to its
+   * first 5,000 characters.
+   */
+  omitCode?: boolean;
+}
+
 /**
  * One tab, used by one call at a time. Failures are `SearchwrightError`s. Once the tab is lost to a
  * crash or was closed by a person, every operation fails with a retryable `browser_unavailable`.
  */
 export interface Tab {
   navigate(url: string, options: Abortable): Promise<Navigation>;
-  /**
-   * The page as it is now, fully parsed; during a navigation, the page that it leads to. With
-   * `markHidden`, a driver that computes styles puts `data-searchwright-hidden` on what people cannot see.
-   */
-  read(options: Abortable & { markHidden?: boolean }): Promise<PageSnapshot>;
+  /** The page as it is now, fully parsed; during a navigation, the page that it leads to. */
+  read(options: ReadOptions): Promise<PageSnapshot>;
   /** Presses a control and waits for any navigation that this starts. False if there is no such control. */
   press(control: Control, options: Abortable): Promise<boolean>;
   /** Never rejects, and may be called twice. */

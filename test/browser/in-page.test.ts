@@ -106,6 +106,28 @@ describe("markHidden", () => {
   });
 });
 
+describe("code in a marked page", () => {
+  it.each(["style", "script", "xmp", "noscript", "iframe"])("cannot end its own <%s>", async (name) => {
+    const { text } = await marked(`<p>Text</p><div hidden id="box"></div><script>
+      const raw = document.createElement("${name}");
+      raw.append("<" + "/${name.toUpperCase()}></div>Secret");
+      box.append(raw);
+    </script>`);
+    expect(text).toBe("Text");
+  });
+
+  it("is left out on request, but for JSON-LD and the start of each script", async () => {
+    const long = "x".repeat(6000);
+    const { tab, html } =
+      await marked(`<style>p { color: red }</style><script>/* start ${long} end */</script>
+      <script type="application/ld+json">{"name":"${long}"}</script><p>Text</p>`);
+    expect(html).toMatch(/color: red.* end /);
+    const $ = load((await tab.read({ ...NEVER, markHidden: true, omitCode: true })).html);
+    const texts = $("style, script, p").map((_, element) => $(element).text());
+    expect(texts.get()).toEqual(["", `/* start ${long}`.slice(0, 5000), `{"name":"${long}"}`, "Text"]);
+  });
+});
+
 describe("frames of the same origin", () => {
   async function framed(page: string) {
     const { tab, url } = await visit({

@@ -71,7 +71,7 @@ async function readOnce(reader: Reader, navigation?: Navigation): Promise<Loaded
         bytes: navigation.bytes,
         contentType: navigation.contentType,
       }
-    : await abortable(tab.read({ signal, markHidden: true }), signal);
+    : await abortable(tab.read({ signal, markHidden: true, omitCode: !reader.includeHtml }), signal);
   const { url } = source;
   const status = source.status ?? navigation?.status ?? 200;
   const html = "html" in source ? source.html : undefined;

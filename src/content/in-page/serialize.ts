@@ -2,6 +2,8 @@
 export interface SerializeOptions {
   /** The attribute to put on what people cannot see. Without it the HTML is the browser's own. */
   hiddenAttribute?: string;
+  /** With `hiddenAttribute`, leaves out style sheets and most of long scripts, often most of a page's bytes. */
+  omitCode?: boolean;
   /** The most characters to give. */
   maxLength: number;
 }
@@ -16,8 +18,6 @@ interface Scope {
   veiled?: boolean;
   /** The parent's own text cannot be seen, though its child elements may be. */
   textHidden?: boolean;
-  /** The parent's text is not escaped. */
-  raw?: boolean;
 }
 
 /**
@@ -25,7 +25,7 @@ interface Scope {
  * shadow roots are inlined too, and so are the same-origin frames of a page that has little text of its own.
  * It leaves the page as it is. It runs in the page, so it uses nothing outside itself.
  */
-export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions): {
+export function serializePage({ hiddenAttribute, omitCode, maxLength }: SerializeOptions): {
   url: string;
   html?: string;
 } {
@@ -38,6 +38,8 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     return html.length > maxLength ? { url } : { url, html };
   }
 
+  /** Bot checks are known by this much of their scripts. */
+  const SCRIPT_START = 5000;
   const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
   const RAW = /^(script|style|noscript|xmp|iframe|noembed|noframes)$/;
   const UNCHECKED = /^(head|script|style|noscript|template|link|meta|title|math|select|textarea|source|br)$/;
@@ -48,14 +50,26 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
   const TOGGLE = "[aria-expanded],[role=tab],[data-toggle],[data-bs-toggle]";
 
   // A form's fields shadow its properties by name, so these are read from the prototypes.
-  const childrenOf = (node: Node): Node[] => [...Reflect.get(Node.prototype, "childNodes", node)];
-  const nameOf = (element: Element): string => Reflect.get(Element.prototype, "localName", element);
+  const reader = <T, K extends keyof T>(prototype: T, name: K): ((node: T) => T[K]) =>
+    Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get);
+  const [typeOf, documentOf] = [reader(Node.prototype, "nodeType"), reader(Node.prototype, "ownerDocument")];
+  const [firstOf, nextOf] = [reader(Node.prototype, "firstChild"), reader(Node.prototype, "nextSibling")];
+  const [nameOf, shadowOf] = [
+    reader(Element.prototype, "localName"),
+    reader(Element.prototype, "shadowRoot"),
+  ];
+  const { getAttribute, getAttributeNames } = Element.prototype;
+  const childrenOf = (node: Node): Node[] => {
+    const children: Node[] = [];
+    for (let child = firstOf(node); child; child = nextOf(child)) children.push(child);
+    return children;
+  };
+  const { TEXT_NODE, ELEMENT_NODE } = Node;
   // The nodes of a frame are no instances of this window's classes.
-  const isText = (node: Node): node is Text => node.nodeType === Node.TEXT_NODE;
-  const isElement = (node: Node): node is Element =>
-    Reflect.get(Node.prototype, "nodeType", node) === Node.ELEMENT_NODE;
+  const isText = (node: Node): node is Text => typeOf(node) === TEXT_NODE;
+  const isElement = (node: Node): node is Element => typeOf(node) === ELEMENT_NODE;
   const attribute = (element: Element | null, name: string): string =>
-    (element && Element.prototype.getAttribute.call(element, name)) ?? "";
+    (element && getAttribute.call(element, name)) ?? "";
   const labels = (element: Element | null): string =>
     ["class", "id", "role"].map((name) => attribute(element, name)).join(" ");
   const escapeText = (text: string): string => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -95,10 +109,10 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
   const isOutOfSight = (element: Element, style: CSSStyleDeclaration): boolean => {
     const { position } = style;
     const floats = position === "absolute" || position === "fixed";
-    const [top = 0, right = 9, bottom = 9, left = 0] = floats
-      ? (style.clip.match(/-?[\d.]+/g)?.map(Number) ?? [])
-      : [];
-    if (style.clip.startsWith("rect") && (right - left <= 1 || bottom - top <= 1)) return true;
+    if (floats && style.clip.startsWith("rect")) {
+      const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+/g)?.map(Number) ?? [];
+      if (right - left <= 1 || bottom - top <= 1) return true;
+    }
     if (/^(inset\((5\d|[6-9]\d|100)%|circle\(0(px|%)?[ )]|polygon\((0px 0px,? ?)+\))/.test(style.clipPath))
       return true;
     const crops = style.overflow !== "visible" && style.display !== "inline";
@@ -187,7 +201,8 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
       // Pages hide themselves whole until their scripts have run.
       return { veiled: scope.veiled || isInvisible, folded: scope.folded || style.display === "none" };
     }
-    const isGone = style.display === "none" || style.contentVisibility === "hidden";
+    const { contentVisibility } = style;
+    const isGone = style.display === "none" || contentVisibility === "hidden";
     const isFaded = Number(style.opacity) < 0.05 || /opacity\(0\)/.test(style.filter);
     if (isGone || isFaded || isInvisible || (!scope.folded && isOutOfSight(element, style))) {
       // A formula is drawn from pieces, beside a hidden copy that can be read.
@@ -205,8 +220,8 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     const hasText = children.some((child) => isText(child) && /\S/.test(child.data));
     const textHidden = hasText && isUnreadable(element, style);
     if (textHidden && children.every(isText)) return "hidden";
-    const folded =
-      scope.folded || element.matches("details:not([open])") || style.contentVisibility === "auto";
+    const isShut = nameOf(element) === "details" && !element.hasAttribute("open");
+    const folded = scope.folded || isShut || contentVisibility === "auto";
     return { folded, veiled: scope.veiled, textHidden };
   };
 
@@ -220,6 +235,15 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     return isWrapper ? body : undefined;
   };
 
+  /** The text of an element whose text is not escaped. A script can put the element's own end tag there. */
+  const rawText = (element: Element, children: Node[]): string => {
+    const name = nameOf(element);
+    if (omitCode && name === "style") return "";
+    const text = children.map((child) => (isText(child) ? child.data : "")).join("");
+    const isCut = omitCode && name === "script" && !attribute(element, "type").includes("ld+json");
+    return (isCut ? text.slice(0, SCRIPT_START) : text).replace(RegExp(`<(?=/${name})`, "gi"), "<\\");
+  };
+
   let html = doctype;
   // A stack, because a page can nest deeper than a function can recurse. A string is an end tag.
   const stack: (string | [Node, Scope])[] = [[root, {}]];
@@ -231,21 +255,23 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     }
     const [node, scope] = next;
     if (isText(node)) {
-      const text = scope.raw ? node.data : escapeText(node.data);
+      const text = escapeText(node.data);
       html += scope.textHidden && /\S/.test(text) ? `<span ${hiddenAttribute}="">${text}</span>` : text;
     }
     if (!isElement(node)) continue;
-    const isFramed = Reflect.get(Node.prototype, "ownerDocument", node) !== document;
-    const isBody = nameOf(node) === "frameset" || (isFramed && nameOf(node) === "body");
-    const name = isBody && node !== document.body ? "div" : isBody ? "body" : nameOf(node);
-    const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-    const shadow: ShadowRoot | null = Reflect.get(Element.prototype, "shadowRoot", node);
-    const children = assigned.length > 0 ? assigned : childrenOf(shadow ?? node);
-    let inner: Scope | "hidden" = {
-      unchecked: true,
-      raw: RAW.test(name) && node.namespaceURI?.endsWith("xhtml"),
-    };
-    if (!scope.unchecked && !UNCHECKED.test(name) && !inner.raw) {
+    const isFramed = documentOf(node) !== document;
+    const tag = nameOf(node);
+    const isBody = tag === "frameset" || (isFramed && tag === "body");
+    const name = isBody && node !== document.body ? "div" : isBody ? "body" : tag;
+    const assigned = tag === "slot" && node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+    const children = assigned.length > 0 ? assigned : childrenOf(shadowOf(node) ?? node);
+    // Where scripts are off, <noscript> holds elements.
+    const isRaw =
+      RAW.test(name) &&
+      node.namespaceURI?.endsWith("xhtml") &&
+      !(name === "noscript" && children.some(isElement));
+    let inner: Scope | "hidden" = { unchecked: true };
+    if (!scope.unchecked && !UNCHECKED.test(name) && !isRaw) {
       try {
         inner = judge(node, children, scope);
       } catch {
@@ -254,7 +280,8 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
       if (inner !== "hidden" && name === "svg") inner = { unchecked: true };
     }
     html += `<${name}`;
-    for (const { name: key, value } of Reflect.get(Element.prototype, "attributes", node)) {
+    for (const key of getAttributeNames.call(node)) {
+      const value = attribute(node, key);
       const isLink = isFramed && /^(href|src)$/.test(key) && URL.canParse(value, node.baseURI);
       const text = isLink ? new URL(value, node.baseURI).href : value;
       if (key !== hiddenAttribute) html += ` ${key}="${escapeText(text)}"`;
@@ -267,7 +294,8 @@ export function serializePage({ hiddenAttribute, maxLength }: SerializeOptions):
     if (body && judge(node, [], scope) !== "hidden") stack.push([body, {}]);
     stack.push(`</${name}>`);
     const childScope = inner === "hidden" ? { unchecked: true } : inner;
-    for (const child of children.reverse()) stack.push([child, childScope]);
+    if (isRaw) html += rawText(node, children);
+    else for (const child of children.reverse()) stack.push([child, childScope]);
   }
   return html.length > maxLength ? { url } : { url, html };
 }

@@ -1,6 +1,6 @@
 import { browserLost, type LaunchSettings, requireDisplay } from "../../browser/launch.js";
 import { ignore, keepAlive, within } from "../../browser/lifetime.js";
-import type { Abortable, Navigation, OpenOptions, RemoteView, Tab } from "../../core/driver.js";
+import type { Abortable, Navigation, OpenOptions, ReadOptions, RemoteView, Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/time.js";
@@ -59,8 +59,8 @@ export class StealthTab implements Tab, Guest {
     return this.#run(signal, (visit, stop) => visit.navigate(url, stop));
   }
 
-  read({ signal, markHidden = false }: Abortable & { markHidden?: boolean }): Promise<PageSnapshot> {
-    return this.#run(signal, (visit, stop) => visit.read(markHidden, stop));
+  read(options: ReadOptions): Promise<PageSnapshot> {
+    return this.#run(options.signal, (visit, signal) => visit.read({ ...options, signal }));
   }
 
   press({ selector }: Control, { signal }: Abortable): Promise<boolean> {

@@ -2,7 +2,7 @@ import { ignore, within } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
 import { aimAtControl, probeContent, serializePage, settlePage } from "../../content/in-page.js";
 import { tooLarge } from "../../content/media.js";
-import type { Navigation, OpenOptions } from "../../core/driver.js";
+import type { Navigation, OpenOptions, ReadOptions } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
@@ -132,14 +132,14 @@ export class Visit implements Occupant {
     }
   }
 
-  async read(markHidden: boolean, signal: AbortSignal): Promise<PageSnapshot> {
+  async read({ markHidden, omitCode, signal }: ReadOptions): Promise<PageSnapshot> {
     if (markHidden) {
       await this.#until(() => this.frame.isSettled, signal);
       await this.#until(() => !this.traffic.awaits("Stylesheet"), signal, STYLESHEET_MS);
     }
     const maxLength = PAGE_LIMITS.documentBytes;
     const hiddenAttribute = markHidden ? HIDDEN_ATTRIBUTE : undefined;
-    const drawn = await this.#inPage(serializePage, { hiddenAttribute, maxLength }, signal);
+    const drawn = await this.#inPage(serializePage, { hiddenAttribute, omitCode, maxLength }, signal);
     const { url = "about:blank", html = "", status } = this.frame.content?.navigation ?? {};
     if (!drawn) return { url, html, status };
     if (drawn.html === undefined) throw tooLarge(drawn.url, maxLength);

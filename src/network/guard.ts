@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { isSearchwrightError } from "../core/errors.js";
 import type { AddressGuard, NetworkOptions } from "../core/guard.js";
 import { authority, isPublicAddress } from "./address.js";
+import { type BlockRule, blockRules } from "./block-list.js";
 import { anyOf } from "./patterns.js";
 import { type Rules, targetAt, targetOf } from "./policy.js";
 import { Recent } from "./recent.js";
@@ -10,6 +11,7 @@ import { Router, type Wiring } from "./router.js";
 /** A guard of ours, which can also say how it would connect. */
 export interface RoutingGuard extends AddressGuard {
   readonly router: Router;
+  readonly blockList: BlockRule[];
 }
 
 /** Guards that decide alike are one object, so that they share DNS answers and idle connections. */
@@ -53,21 +55,27 @@ export async function guardForFetch(
   return isPrivate || !allowPrivate ? guard : guardFor({ ...options, publicStart: true }, wiring);
 }
 
+/** What a page may refuse on a guard's behalf. A guard that is not ours is asked about everything. */
+export function blockListOf(guard: AddressGuard | RoutingGuard): BlockRule[] {
+  return "blockList" in guard ? guard.blockList : [];
+}
+
 function guardFor(rules: Rules & NetworkOptions, wiring: Wiring): RoutingGuard {
   const { allowPrivate, allowHosts, denyHosts = [], admitted = [], publicStart, proxy } = rules;
   const mayBePrivate = publicStart ? "never" : allowPrivate || [];
   const decisive = [mayBePrivate, allowHosts, denyHosts, mayBePrivate === true ? [] : admitted, proxy];
   // Hashed, because the proxy's URL can hold a password.
   const key = createHash("sha256").update(JSON.stringify(decisive)).digest("base64url").slice(0, 22);
-  const build = (): RoutingGuard => guardOn(new Router(rules, proxy, wiring), key);
+  const build = (): RoutingGuard => guardOn(new Router(rules, proxy, wiring), key, blockRules(rules));
   return wiring.resolve || wiring.dial ? build() : (guards.get(key) ?? guards.set(key, build()));
 }
 
-function guardOn(router: Router, key: string): RoutingGuard {
+function guardOn(router: Router, key: string, blockList: BlockRule[]): RoutingGuard {
   let loading: Promise<typeof fetch> | undefined;
   return {
     key,
     router,
+    blockList,
     check: async (url, signal) => void (await router.route(targetOf(url), signal)),
     connect: async (host, port, signal) =>
       router.connect(await router.route(targetAt(host, port), signal), signal),

@@ -4,6 +4,13 @@ import { inRange, normalizeHost, parseRange } from "./address.js";
 /** Whether a normalised host and a port are meant. */
 export type Pattern = (host: string, port: number) => boolean;
 
+/** A host, or with `isWildcard` those under it, on one port or on all. `name` is normalised. */
+export interface NamePattern {
+  name: string;
+  isWildcard: boolean;
+  port?: number;
+}
+
 /** Reads `host`, `host:port`, `[v6]:port`, `*.domain`, `*.domain:port` or a CIDR range. */
 export function parsePattern(written: string): Pattern | undefined {
   const text = written.trim();
@@ -11,14 +18,23 @@ export function parsePattern(written: string): Pattern | undefined {
     const range = parseRange(text);
     return range && ((host) => inRange(range, host));
   }
+  const parsed = parseName(text);
+  if (!parsed) return undefined;
+  const { name, isWildcard, port: onlyPort } = parsed;
+  return (host, port) =>
+    (onlyPort ?? port) === port && (isWildcard ? host.endsWith(`.${name}`) : host === name);
+}
+
+/** The parts of any pattern but a range. */
+export function parseName(written: string): NamePattern | undefined {
+  const text = written.trim();
   const parts = isIP(text) ? ["", "", text] : /^(\*\.)?(\[.+\]|[^:]+)(?::(\d{1,5}))?$/.exec(text);
   const [, wildcard, hostText = "", portText] = parts ?? [];
   const name = normalizeHost(hostText);
-  const onlyPort = portText === undefined ? undefined : Number(portText);
-  if (name === undefined || onlyPort === 0 || (onlyPort ?? 0) > 65_535) return undefined;
+  const port = portText === undefined ? undefined : Number(portText);
+  if (name === undefined || port === 0 || (port ?? 0) > 65_535) return undefined;
   if (isIP(name) ? wildcard : !/^[\w-]+(\.[\w-]+)*$/.test(name)) return undefined;
-  return (host, port) =>
-    (onlyPort ?? port) === port && (wildcard ? host.endsWith(`.${name}`) : host === name);
+  return { name, isWildcard: Boolean(wildcard), port };
 }
 
 /** A pattern that matches when any of `list` does. */

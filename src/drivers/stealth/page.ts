@@ -1,4 +1,5 @@
 import type { CDPSession, Page } from "patchright";
+import { hushPatchright } from "../../browser/hush-patchright.js";
 import { browserLost, type ProfileBrowser } from "../../browser/launch.js";
 import { ignore, within } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
@@ -6,6 +7,7 @@ import { callInPage } from "../../content/in-page.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { abortable, linkedController } from "../../core/time.js";
+import { blockListOf } from "../../network/guard.js";
 import type { Claimant } from "./gate.js";
 import type { MainFrame } from "./main-frame.js";
 import type { PausedRequest } from "./paused.js";
@@ -30,12 +32,15 @@ const ANSWER_MS = 1500;
 export class BrowserPage implements Claimant {
   readonly #browser: ProfileBrowser;
   readonly #lost: ReturnType<typeof linkedController>;
+  readonly #wake: () => void;
   readonly #frames = new Set<string>();
   readonly #popups = new Set<Page>();
   #occupant?: Occupant;
   #release?: () => void;
+  /** The key of the guard whose block list the page has. */
+  #blockingKey?: string;
   #world?: Promise<number>;
-  /** The backend's own handle. */
+  /** The backend's own handle, of which `hushPatchright` leaves only a part working. */
   readonly native: Page;
   readonly session: CDPSession;
   /** The id of the tab, and of its main frame. */
@@ -44,7 +49,14 @@ export class BrowserPage implements Claimant {
   /** A person who signs in through another site needs its pop-up. */
   allowsPopups = false;
 
-  private constructor(browser: ProfileBrowser, native: Page, session: CDPSession, id: string) {
+  private constructor(
+    browser: ProfileBrowser,
+    native: Page,
+    session: CDPSession,
+    id: string,
+    wake: () => void,
+  ) {
+    this.#wake = wake;
     this.#browser = browser;
     this.#lost = linkedController(browser.lost);
     this.native = native;
@@ -67,8 +79,9 @@ export class BrowserPage implements Claimant {
 
   static async attach(browser: ProfileBrowser, native: Page): Promise<BrowserPage> {
     const session = await browser.context.newCDPSession(native);
-    const [{ targetInfo }] = await Promise.all([
+    const [{ targetInfo }, wake] = await Promise.all([
       session.send("Target.getTargetInfo"),
+      hushPatchright(native),
       session.send("Page.enable"),
       session.send("Performance.enable"),
       session.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
@@ -76,7 +89,7 @@ export class BrowserPage implements Claimant {
       session.send("Network.setBypassServiceWorker", { bypass: true }),
       browser.dress?.(session),
     ]);
-    return new BrowserPage(browser, native, session, targetInfo.targetId);
+    return new BrowserPage(browser, native, session, targetInfo.targetId, wake);
   }
 
   #listen(): void {
@@ -130,6 +143,12 @@ export class BrowserPage implements Claimant {
     return this.#lost.signal;
   }
 
+  /** The backend's mouse and keyboard, for a person's input. */
+  devices(): Pick<Page, "mouse" | "keyboard"> {
+    this.#wake();
+    return this.native;
+  }
+
   get guard(): AddressGuard | undefined {
     return this.#occupant?.guard;
   }
@@ -151,6 +170,14 @@ export class BrowserPage implements Claimant {
     this.#occupant = occupant;
     this.allowsPopups = false;
     this.#closePopups();
+    if (occupant) this.#blockFor(occupant.guard);
+  }
+
+  /** A parser waits for the refusal of each script in turn, and is spared the round trips to Node. */
+  #blockFor(guard: AddressGuard): void {
+    if (guard.key === this.#blockingKey) return;
+    this.#blockingKey = guard.key;
+    this.session.send("Network.setBlockedURLs", { urlPatterns: blockListOf(guard) }).catch(ignore);
   }
 
   #closePopups(): void {

@@ -64,10 +64,8 @@ export class Screencast {
 }
 
 /** Does in the page what a person did, as trusted input that also reaches cross-site frames. */
-export async function sendInput(
-  { native: { mouse, keyboard } }: BrowserPage,
-  input: ViewInput,
-): Promise<void> {
+export async function sendInput(page: BrowserPage, input: ViewInput): Promise<void> {
+  const { mouse, keyboard } = page.devices();
   if ("x" in input) await mouse.move(input.x, input.y);
   switch (input.type) {
     case "down":

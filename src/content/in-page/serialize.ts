@@ -51,7 +51,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
 
   // A form's fields shadow its properties by name, so these are read from the prototypes.
   const reader = <T, K extends keyof T>(prototype: T, name: K): ((node: T) => T[K]) =>
-    Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get);
+    Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T[K]);
   const [typeOf, documentOf] = [reader(Node.prototype, "nodeType"), reader(Node.prototype, "ownerDocument")];
   const [firstOf, nextOf] = [reader(Node.prototype, "firstChild"), reader(Node.prototype, "nextSibling")];
   const [nameOf, shadowOf] = [

@@ -1,6 +1,6 @@
 import { SearchClient, type SearchClientOptions, SearchwrightError, stealth } from "searchwright";
 import { describe, expect, test, vi } from "vitest";
-import { COOLDOWNS_ONLY, codesOf, triesOf, urlsOf } from "../support/client.js";
+import { COOLDOWNS_ONLY, codesOf, mockAndClient, triesOf, urlsOf } from "../support/client.js";
 import { closing, failure, LOOPBACK, serve, tempDir } from "../support/resources.js";
 
 const row = (url: string, more = {}) => ({ title: `Title of ${url}`, url, snippet: "text", ...more });
@@ -291,4 +291,14 @@ test("close rejects calls in flight and later ones", async () => {
   ]) {
     expect(error.code).toBe("closed");
   }
+});
+
+test("engines that fail alike are each named, and their advice is given once", async () => {
+  const { mock, web } = await mockAndClient();
+  mock.setMode("all", "changed_markup");
+  const { code, message, attempts = [] } = await failure(web.search("raft"));
+  expect(code).toBe("unrecognized_page");
+  expect(message).toMatch(/^google .* duckduckgo .* bing /);
+  expect(message.match(/doctor --live/g)).toHaveLength(1);
+  expect(attempts.filter((attempt) => attempt.message?.includes("doctor --live"))).toHaveLength(3);
 });

@@ -133,6 +133,6 @@ export function pageFailure(
       retryable: status >= 500,
     });
   }
-  const message = `${engine} sent a page that was not understood; its markup may have changed. \`searchwright doctor --live\` can save it for a bug report.`;
+  const message = `${engine} sent a page that was not understood. The markup may have changed. \`searchwright doctor --live --save DIR\` keeps such a page for a bug report.`;
   return new SearchwrightError("unrecognized_page", message);
 }

@@ -64,7 +64,7 @@ export class Tally implements Progress {
     const errors = this.#decisive.map(({ error }) => error);
     const [first] = errors;
     const alike = first && errors.every((error) => error?.code === first.code) ? first : undefined;
-    const reasons = [...new Set(this.#decisive.flatMap(({ attempt }) => attempt.message ?? []))].join(" ");
+    const reasons = joinReasons(this.#decisive.flatMap(({ attempt }) => attempt.message ?? []));
     return new SearchwrightError(
       alike?.code ?? "all_engines_failed",
       alike ? reasons : `No engine could answer. ${reasons}`,
@@ -78,6 +78,18 @@ export class Tally implements Progress {
       },
     );
   }
+}
+
+/** A message's first sentence says what happened. The advice after it is given once, after all that share it. */
+function joinReasons(messages: string[]): string {
+  const factsByAdvice = new Map<string, string[]>();
+  for (const message of new Set(messages)) {
+    const [, fact = message, advice = ""] = /^(.*?\.) (.+)$/s.exec(message) ?? [];
+    // Messages with no advice keep their places.
+    const key = advice || message;
+    factsByAdvice.set(key, [...(factsByAdvice.get(key) ?? []), ...(advice ? [fact] : [])]);
+  }
+  return [...factsByAdvice].flatMap(([advice, facts]) => [...facts, advice]).join(" ");
 }
 
 function describe(

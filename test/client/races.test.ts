@@ -1,4 +1,5 @@
-import { type CaptchaStrategy, handOff, SearchClient } from "searchwright";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type CaptchaStrategy, fileStore, handOff, SearchClient, type Store } from "searchwright";
 import { describe, expect, test, vi } from "vitest";
 import { codesOf, triesOf } from "../support/client.js";
 import { closing, failure, LOOPBACK, serve, tempDir } from "../support/resources.js";
@@ -25,6 +26,19 @@ describe("what was found before a challenge", () => {
     const answer = await web.search(QUERY, { merge: true });
     expect(answer.results).toHaveLength(3);
     expect(codesOf(answer)).toEqual(["engine_challenged", "partial"]);
+  });
+
+  test("is reported when the challenge is given up with no time left to read the cache", async () => {
+    const files = fileStore({ dir: tempDir() });
+    const store: Store = {
+      get: (...args) => sleep(30).then(() => files.get(...args)),
+      set: (...args) => files.set(...args),
+      update: (...args) => files.update(...args),
+    };
+    const captcha: CaptchaStrategy = { handle: async () => "given_up" };
+    const { web } = fakeWeb({ a: "captcha", b: "stall" }, { captcha, store, cache: {} });
+    const { attempts = [] } = await failure(web.search(QUERY, { timeoutMs: 1000 }));
+    expect(triesOf({ attempts })).toEqual(["a blocked", "b timeout"]);
   });
 
   test("is still the last resort", async () => {

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
+import { isSearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/time.js";
 import { type Call, withDeadline, withinTimeLeft } from "../call.js";
 import type { Events } from "../events.js";
@@ -33,11 +34,8 @@ export class Searcher {
   async search(request: SearchRequest, call: Call, earlier?: Stuck): Promise<Step<SearchAnswer>> {
     const warnings: Warning[] = [];
     const warn = (warning: Warning): void => void warnings.push(warning);
-    const cached = await withinTimeLeft(
-      call,
-      "The search",
-      cachedAnswer(this.#parts.setup, request, { warn }),
-    );
+    const lookUp = withinTimeLeft(call, "The search", cachedAnswer(this.#parts.setup, request, { warn }));
+    const cached = await (earlier ? lookUp.catch(missIfLate) : lookUp);
     if (cached) return cached;
     const stage = earlier && (earlier.givenUp ? "given up" : "cleared");
     const key = [
@@ -76,4 +74,9 @@ export class Searcher {
       return outcome;
     });
   }
+}
+
+/** A search that has been under way has attempts and findings to end with, even when its time is up. */
+function missIfLate(error: unknown): undefined {
+  if (!isSearchwrightError(error, "timeout")) throw error;
 }

@@ -104,6 +104,32 @@ describe("maxTokens", () => {
     expect(answers.map(({ content }) => content).join(" ")).toContain("[gone]");
   });
 
+  test("redact covers the title and the author", async () => {
+    const head = '<title>On hunter2</title><meta name="author" content="Ann hunter2">';
+    const { web, url } = await reading(`${head}<p>${filler("hunter2")}</p>`, "text/html");
+    const answer = await web.fetch(url, { redact: (text) => text.replaceAll("hunter2", "[gone]") });
+    expect(answer).toMatchObject({ title: "On [gone]", author: "Ann [gone]" });
+    expect(JSON.stringify(answer)).not.toContain("hunter2");
+  });
+
+  test("a cursor is refused if its copy still holds what the call's redact would remove", async () => {
+    const { web, url } = await reading(MANUAL);
+    const marking = (word: string) => (text: string) => text.replaceAll(word, `[${word}]`);
+    const second = async (first: FetchOptions["redact"], redact: FetchOptions["redact"]) => {
+      const { nextCursor: cursor } = await web.fetch(url, { maxTokens: 100, redact: first });
+      return web.fetch(url, { cursor, redact });
+    };
+    for (const first of [undefined, marking("ballots")]) {
+      expect(await failure(second(first, marking("storage")))).toMatchObject({
+        code: "invalid_input",
+        message: expect.stringContaining("redact"),
+      });
+    }
+    expect((await second(undefined, marking("absent"))).content).toContain("On storage");
+    for (const later of [undefined, marking("storage")])
+      expect((await second(marking("storage"), later)).content).toContain("On [storage]");
+  });
+
   test("a cursor that is unknown, or for something else, is refused", async () => {
     const { web, url } = await reading(MANUAL);
     const { nextCursor: cursor } = await web.fetch(url, { maxTokens: 100 });

@@ -15,6 +15,8 @@ const KEEP_MS = 30 * 60_000;
 const MAX_KEPT = 100;
 const MAX_KEPT_CHARACTERS = 16_000_000;
 
+type Redact = (text: string) => string;
+
 /** One copy of a page, being read in one format and one order. */
 export interface Reading {
   id: string;
@@ -23,6 +25,8 @@ export interface Reading {
   outline: Outline;
   /** Set once the page turns out not to fit an answer, if there is a query. */
   ranking?: Ranking;
+  /** What rewrote this copy, and the text, title and author as they were before. */
+  redaction?: { redact: Redact; originals: string[] };
   /** What every answer from this copy says. */
   head: Omit<FetchAnswer, "content" | "tokens" | "nextCursor" | "html">;
 }
@@ -40,15 +44,38 @@ export function readingOf(
     askedUrl,
     query: query?.trim() || undefined,
     outline,
+    redaction: redact && { redact, originals: [original[format], original.title, original.author ?? ""] },
     head: { kind: "fetch", ...about, ...facts, format, totalTokens: estimateTokens(outline.text) },
   };
 }
 
-function redacted(document: PageDocument, redact: (text: string) => string): PageDocument {
+function redacted(document: PageDocument, redact: Redact): PageDocument {
   const text = redact(document.text);
   // The excerpt has been cut already, perhaps through a secret.
   const excerpt = text === document.text ? redact(document.excerpt) : excerptOf(text);
-  return { ...document, title: redact(document.title), markdown: redact(document.markdown), text, excerpt };
+  const { title, author, markdown } = document;
+  return {
+    ...document,
+    title: redact(title),
+    ...(author && { author: redact(author) }),
+    markdown: redact(markdown),
+    text,
+    excerpt,
+  };
+}
+
+/** Whether a copy holds something that `redact` would remove. It is too late for that: a cut may have halved it. */
+function needsRedacting({ outline, head, redaction }: Reading, redact: Redact): boolean {
+  if (redact === redaction?.redact) return false;
+  const texts = [outline.text, head.title, head.author ?? ""];
+  // A function that is written out in each call is a new one each time.
+  if (redaction?.originals.every((text, index) => !text || redact(text) === texts[index])) return false;
+  return [...texts, head.excerpt].some((text) => text && redact(text) !== text);
+}
+
+function charactersOf({ outline, redaction }: Reading): number {
+  const original = redaction?.originals[0] ?? outline.text;
+  return outline.text.length + (original === outline.text ? 0 : original.length);
 }
 
 /** Cuts answers from copies of pages, and keeps the copies that have more to give, within bounds. */
@@ -76,7 +103,12 @@ export class Readings {
   }
 
   /** The answer that a cursor stands for. */
-  follow(cursor: string, url: string, { format, query }: FetchOptions, maxTokens: number): FetchAnswer {
+  follow(
+    cursor: string,
+    url: string,
+    { format, query, redact }: FetchOptions,
+    maxTokens: number,
+  ): FetchAnswer {
     const [, id = "", offset] = /^([0-9a-f]+)-([1-9]\d{0,9})$/.exec(cursor) ?? [];
     const kept = this.#kept.get(id);
     if (!kept || kept.until < Date.now()) {
@@ -96,6 +128,12 @@ export class Readings {
         `This cursor was made for another ${mismatch}. Use the same, or leave the cursor out.`,
       );
     }
+    if (redact && needsRedacting(reading, redact)) {
+      throw new SearchwrightError(
+        "invalid_input",
+        "This cursor's page was cut without this redact. Fetch the page again with redact and no cursor.",
+      );
+    }
     return this.answer(reading, maxTokens, Number(offset));
   }
 
@@ -105,9 +143,9 @@ export class Readings {
 
   #keep(reading: Reading): void {
     this.#kept.delete(reading.id);
-    let characters = reading.outline.text.length;
+    let characters = charactersOf(reading);
     for (const [id, { reading: other, until }] of [...this.#kept].reverse()) {
-      characters += other.outline.text.length;
+      characters += charactersOf(other);
       if (until < Date.now() || characters > MAX_KEPT_CHARACTERS) this.#kept.delete(id);
     }
     const [oldest] = this.#kept.keys();

@@ -1,15 +1,25 @@
 import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { decodeText } from "../content/charset.js";
-import type { PageEngine, PageKind, ParsedPage } from "../core/engine.js";
+import type { EngineResult, PageEngine, PageKind, ParsedPage } from "../core/engine.js";
 import { messageOf } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
+import { bingSite } from "../engines/bing/links.js";
+import { duckduckgoSite } from "../engines/duckduckgo/links.js";
+import { googleSite } from "../engines/google/links.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
+import type { Site } from "../engines/links.js";
 import { usageError } from "./command.js";
 import { readBytes } from "./text-file.js";
 
 /** From the reading that says most to the one that says least. */
 const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "consent", "blocked", "pending"];
+
+const SITES: Record<string, Site> = {
+  google: googleSite(undefined),
+  duckduckgo: duckduckgoSite(undefined),
+  bing: bingSite(undefined),
+};
 
 /** Reads a saved page with the engine that is named, or else with the one that makes most of it. */
 export async function parseSavedPage(
@@ -24,14 +34,12 @@ export async function parseSavedPage(
   const owners = all.filter(({ name }) =>
     given.engine ? name === given.engine : url && new URL(url).hostname.split(".").includes(name),
   );
-  const read = (engine: PageEngine): ParsedPage & { engine: string } => ({
-    engine: engine.name,
-    ...engine.parse({
-      html,
-      url: url ?? new URL("/", engine.request("q", { scripts: true }).url).href,
-      status: given.status,
-    }),
-  });
+  const read = (engine: PageEngine): ParsedPage & { engine: string } => {
+    const home = new URL("/", engine.request("q", { scripts: true }).url).href;
+    const page = engine.parse({ html, url: url ?? home, status: given.status });
+    const results = url ? page.results : page.results.map((row) => markIfWrapped(row, SITES[engine.name]));
+    return { engine: engine.name, ...page, results };
+  };
   if (owners[0]) return read(owners[0]);
 
   const mentions = (name: string): number => html.toLowerCase().split(`${name}.com`).length;
@@ -43,6 +51,17 @@ export async function parseSavedPage(
         CERTAINTY.indexOf(a.kind) - CERTAINTY.indexOf(b.kind) || mentions(b.engine) - mentions(a.engine),
     );
   return best ?? { kind: "unknown", results: [] };
+}
+
+/**
+ * A page of unknown address may be from a mirror or the mock, whose wrappers are on a host of their own.
+ * Any site can make a link of that shape, so the target that it names is not taken for the real one.
+ */
+function markIfWrapped(row: EngineResult, site: Site | undefined): EngineResult {
+  const { pathname, searchParams } = new URL(row.url);
+  // A mirror may have a path of its own before the engine's.
+  const paths = [...pathname.matchAll(/\//g)].map(({ index }) => pathname.slice(index));
+  return paths.some((path) => site?.unwrap(path, searchParams)) ? { ...row, unresolved: true } : row;
 }
 
 async function readHtml(file: string): Promise<string> {

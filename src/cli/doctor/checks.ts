@@ -29,14 +29,19 @@ export interface Check {
 type Finding = Omit<Check, "name">;
 
 /** Looks at this machine and the settings. It loads no page, and leaves the user's profile alone. */
-export async function localChecks({ settings, settingsProblem, signal }: Invocation): Promise<Check[]> {
+export async function localChecks({
+  flags,
+  settings,
+  settingsProblem,
+  signal,
+}: Invocation): Promise<Check[]> {
   const config = await checkConfig(settings, settingsProblem);
   const usable = config.status === "ok" ? settings : undefined;
   const stealth = usable?.stealth ?? {};
   const stateDir = settings.client.stateDir ?? defaultStateDir();
   return [
     { name: "config", ...config },
-    { name: "browser", ...(await checkBrowser(stealth, signal)) },
+    { name: "browser", ...(await checkBrowser(stealth, Boolean(flags.live), signal)) },
     { name: "display", ...checkDisplay(stealth) },
     { name: "profile", ...(await checkProfile(stealth, stateDir)) },
     { name: "state", ...(await checkState(usable, stateDir)) },
@@ -61,11 +66,12 @@ async function checkConfig(settings: Settings, settingsProblem?: string): Promis
   return { status: "ok", detail: facts.filter(Boolean).join("; ") };
 }
 
-async function checkBrowser(stealth: StealthOptions, signal: AbortSignal): Promise<Finding> {
+async function checkBrowser(stealth: StealthOptions, isLive: boolean, signal: AbortSignal): Promise<Finding> {
   const { backend, args, cdpUrl } = stealth;
   if (cdpUrl) {
     const detail = `The browser runs elsewhere, at ${new URL(cdpUrl).host}, and was not tried.`;
-    return { status: "warn", detail, fix: "Run searchwright doctor --live to try it." };
+    const fix = isLive ? "Go by the engines' checks." : "Run searchwright doctor --live to try it.";
+    return { status: "warn", detail, fix };
   }
   try {
     const executablePath = await findBrowser(stealth.executablePath);

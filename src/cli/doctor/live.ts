@@ -18,7 +18,6 @@ const QUERY = "raft consensus algorithm";
 const FIXES: Record<string, (engine: string) => string> = {
   blocked: (engine) => `If it shows a challenge, clear it: searchwright login ${engine}. Otherwise wait.`,
   rate_limited: () => "Wait, then try again.",
-  unrecognized_page: () => "Run again with --save DIR, and attach the saved page to a bug report.",
   network_error: () => "Check the connection. Behind a proxy, set HTTPS_PROXY.",
   timeout: () => "Check the connection, then try again.",
 };
@@ -51,8 +50,12 @@ export async function liveChecks(invocation: Invocation, saveDir?: string): Prom
           const saved = saveDir && lastPage ? await save(lastPage, saveDir, name) : undefined;
           const fix = saved
             ? `Read ${saved}, which is scrubbed by rule and may still hold something personal. Then attach it to a bug report.`
-            : (FIXES[error.code]?.(name) ?? "Do as that says, then try again.");
-          const { code, message } = error;
+            : lastPage && error.code === "unrecognized_page"
+              ? "Run again with --save DIR, and attach the saved page to a bug report."
+              : (FIXES[error.code]?.(name) ?? "Do as that says, then try again.");
+          const { code } = error;
+          // The library's own advice is to run this command.
+          const message = error.message.replace(/ `searchwright doctor[^`]*`[^.]*\./, "");
           checks.push({ name, status: "fail", code, detail: `${code}: ${message}`, fix, saved });
         }
       }

@@ -20,6 +20,7 @@ export const command: Command = {
   flags: {
     "new-code": { help: "Replace the pairing code, which disconnects every paired browser" },
     json: { help: "Print { path, url, code } and exit" },
+    "no-json": { help: "Print text, which is the default even when the output is piped" },
   },
   settings: ["client"],
   examples: ["searchwright extension", "searchwright extension --relay-url http://127.0.0.1:15553"],

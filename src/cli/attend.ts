@@ -1,8 +1,9 @@
 import type { CallOptions, ClientEvent } from "../client/types.js";
-import type { ActionRequest } from "../core/captcha.js";
+import type { ActionRequest, Challenge } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
 import { describeDuration } from "../core/time.js";
 import type { Flag, Invocation } from "./command.js";
+import type { ClientExtras } from "./open-client.js";
 import type { Output } from "./output.js";
 import { flagValue, seconds, wholeNumber } from "./values.js";
 
@@ -28,15 +29,35 @@ export function attendedOptions(invocation: Invocation): CallOptions {
   const { name, waitMs: configured } = settings.client.captcha;
   const isWatched = process.stderr.isTTY && name === "handOff" && configured === undefined;
   const waitMs = askedWaitMs(invocation) ?? (isWatched ? WAIT_MS : undefined);
-  const waits = name === "reveal" || Boolean(waitMs ?? configured);
+  const waits = name !== "reveal" && Boolean(waitMs ?? configured);
   return {
     timeoutMs: flagValue(flags, "timeout-ms", wholeNumber(1)),
     waitMs,
     signal,
     onEvent(event) {
       if (event.type !== "challenge") tell(event, output);
-      else if (waits) directPerson(output, demandOf(event), event.solveUrl, name === "reveal");
+      else if (waits) directPerson(output, demandOf(event), event.solveUrl, false);
     },
+  };
+}
+
+/** Makes `reveal` send the person to its window once that is there: it may turn out that none can be shown. */
+export function attendedExtras({ settings, output }: Invocation): ClientExtras {
+  if (settings.client.captcha.name !== "reveal") return {};
+  const directing = (challenge: Challenge): Challenge => ({
+    ...challenge,
+    ...(challenge.show && {
+      async show() {
+        await challenge.show?.();
+        directPerson(output, demandOf(challenge), challenge.solveUrl, true);
+      },
+    }),
+  });
+  return {
+    wrapStrategy: (strategy) => ({
+      ...strategy,
+      handle: (challenge) => strategy.handle(directing(challenge)),
+    }),
   };
 }
 

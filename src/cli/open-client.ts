@@ -1,6 +1,7 @@
 import type { HandOffOptions } from "../captcha/hand-off.js";
 import { SearchClient } from "../client/search-client.js";
 import type { Logger } from "../client/types.js";
+import type { CaptchaStrategy } from "../core/captcha.js";
 import type { PageEngine } from "../core/engine.js";
 import { clientOptionsOf } from "./parts.js";
 import type { Settings } from "./settings.js";
@@ -11,6 +12,7 @@ export interface ClientExtras {
   /** Defaults for `handOff`, if that is the strategy. */
   handOff?: HandOffOptions;
   wrapEngine?: (engine: PageEngine) => PageEngine;
+  wrapStrategy?: (strategy: CaptchaStrategy) => CaptchaStrategy;
 }
 
 export interface OpenClient {
@@ -21,7 +23,7 @@ export interface OpenClient {
 
 /** The client that the settings describe, with the demo's mock or the Redis connection behind it. */
 export async function openClient(settings: Settings, extras: ClientExtras = {}): Promise<OpenClient> {
-  const { logger, handOff, wrapEngine = (engine) => engine } = extras;
+  const { logger, handOff, wrapEngine = (engine) => engine, wrapStrategy = (strategy) => strategy } = extras;
   const { redisUrl } = settings.server;
   const demo = settings.demo ? await (await import("./demo.js")).startDemo(settings) : undefined;
   const redis = redisUrl && !demo ? await (await import("./redis.js")).connectRedis(redisUrl) : undefined;
@@ -29,7 +31,14 @@ export async function openClient(settings: Settings, extras: ClientExtras = {}):
   try {
     const options = clientOptionsOf(demo?.settings ?? settings, handOff);
     const engines = options.engines.map(wrapEngine);
-    const client = new (demo?.Client ?? SearchClient)({ ...options, engines, store: redis?.store, logger });
+    const captcha = wrapStrategy(options.captcha);
+    const client = new (demo?.Client ?? SearchClient)({
+      ...options,
+      engines,
+      captcha,
+      store: redis?.store,
+      logger,
+    });
     return { client, close: () => client.close().finally(release) };
   } catch (error) {
     await release();

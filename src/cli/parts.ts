@@ -2,6 +2,7 @@ import { failFast } from "../captcha/fail-fast.js";
 import { type HandOffOptions, handOff } from "../captcha/hand-off.js";
 import { reveal } from "../captcha/reveal.js";
 import type { SearchClientOptions } from "../client/types.js";
+import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { PageEngine } from "../core/engine.js";
 import { isSearchwrightError } from "../core/errors.js";
@@ -17,7 +18,11 @@ const ENGINES = { google, duckduckgo, bing };
 const DRIVERS = { stealth, relay, http };
 const STRATEGIES = { handOff, reveal, failFast };
 
-type ClientOptions = SearchClientOptions & { engines: PageEngine[]; drivers: Driver[] };
+type ClientOptions = SearchClientOptions & {
+  engines: PageEngine[];
+  drivers: Driver[];
+  captcha: CaptchaStrategy;
+};
 
 /** Makes the engines, drivers and strategy that the settings name, which checks their options. No I/O. */
 export function clientOptionsOf({ client, configFile }: Settings, defaults?: HandOffOptions): ClientOptions {

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { startMockEngine } from "searchwright/testing";
 import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
+import { withDisplay } from "../browser/support.js";
 import { mockFlags, NO_TERMINAL, runCli, startCli, tempFile } from "../support/cli.js";
 import { closing, serve, tempDir } from "../support/resources.js";
 
@@ -106,6 +107,27 @@ describe("search", () => {
     expect(stdout + stderr).not.toMatch(/solveUrl|resumeToken|\/solve\//);
   });
 
+  test("reveal with no display fails without sending the person anywhere", async ({ skip }) => {
+    if (process.platform !== "linux") skip("only Linux can be without a display");
+    const mock = await startMock();
+    mock.setMode("google", "challenge");
+    const args = ["raft", "-e", "google", "--captcha", "reveal", ...mockFlags(mock)];
+    const { code, json, stderr } = await runCli(args, { env: { DISPLAY: "", WAYLAND_DISPLAY: "" } });
+    expect([code, json.error.code]).toEqual([1, "browser_unavailable"]);
+    expect(stderr).not.toMatch(/Waiting for you|\/solve\//);
+  });
+
+  test("reveal with a display sends the person to the window", async (context) => {
+    await withDisplay(context);
+    const mock = await startMock();
+    mock.setMode("bing", "challenge");
+    const cli = startCli(["raft", "-e", "bing", "--captcha", "reveal", ...mockFlags(mock)]);
+    await cli.until(/Look in the browser's window[\s\S]+Waiting for you/);
+    mock.solve("bing");
+    const { code, stderr } = await cli.done;
+    expect([code, stderr.match(/Waiting for you/g)?.length]).toEqual([0, 1]);
+  });
+
   test.for([
     ["--wait", ["--wait"], undefined],
     ["a terminal", [], 60],
@@ -186,10 +208,32 @@ describe("parse", () => {
     }
   });
 
+  test.each([
+    ["bing", "/search?q=raft"],
+    ["duckduckgo", "/html/?q=raft"],
+    ["google", "/search?q=raft"],
+  ] as const)("without --url, each link of %s is the real one or is marked", async (engine, path) => {
+    const mock = await startMock({ google: { layout: "basic", links: "url" } });
+    const served = await (await fetch(mock.baseUrls[engine] + path)).text();
+    // A browser makes links absolute when it saves a page.
+    const html = served.replace(/href="\/(?!\/)/g, `href="${mock.baseUrls[engine]}/`);
+    const { results } = (await runCli(["parse", "-"], { input: html })).json;
+    const real = urlsOf(mock.resultsFor("raft"));
+    expect(results).toHaveLength(10);
+    expect(results.filter(({ url, unresolved }) => real.includes(url) === Boolean(unresolved))).toEqual([]);
+  });
+
   test("fails on a page that no engine knows", async () => {
     const { code, json } = await runCli(["parse", tempFile("a.html", "<h1>A diary</h1><p>Dear diary</p>")]);
     expect([code, json]).toEqual([2, { kind: "unknown", results: [] }]);
   });
+});
+
+test("extension prints text in a pipe, with or without --no-json", async () => {
+  for (const flags of [[], ["--no-json"]]) {
+    const { code, stdout } = await runCli(["extension", ...flags]);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/^Folder /)]);
+  }
 });
 
 test("login waits until the person has cleared the challenge", async () => {
@@ -255,5 +299,14 @@ describe("doctor", () => {
     expect(mock.searches("bing")).toHaveLength(1);
     expect(readdirSync(dir)).toHaveLength(1);
     expect(readFileSync(live.bing.saved, "utf8")).toMatch(/raft consensus/i);
+    expect(JSON.stringify(json)).not.toMatch(/--live|--save/);
+  });
+
+  test("--live does not advise --live for a browser that runs elsewhere", async () => {
+    const mock = await startMock();
+    const flags = ["--cdp-url", mock.siteUrl, "--driver", "http", ...mockFlags(mock)];
+    const { json } = await runCli(["doctor", "--live", ...flags]);
+    expect(json.checks[1]).toMatchObject({ name: "browser", status: "warn" });
+    expect(json.checks[1].fix).not.toContain("--live");
   });
 });

@@ -1,4 +1,4 @@
-import { attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
+import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
 import { renderPage, withoutCursor } from "../render.js";
 import { flagValue, oneOf, webAddress, wholeNumber } from "../values.js";
@@ -34,17 +34,21 @@ export const command: Command = {
       includeHtml: Boolean(flags["include-html"]),
     };
     const { withClient } = await import("../open-client.js");
-    return withClient(settings, async (client) => {
-      output.progress("Reading…");
-      const page = withoutCursor(await withoutPause(client.fetch(url, options), url));
-      if (page.truncated) {
-        const message =
-          `This is about ${page.tokens} of the page's ${page.totalTokens} tokens. For all of it, run again with ` +
-          `--max-tokens ${Math.ceil(page.totalTokens * 1.1)}${flags.query ? " and no --query" : "; or pick passages with --query"}.`;
-        page.warnings = [...page.warnings, { code: "truncated", message }];
-      }
-      output.answer(page, (layout) => renderPage(page, layout), page.warnings);
-      return EXIT.ok;
-    });
+    return withClient(
+      settings,
+      async (client) => {
+        output.progress("Reading…");
+        const page = withoutCursor(await withoutPause(client.fetch(url, options), url));
+        if (page.truncated) {
+          const message =
+            `This is about ${page.tokens} of the page's ${page.totalTokens} tokens. For all of it, run again with ` +
+            `--max-tokens ${Math.ceil(page.totalTokens * 1.1)}${flags.query ? " and no --query" : "; or pick passages with --query"}.`;
+          page.warnings = [...page.warnings, { code: "truncated", message }];
+        }
+        output.answer(page, (layout) => renderPage(page, layout), page.warnings);
+        return EXIT.ok;
+      },
+      attendedExtras(invocation),
+    );
   },
 };

@@ -2,7 +2,7 @@ import type { SearchAndFetchOptions } from "../../client/types.js";
 import type { ReadResult, SearchAnswer } from "../../core/answers.js";
 import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
+import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG, usageError } from "../command.js";
 import { renderSearch, withoutCursor } from "../render.js";
 import { engineName } from "../setting-table.js";
@@ -49,14 +49,18 @@ export const command: Command = {
       return (await import("./remote-search.js")).remoteSearch(invocation, query, options);
     }
     const { withClient } = await import("../open-client.js");
-    return withClient(settings, async (client) => {
-      output.progress("Searching…");
-      const call = flags.read ? client.searchAndFetch(query, options) : client.search(query, options);
-      const answer: SearchAnswer<ReadResult> = await withoutPause(call);
-      const results = answer.results.map((row) => ({ ...row, page: row.page && withoutCursor(row.page) }));
-      output.answer({ ...answer, results }, (layout) => renderSearch(answer, layout), answer.warnings);
-      return EXIT.ok;
-    });
+    return withClient(
+      settings,
+      async (client) => {
+        output.progress("Searching…");
+        const call = flags.read ? client.searchAndFetch(query, options) : client.search(query, options);
+        const answer: SearchAnswer<ReadResult> = await withoutPause(call);
+        const results = answer.results.map((row) => ({ ...row, page: row.page && withoutCursor(row.page) }));
+        output.answer({ ...answer, results }, (layout) => renderSearch(answer, layout), answer.warnings);
+        return EXIT.ok;
+      },
+      attendedExtras(invocation),
+    );
   },
 };
 

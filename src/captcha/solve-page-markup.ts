@@ -82,7 +82,7 @@ export const PAGE_HTML = `<!doctype html>
     <footer>
       <p id="hint">
         <span class="mouse">Click, drag, type and paste as if the tab were yours.</span>
-        <span class="touch">Tap and drag as if the tab were yours. Pinch to zoom.</span>
+        <span class="touch">Tap and drag as if the tab were yours. Use two fingers to zoom in and move around.</span>
       </p>
       <button id="keyboard" class="touch">Keyboard</button>
       <button class="touch" data-scroll="-1" aria-label="Scroll up">↑</button>

@@ -127,6 +127,40 @@ test("on a phone a tap clicks, a finger drags, a pinch sends no click, and the k
     ]);
 });
 
+test("on a phone two fingers zoom and pan, and a tap then lands on the tab's own pixel", async () => {
+  const { page, place, actions } = await open(PHONE);
+  const session = await page.context().newCDPSession(page);
+  type Point = { x: number; y: number };
+  const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...points: Point[]) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((at, id) => ({ ...at, id })) });
+  const gesture = async (fingersAt: (step: number) => Point[]) => {
+    await touch("touchStart", ...fingersAt(0));
+    for (let step = 1; step <= 10; step++) await touch("touchMove", ...fingersAt(step));
+    // Fingers that rest before they lift start no fling.
+    await page.waitForTimeout(300);
+    await touch("touchEnd");
+  };
+  const seen = async () => (await session.send("Page.getLayoutMetrics")).cssVisualViewport;
+  const target = { x: 400, y: 300 };
+  const [x, y] = await place(target);
+
+  await gesture((step) => [-1, 1].map((side) => ({ x: x + side * (20 + step * 8), y })));
+  const zoomed = await seen();
+  expect(zoomed.scale).toBeGreaterThan(2);
+  const middle = { x: x - zoomed.offsetX, y: y - zoomed.offsetY };
+  await gesture((step) => [-1, 1].map((side) => ({ x: middle.x + side * 10 + step * 2, y: middle.y })));
+  const panned = await seen();
+  expect(panned.offsetX).toBeLessThan(zoomed.offsetX - 5);
+  expect(actions()).toEqual([]);
+
+  await touch("touchStart", { x: x - panned.offsetX, y: y - panned.offsetY });
+  await touch("touchEnd");
+  await expect.poll(actions, PATIENT).toMatchObject([
+    { type: "down", ...target },
+    { type: "up", ...target },
+  ]);
+});
+
 test("the message and address stay text, and the person can say that they have finished", async () => {
   const onDone = vi.fn();
   const markup = '</script><img id="injected" src=x>';

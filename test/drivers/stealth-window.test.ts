@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "patchright";
 import type { Tab } from "searchwright";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
 import { disguisedHeadless } from "../../src/browser/hidden.js";
 import { isRunning } from "../../src/core/platform.js";
@@ -79,6 +79,7 @@ describe("tells", () => {
 
   it("shows none in the headless mode that macOS and Windows use", async () => {
     const [server, dir, executablePath] = [await detector(), tempDir(), await findBrowser()];
+    const chromium = await loadBackend("patchright");
     const { dress, args, ...mode } = await disguisedHeadless(chromium, executablePath, dir);
     const options = { ...mode, executablePath, args: [...args, ...OFFLINE], viewport: null };
     const context = closing(await chromium.launchPersistentContext(dir, options));

@@ -1,11 +1,13 @@
-import { chromium, type Page } from "patchright";
+import type { Page } from "patchright";
 import { MOCK_CHALLENGE } from "searchwright/testing";
+import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
 
 type Point = { x: number; y: number };
 
 /** A second browser, confined to loopback, that stands for a person. Close it when done. */
 export async function launchPerson() {
+  const chromium = await loadBackend("patchright");
   return chromium.launch({
     executablePath: await findBrowser(),
     args: [

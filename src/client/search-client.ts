@@ -3,7 +3,7 @@ import type { Answer, FetchAnswer, ReadResult, SearchAnswer } from "../core/answ
 import { check } from "../core/check.js";
 import type { Driver } from "../core/driver.js";
 import { SearchwrightError } from "../core/errors.js";
-import { abortable, linkedController, withTimeout } from "../core/time.js";
+import { abortable, linkedController, waitUpTo } from "../core/time.js";
 import { type Call, withDeadline } from "./call.js";
 import { Events } from "./events.js";
 import { checkUrl, Fetcher } from "./fetch/fetcher.js";
@@ -243,8 +243,6 @@ export class SearchClient {
       this.#fetcher.close(),
       ...this.#setup.drivers.map(closeDriver),
     ];
-    await withTimeout({ ms: CLOSE_TIMEOUT_MS, onTimeout: () => reason }, () =>
-      Promise.allSettled(closing),
-    ).catch(() => {});
+    await waitUpTo(CLOSE_TIMEOUT_MS, Promise.allSettled(closing));
   }
 }

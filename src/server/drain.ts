@@ -1,4 +1,5 @@
 import type { Server, ServerResponse } from "node:http";
+import { waitUpTo } from "../core/time.js";
 
 /** Stops a server without cutting off the answers that it owes. */
 export class Drain {
@@ -18,12 +19,10 @@ export class Drain {
   /** Stops listening, waits up to `ms` for what is owed, and then closes every connection. */
   async stop(server: Server, ms: number): Promise<void> {
     const stopped = new Promise((resolve) => server.close(resolve));
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve) => {
+    const paid = new Promise<void>((resolve) => {
       this.#onPaid = resolve;
-      timer = setTimeout(resolve, this.#owed.size > 0 ? ms : 0);
     });
-    clearTimeout(timer);
+    await waitUpTo(this.#owed.size > 0 ? ms : 0, paid);
     server.closeAllConnections();
     await stopped;
   }

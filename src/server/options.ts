@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Logger } from "../client/types.js";
-import { whole } from "../core/schemas.js";
-import { MAX_TIMER_MS } from "../core/time.js";
+import { timerDuration, whole } from "../core/schemas.js";
+import { isWebUrl } from "../core/urls.js";
 import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
 
 /** What both ready servers take. */
@@ -32,7 +32,7 @@ export interface HttpServerOptions extends ServerOptions {
 
 const count = z.optional(whole(1));
 const HOST_PATTERN = /^(\*|(\*\.)?[\w.-]+(:\d+)?|\[[\da-f:.]+\](:\d+)?)$/i;
-const isPlainUrl = (text: string): boolean => /^https?:\/\/[^?#@]+$/i.test(text) && URL.canParse(text);
+const isPlainUrl = (text: string): boolean => isWebUrl(text) && !/[?#@]/.test(text);
 
 export const serverOptionsSchema = z.strictObject({
   ...toolOptionsShape,
@@ -50,5 +50,5 @@ export const httpOptionsSchema = z.extend(serverOptionsSchema, {
   ),
   publicUrl: z.optional(z.string().check(z.refine(isPlainUrl, "must be an http or https URL with no query"))),
   maxBodyBytes: count,
-  drainMs: z.optional(z.number().check(z.gte(0), z.lte(MAX_TIMER_MS))),
+  drainMs: z.optional(timerDuration),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { whole } from "../core/schemas.js";
+import { timerDuration, whole } from "../core/schemas.js";
 import { MAX_TIMER_MS } from "../core/time.js";
 import { stealthSchema } from "../drivers/stealth/options.js";
 import { networkSchema } from "../network/options.js";
@@ -59,7 +59,7 @@ export const CALLS = {
   waitFor: z.strictObject({
     text: z.optional(words),
     textGone: z.optional(words),
-    timeMs: z.optional(z.number().check(z.gte(0), z.lte(MAX_TIMER_MS))),
+    timeMs: z.optional(timerDuration),
     signal,
   }),
   screenshot: call({ ref: z.optional(words), fullPage: flag, type: z.optional(z.enum(["png", "jpeg"])) }),

@@ -52,7 +52,7 @@ export function reply(
 }
 
 /** A route whose body never ends. */
-export function endless(contentType: string): RequestListener {
+function endless(contentType: string): RequestListener {
   return (_request, response) => {
     const chunk = "endless ".repeat(8192);
     const pour = () => {

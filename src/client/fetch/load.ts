@@ -28,7 +28,7 @@ export interface LoadedPage {
 }
 
 /** A page that a person could get past. */
-export interface Walled {
+interface Walled {
   wall: "captcha" | "login";
   url: string;
 }

@@ -38,6 +38,10 @@ function useInNewProject(name, source) {
 
 try {
   ensureBuild({ types: true });
+  assert.ok(
+    run([...tool("typescript", "tsc"), "-p", "test/package/types"]),
+    "The types do not suit exactOptionalPropertyTypes.",
+  );
   ensureBrowser();
   stdoutOf(root, [...npm, "pack", "--ignore-scripts", "--silent", "--pack-destination", scratch]);
   const tarball = join(scratch, `${manifest.name}-${manifest.version}.tgz`);

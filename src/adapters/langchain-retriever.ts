@@ -4,14 +4,15 @@ import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import type { SearchAndFetchOptions } from "../client/types.js";
 import type { ReadResult, Warning } from "../core/answers.js";
 import { SearchwrightError } from "../core/errors.js";
+import type { Given } from "../core/optional.js";
 import type { ToolClient } from "../tools/client.js";
 
 /** The options of `searchAndFetch`, which apply to every query, and LangChain's own. */
 export interface SearchwrightRetrieverOptions
-  extends BaseRetrieverInput,
+  extends Given<BaseRetrieverInput>,
     Omit<SearchAndFetchOptions, "signal"> {
   /** `false` loads no pages: each document is then a result's snippet. Default: true. */
-  read?: boolean;
+  read?: boolean | undefined;
 }
 
 /**

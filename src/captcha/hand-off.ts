@@ -12,13 +12,13 @@ const TELLING_MS = 3000;
 /** The options of `handOff`. */
 export interface HandOffOptions extends SolvePageOptions {
   /** How long a call waits for the person before it rejects with `action_required`. Default: 0. */
-  waitMs?: number;
+  waitMs?: number | undefined;
   /** Told where to send the person, once for each challenge. If it throws within 3 s, the call rejects with that. */
-  onAction?: (request: ActionRequest) => unknown;
+  onAction?: ((request: ActionRequest) => unknown) | undefined;
   /** Opens `solveUrl` in the user's own browser. Default: false. */
-  open?: boolean;
+  open?: boolean | undefined;
   /** Ask at the first challenge. By default the other engines are tried first. */
-  askFirst?: boolean;
+  askFirst?: boolean | undefined;
 }
 
 const isPublicUrl = (text: string): boolean => isWebUrl(text) && !/[?#]/.test(text);

@@ -10,9 +10,9 @@ const CHECK_EVERY_MS = 1000;
 /** The options of `reveal`. */
 export interface RevealOptions {
   /** How long the window stays. After that the call rejects with `action_required`. Default: 120000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** Ask at the first challenge. By default the other engines are tried first. */
-  askFirst?: boolean;
+  askFirst?: boolean | undefined;
 }
 
 const schema = z.partial(z.strictObject({ timeoutMs: duration, askFirst: z.boolean() }));

@@ -12,16 +12,18 @@ export interface StormSource {
 
 /** What `toStorm` needs of an answer: the library's rows have `page`, the tool's have `text`. */
 export interface StormInput {
-  results?: readonly {
-    url: string;
-    title: string;
-    snippet?: string;
-    text?: string;
-    page?: { content: string };
-  }[];
+  results?:
+    | readonly {
+        url: string;
+        title: string;
+        snippet?: string | undefined;
+        text?: string | undefined;
+        page?: { content: string } | undefined;
+      }[]
+    | undefined;
   /** The tool's reason for having no results. */
-  error?: string;
-  message?: string;
+  error?: string | undefined;
+  message?: string | undefined;
 }
 
 /**

@@ -1,100 +1,103 @@
 import type { Action, Attempt } from "../core/answers.js";
 import type { ActionRequest, CaptchaStrategy } from "../core/captcha.js";
 import type { Driver, DriverHealth } from "../core/driver.js";
-import type { QueryFilters, SearchEngine } from "../core/engine.js";
+import type { Freshness, QueryFilters, SearchEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
+import type { Given } from "../core/optional.js";
 import type { Store } from "../core/store.js";
 import type { PacingOptions } from "../pacing/options.js";
 
 /** Takes the library's log lines. `console` fits. */
 export type Logger = Partial<
-  Record<"debug" | "info" | "warn", (message: string, fields: Record<string, unknown>) => void>
+  Record<"debug" | "info" | "warn", ((message: string, fields: Record<string, unknown>) => void) | undefined>
 >;
 
 /** The options of a `SearchClient`. */
 export interface SearchClientOptions {
   /** In order of preference. Default: Google, DuckDuckGo, Bing. */
-  engines?: SearchEngine[];
+  engines?: SearchEngine[] | undefined;
   /** `spread` (the default) asks the first engine that is ready; `ordered` waits for its turn. */
-  routing?: "spread" | "ordered";
+  routing?: "spread" | "ordered" | undefined;
   /** Each starts on first use, and the first is the default. Default: stealth, relay, http. */
-  drivers?: Driver[];
+  drivers?: Driver[] | undefined;
   /** Default: `handOff()`. */
-  captcha?: CaptchaStrategy;
+  captcha?: CaptchaStrategy | undefined;
   /** `false` turns off cooldowns too. */
-  pacing?: PacingOptions | false;
+  pacing?: PacingOptions | false | undefined;
   /** Keeps search answers for `ttlMs` (default: 600000). */
-  cache?: { ttlMs?: number } | false;
-  network?: NetworkOptions;
+  cache?: { ttlMs?: number | undefined } | false | undefined;
+  network?: NetworkOptions | undefined;
   /** Where profiles and state are kept. Default: the platform's per-user folder. */
-  stateDir?: string;
+  stateDir?: string | undefined;
   /** Holds pacing, cooldowns and the cache. Default: files in `stateDir`. */
-  store?: Store;
+  store?: Store | undefined;
   /** Pages fetched at once. Default: 5. */
-  maxFetchTabs?: number;
+  maxFetchTabs?: number | undefined;
   /** Pages fetched at once from one host. Default: 3. */
-  maxFetchTabsPerHost?: number;
+  maxFetchTabsPerHost?: number | undefined;
   /** Tabs held for a person at once. Default: 5. */
-  maxHeldTabs?: number;
+  maxHeldTabs?: number | undefined;
   /** How long a resume token lives from each round. Default: 300000. It never outlives three times this. */
-  tokenTtlMs?: number;
+  tokenTtlMs?: number | undefined;
   /** How long one page of an engine may take. Default: 15000. */
-  pageTimeoutMs?: number;
-  logger?: Logger;
+  pageTimeoutMs?: number | undefined;
+  logger?: Logger | undefined;
 }
 
 /** What every call takes. */
 export interface CallOptions {
   /** A driver's name. Default: the first. */
-  driver?: string;
+  driver?: string | undefined;
   /** The deadline. Time spent waiting for a person does not count. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** The longest that this call waits for a person. Default: what the strategy says. */
-  waitMs?: number;
+  waitMs?: number | undefined;
   /** A bound on the whole call, queues and waiting for a person included. It only ever shortens the two above. */
-  withinMs?: number;
+  withinMs?: number | undefined;
   /** A strategy for this call alone. Without a `solvePage` of its own, it uses that of the client's. */
-  captcha?: CaptchaStrategy;
+  captcha?: CaptchaStrategy | undefined;
   /** Hears the events of this call alone. */
-  onEvent?: (event: ClientEvent) => void;
-  signal?: AbortSignal;
+  onEvent?: ((event: ClientEvent) => void) | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** The options of `search`. Its deadline is 240 s by default, queueing included. */
-export interface SearchOptions extends QueryFilters, CallOptions {
+export interface SearchOptions extends Given<Omit<QueryFilters, "freshness">>, CallOptions {
+  /** How recent results must be. */
+  freshness?: Given<Freshness> | undefined;
   /** Up to 100; further pages are loaded to reach it. Default: the first page's results, at most 10. */
-  limit?: number;
+  limit?: number | undefined;
   /** Ask this engine alone. */
-  engine?: string;
+  engine?: string | undefined;
   /** Ask several engines at once and fuse their ranks: all of them, or those named. */
-  merge?: boolean | string[];
+  merge?: boolean | string[] | undefined;
   /** `false` neither reads nor fills the cache. */
-  cache?: boolean;
+  cache?: boolean | undefined;
 }
 
 /** The options of `fetch`. Its deadline is 30 s by default, from when it has a tab. */
 export interface FetchOptions extends CallOptions {
   /** Default: `markdown`. */
-  format?: "markdown" | "text";
+  format?: "markdown" | "text" | undefined;
   /** Gives the passages most relevant to this, in page order. */
-  query?: string;
+  query?: string | undefined;
   /** Default: 8000. */
-  maxTokens?: number;
+  maxTokens?: number | undefined;
   /** The `nextCursor` of an earlier answer for this URL. */
-  cursor?: string;
-  includeHtml?: boolean;
+  cursor?: string | undefined;
+  includeHtml?: boolean | undefined;
   /** Gives the whole page, not just its main content. */
-  fullPage?: boolean;
+  fullPage?: boolean | undefined;
   /** Rewrites the page's text before the budget cuts it, so that no half of a secret is left. */
-  redact?: (text: string) => string;
+  redact?: ((text: string) => string) | undefined;
 }
 
 /** The options of `searchAndFetch`. `timeoutMs` covers the search and the pages together. */
 export interface SearchAndFetchOptions extends SearchOptions, Pick<FetchOptions, "format" | "redact"> {
   /** Results to read. Default: 5. */
-  limit?: number;
+  limit?: number | undefined;
   /** Shared among all the pages. Default: 6000. */
-  maxTokens?: number;
+  maxTokens?: number | undefined;
 }
 
 /** The options of `resume`. */
@@ -103,13 +106,13 @@ export type ResumeOptions = Pick<CallOptions, "waitMs" | "timeoutMs" | "withinMs
 /** The options of `login`. */
 export interface LoginOptions extends Pick<CallOptions, "driver" | "signal"> {
   /** How long to wait for the person. Default: 600000 with a window or `onAction`, else what the strategy says. */
-  waitMs?: number;
+  waitMs?: number | undefined;
   /** Whether to use a window, not just `solveUrl`. Default: if there is a display. */
-  window?: boolean;
+  window?: boolean | undefined;
   /** Told where to send the person. Default: as the client's strategy does it. */
-  onAction?: (request: ActionRequest) => unknown;
+  onAction?: ((request: ActionRequest) => unknown) | undefined;
   /** Resolve it to say that the person has finished. */
-  done?: Promise<unknown>;
+  done?: Promise<unknown> | undefined;
 }
 
 /** What happens during calls, by `type`. */

@@ -8,7 +8,7 @@ export interface ExtractOptions {
   /** The page's address, against which its links are made absolute. */
   url: string;
   /** Gives all that the page shows, not just its main content. Default: false. */
-  fullPage?: boolean;
+  fullPage?: boolean | undefined;
 }
 
 const inputSchema = z.object({

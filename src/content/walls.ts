@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { check } from "../core/check.js";
 import { isSearchwrightError } from "../core/errors.js";
+import type { Given } from "../core/optional.js";
 import type { PageSnapshot, Wall } from "../core/page.js";
 import { type ParsedHtml, parsePage } from "./page.js";
 import { botWall } from "./walls/bot-check.js";
@@ -22,7 +23,7 @@ const snapshotSchema = z.object({ url: z.string(), html: z.string(), status: z.o
  * solve (`blocked`). Gives `undefined` for all others, also for an article with a login form or a CAPTCHA
  * beside it, and for a plain error page.
  */
-export function detectWall(page: PageSnapshot): Wall | undefined {
+export function detectWall(page: Given<PageSnapshot>): Wall | undefined {
   const { url, html, status } = check(snapshotSchema, page, "detectWall()");
   try {
     return wallOf(parsePage(html, url), status);

@@ -34,11 +34,11 @@ export type ChallengeVerdict = "cleared" | "paused" | "given_up";
 /** Where the page behind `solveUrl` is served. */
 export interface SolvePageOptions {
   /** Default: any free port. */
-  port?: number;
+  port?: number | undefined;
   /** The address to listen on. Default: 127.0.0.1. */
-  host?: string;
+  host?: string | undefined;
   /** The address at which a person reaches that port, such as `https://agent.example.com`. */
-  publicUrl?: string;
+  publicUrl?: string | undefined;
 }
 
 /** Decides what happens when a page asks for a person. */

@@ -1,4 +1,5 @@
 import type { Action, Attempt } from "./answers.js";
+import type { Given } from "./optional.js";
 
 /** Whether the same call could succeed later, for each code. */
 const RETRYABLE = {
@@ -65,7 +66,7 @@ export class SearchwrightError extends Error {
   /** When `resumeToken` expires, in ISO 8601. */
   declare readonly expiresAt?: string;
 
-  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+  constructor(code: ErrorCode, message: string, details: Given<ErrorDetails> = {}) {
     const { cause, retryable, ...fields } = details;
     super(message, cause === undefined ? undefined : { cause });
     this.code = code;

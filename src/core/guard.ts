@@ -6,13 +6,13 @@ export interface NetworkOptions {
    * Private, loopback and link-local addresses that may be reached: `host`, `host:port`, `*.domain` or
    * a CIDR range, or `true` for all. Even then, a fetch that began at a public URL may not end there.
    */
-  allowPrivate?: boolean | string[];
+  allowPrivate?: boolean | string[] | undefined;
   /** When set, every other host is refused before any DNS lookup. It does not admit private addresses. */
-  allowHosts?: string[];
+  allowHosts?: string[] | undefined;
   /** Hosts that are always refused. */
-  denyHosts?: string[];
+  denyHosts?: string[] | undefined;
   /** One upstream HTTP proxy behind the guard, and the hosts that are reached without it. */
-  proxy?: { url: string; bypass?: string | string[] };
+  proxy?: { url: string; bypass?: string | string[] | undefined } | undefined;
 }
 
 /** The address policy of one call. Every refusal is a `SearchwrightError` with `address_refused`. */

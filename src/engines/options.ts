@@ -5,9 +5,9 @@ import { webUrl } from "../core/urls.js";
 /** The options of `google()`, `bing()` and `duckduckgo()`. */
 export interface EngineOptions {
   /** Replaces every host of the engine, as for a mock or a mirror. It may have a path. Defaults to none. */
-  baseUrl?: string;
+  baseUrl?: string | undefined;
   /** Use the engine only when the others fail or cannot meet the deadline. Defaults to `false`. */
-  fallbackOnly?: boolean;
+  fallbackOnly?: boolean | undefined;
 }
 
 function isBaseUrl(text: string): boolean {

@@ -4,13 +4,13 @@ import { timerDuration, whole } from "../core/schemas.js";
 /** How fast each engine is asked. */
 export interface PacingOptions {
   /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
-  minGapMs?: number;
+  minGapMs?: number | undefined;
   /** Searches that may go at that gap before the refill rate applies. Default: 5. */
-  burst?: number;
+  burst?: number | undefined;
   /** After the burst, one more search every so often. Default: 20000. */
-  refillMs?: number;
+  refillMs?: number | undefined;
   /** The first rest after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
-  cooldownMs?: number;
+  cooldownMs?: number | undefined;
 }
 
 export type Pace = Required<PacingOptions>;

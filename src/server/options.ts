@@ -7,27 +7,27 @@ import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
 /** What both ready servers take. */
 export interface ServerOptions extends ToolOptions {
   /** Calls that may run or wait at once. Further ones are refused at once. Default: 100. */
-  maxQueue?: number;
+  maxQueue?: number | undefined;
   /** Gets a line for each call and each refusal, with no arguments or secrets. Default: none. */
-  logger?: Logger;
+  logger?: Logger | undefined;
 }
 
 /** The options of `serveHttp`. */
 export interface HttpServerOptions extends ServerOptions {
   /** The address to listen on. Any but a loopback address needs `token`. Default: 127.0.0.1. */
-  host?: string;
+  host?: string | undefined;
   /** 0 takes any free port. Default: 8765. */
-  port?: number;
+  port?: number | undefined;
   /** The bearer token that callers must give. Default: none. */
-  token?: string;
+  token?: string | undefined;
   /** Further names in the `Host` header: `name`, `name:port`, `*.domain`, or `*` for all. */
-  allowedHosts?: string[];
+  allowedHosts?: string[] | undefined;
   /** Where people reach this server, for `solve_url`. Default: where each caller reached it. */
-  publicUrl?: string;
+  publicUrl?: string | undefined;
   /** Default: 1048576. */
-  maxBodyBytes?: number;
+  maxBodyBytes?: number | undefined;
   /** How long `close` waits for the calls that are running. Default: 50000. */
-  drainMs?: number;
+  drainMs?: number | undefined;
 }
 
 const count = z.optional(whole(1));

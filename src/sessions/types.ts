@@ -3,26 +3,26 @@ import type { NetworkOptions } from "../core/guard.js";
 /** Options of `BrowserSessions`. */
 export interface BrowserSessionsOptions {
   /** Which addresses pages may reach. Default: public ones only. */
-  network?: NetworkOptions;
+  network?: NetworkOptions | undefined;
   /** The browser to run. Default: an installed Chrome, Edge or Chromium, else patchright's download. */
-  executablePath?: string;
+  executablePath?: string | undefined;
   /** More flags for the browser. A proxy goes in `network.proxy`. */
-  args?: string[];
+  args?: string[] | undefined;
   /** Passwords by exact hostname, for `login`. One under 6 characters is ignored, with a warning. */
-  secrets?: Record<string, string | undefined>;
+  secrets?: Record<string, string | undefined> | undefined;
   /** A session without a call for this long is closed. Default: 600000. */
-  idleTimeoutMs?: number;
+  idleTimeoutMs?: number | undefined;
   /** How many sessions may be open at once. Default: 5. */
-  maxSessions?: number;
+  maxSessions?: number | undefined;
   /** `false` refuses `evaluate`, and selectors in place of refs. Default: true. */
-  evaluate?: boolean;
+  evaluate?: boolean | undefined;
 }
 
 /** What every call takes. */
 export interface SessionCallOptions {
   /** Counted from the call's turn in its session. Default: 30000, and 10000 for `evaluate`. */
-  timeoutMs?: number;
-  signal?: AbortSignal;
+  timeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** A dialog that waits for `handleDialog`. */
@@ -56,9 +56,9 @@ export interface PageState {
 /** Options of `snapshot`. */
 export interface SnapshotOptions extends SessionCallOptions {
   /** The `nextOffset` of the part before. Default: 0. */
-  offset?: number;
+  offset?: number | undefined;
   /** Default: 20000. */
-  maxChars?: number;
+  maxChars?: number | undefined;
 }
 
 /** A page as lines of text and controls, such as `- button "Save" [ref=e3]`. */
@@ -71,7 +71,7 @@ export interface Snapshot extends PageState {
 /** Options of `find`. */
 export interface FindOptions extends SessionCallOptions {
   /** At most 100. Default: 30. */
-  maxResults?: number;
+  maxResults?: number | undefined;
 }
 
 /** The lines of the whole snapshot that match. */
@@ -82,18 +82,18 @@ export interface Matches extends PageState {
 
 /** Options of `click`. */
 export interface ClickOptions extends SessionCallOptions {
-  doubleClick?: boolean;
+  doubleClick?: boolean | undefined;
   /** Default: `left`. */
-  button?: "left" | "right" | "middle";
-  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[];
+  button?: "left" | "right" | "middle" | undefined;
+  modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[] | undefined;
 }
 
 /** Options of `type`. */
 export interface TypeOptions extends SessionCallOptions {
   /** Presses Enter afterwards. */
-  submit?: boolean;
+  submit?: boolean | undefined;
   /** Presses a key for each character, for pages that listen to keys. */
-  slowly?: boolean;
+  slowly?: boolean | undefined;
 }
 
 /** A field and its new value: text, an option's label or value, or whether it is checked. */
@@ -104,21 +104,21 @@ export interface FormField {
 
 /** What `waitFor` waits for. With neither text, it waits for `timeMs`. */
 export interface WaitOptions {
-  text?: string;
-  textGone?: string;
+  text?: string | undefined;
+  textGone?: string | undefined;
   /** With a text, the longest wait. Default: 30000. */
-  timeMs?: number;
-  signal?: AbortSignal;
+  timeMs?: number | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** Options of `screenshot`. */
 export interface ScreenshotOptions extends SessionCallOptions {
   /** Shows only this element. */
-  ref?: string;
+  ref?: string | undefined;
   /** Shows the page down to 8000 pixels, and not only the window. */
-  fullPage?: boolean;
+  fullPage?: boolean | undefined;
   /** Default: `png`. */
-  type?: "png" | "jpeg";
+  type?: "png" | "jpeg" | undefined;
 }
 
 /** A picture of the page. It is not redacted. */
@@ -181,11 +181,14 @@ export interface BrowserSession extends AsyncDisposable {
   pressKey(key: string, options?: SessionCallOptions): Promise<PageState>;
   /** Fills the page's one password field with its hostname's secret, if the page is https. Submits nothing. */
   login(options?: SessionCallOptions): Promise<PageState>;
-  handleDialog(accept: boolean, options?: SessionCallOptions & { promptText?: string }): Promise<PageState>;
+  handleDialog(
+    accept: boolean,
+    options?: SessionCallOptions & { promptText?: string | undefined },
+  ): Promise<PageState>;
   waitFor(options: WaitOptions): Promise<PageState>;
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
   /** Runs the source of a function or an expression among the page's globals. A function gets `ref`'s element. */
-  evaluate(source: string, options?: SessionCallOptions & { ref?: string }): Promise<Evaluation>;
+  evaluate(source: string, options?: SessionCallOptions & { ref?: string | undefined }): Promise<Evaluation>;
   tabs(options?: SessionCallOptions): Promise<TabInfo[]>;
   /** Opens a tab and makes it the active one. */
   newTab(url?: string | URL, options?: SessionCallOptions): Promise<PageState>;
@@ -193,10 +196,14 @@ export interface BrowserSession extends AsyncDisposable {
   /** Default: the active tab. The last tab is replaced by a blank one. */
   closeTab(index?: number, options?: SessionCallOptions): Promise<PageState>;
   /** The last 200 XHR and fetch GET and POST requests of all tabs. In `urlPattern`, `*` stands for anything. */
-  networkRequests(options?: SessionCallOptions & { urlPattern?: string }): Promise<NetworkEntry[]>;
+  networkRequests(
+    options?: SessionCallOptions & { urlPattern?: string | undefined },
+  ): Promise<NetworkEntry[]>;
   clearNetworkRequests(options?: SessionCallOptions): Promise<void>;
   /** Of the last 200 messages of all tabs, those of `level` or worse. Default: all. */
-  consoleMessages(options?: SessionCallOptions & { level?: ConsoleLevel }): Promise<ConsoleEntry[]>;
+  consoleMessages(
+    options?: SessionCallOptions & { level?: ConsoleLevel | undefined },
+  ): Promise<ConsoleEntry[]>;
   /** Forgets everything, within 5 s. Calls already made get 2 s to finish. */
   close(): Promise<void>;
 }

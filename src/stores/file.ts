@@ -20,9 +20,9 @@ export interface FileStoreOptions {
   /** The state folder, on a local disk. It is made on the first write. */
   dir: string;
   /** The most entries that the cache keeps. Default: 1000. */
-  maxCacheEntries?: number;
+  maxCacheEntries?: number | undefined;
   /** The most bytes that the cache keeps. Default: 64 MiB. */
-  maxCacheBytes?: number;
+  maxCacheBytes?: number | undefined;
 }
 
 const optionsSchema = z.strictObject({

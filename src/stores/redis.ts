@@ -22,11 +22,11 @@ const CONTENTION_TIMEOUTS = 5;
 /** The options of `redisStore`. */
 export interface RedisStoreOptions {
   /** Starts every key. Clients with the same prefix share one pace. Default: `"searchwright:"`. */
-  prefix?: string;
+  prefix?: string | undefined;
   /** How long to wait for an answer before failing with `store_unavailable`. Default: 2000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** The most entries that the cache keeps, each of up to 1 MiB. Default: 1000. */
-  maxCacheEntries?: number;
+  maxCacheEntries?: number | undefined;
 }
 
 const optionsSchema = z.strictObject({

@@ -25,11 +25,11 @@ export type MockMode =
 /** Narrows a mode. Other searches are answered as with `ok`. */
 export interface MockModeOptions {
   /** Only this page of results, from 1. Default: every page. */
-  page?: number;
+  page?: number | undefined;
   /** Only this many requests. Default: no limit. */
-  times?: number;
+  times?: number | undefined;
   /** How long `slow` and `wait_page` take. Default: 1000. */
-  delayMs?: number;
+  delayMs?: number | undefined;
 }
 
 /** One organic result that the mock serves. */
@@ -67,32 +67,38 @@ export interface MockRequest {
 /** The options of `startMockEngine`. */
 export interface MockEngineOptions {
   /** How many results each query has, or a function that makes them. Default: 120, at 10 a page. */
-  results?: number | ((query: string) => MockResult[]);
+  results?: number | ((query: string) => MockResult[]) | undefined;
   /** Picks the mode of each search request. Return nothing to leave it to `setMode`. */
-  decide?: (request: MockRequest) => MockMode | undefined;
-  google?: {
-    /** Default: `desktop`. */
-    layout?: "desktop" | "basic";
-    /**
-     * `goto` is an opaque token, `inline` the same with the URLs in the page's script data, and `url` is
-     * `/url?q=`. Default: `goto`, or `url` in the basic layout.
-     */
-    links?: "goto" | "inline" | "url" | "direct";
-    /** Opaque links of one page that redirect at once; the others are held. Default: all. */
-    holdAfter?: number;
-    /** Opaque links of one page that are answered; the others get HTTP 429. Default: all. */
-    pushbackAfter?: number;
-  };
-  duckduckgo?: {
-    /** How long after its page the JS site's results arrive. Default: 50. */
-    lateMs?: number;
-  };
-  challenge?: {
-    /** What a person must do before the checkbox counts; see `MOCK_CHALLENGE`. Default: `click`, nothing. */
-    task?: "click" | "type" | "drag";
-    /** Whether a solve outlives the browser's session. Default: `persistent`. */
-    cookie?: "persistent" | "session";
-  };
+  decide?: ((request: MockRequest) => MockMode | undefined) | undefined;
+  google?:
+    | {
+        /** Default: `desktop`. */
+        layout?: "desktop" | "basic" | undefined;
+        /**
+         * `goto` is an opaque token, `inline` the same with the URLs in the page's script data, and `url` is
+         * `/url?q=`. Default: `goto`, or `url` in the basic layout.
+         */
+        links?: "goto" | "inline" | "url" | "direct" | undefined;
+        /** Opaque links of one page that redirect at once; the others are held. Default: all. */
+        holdAfter?: number | undefined;
+        /** Opaque links of one page that are answered; the others get HTTP 429. Default: all. */
+        pushbackAfter?: number | undefined;
+      }
+    | undefined;
+  duckduckgo?:
+    | {
+        /** How long after its page the JS site's results arrive. Default: 50. */
+        lateMs?: number | undefined;
+      }
+    | undefined;
+  challenge?:
+    | {
+        /** What a person must do before the checkbox counts; see `MOCK_CHALLENGE`. Default: `click`, nothing. */
+        task?: "click" | "type" | "drag" | undefined;
+        /** Whether a solve outlives the browser's session. Default: `persistent`. */
+        cookie?: "persistent" | "session" | undefined;
+      }
+    | undefined;
 }
 
 /** A running mock. */

@@ -16,15 +16,15 @@ export interface ToolOptions {
    * Tool sets (`search`, `web-search`, `browser`) and single tools (`fetch`). `search` is the whole set, unless
    * another tool of that set is named too; `search/search` is that tool alone. Default: `["search"]`.
    */
-  tools?: readonly string[];
+  tools?: readonly string[] | undefined;
   /** Put before every tool's name, such as `web_`. Default: none. */
-  prefix?: string;
+  prefix?: string | undefined;
   /** Makes failures of the `search` set also set MCP's `isError`. Default: false. */
-  isError?: boolean;
+  isError?: boolean | undefined;
   /** Every call answers within this time, with what it has by then. Default: 50000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** What the `browser` tools run on. Its passwords are redacted from every tool's answers. Closing it is up to you. */
-  sessions?: BrowserSessions;
+  sessions?: BrowserSessions | undefined;
 }
 
 /** The rules of `ToolOptions`, for the options that extend them. */

@@ -1,4 +1,11 @@
-import { SearchClient, type SearchClientOptions, SearchwrightError, stealth } from "searchwright";
+import {
+  handOff,
+  http,
+  SearchClient,
+  type SearchClientOptions,
+  SearchwrightError,
+  stealth,
+} from "searchwright";
 import { describe, expect, test, vi } from "vitest";
 import { COOLDOWNS_ONLY, codesOf, mockAndClient, triesOf, urlsOf } from "../support/client.js";
 import { closing, failure, LOOPBACK, serve, tempDir } from "../support/resources.js";
@@ -301,4 +308,20 @@ test("engines that fail alike are each named, and their advice is given once", a
   expect(message).toMatch(/^google .* duckduckgo .* bing /);
   expect(message.match(/doctor --live/g)).toHaveLength(1);
   expect(attempts.filter((attempt) => attempt.message?.includes("doctor --live"))).toHaveLength(3);
+});
+
+test("an option that is undefined keeps its default, at any depth", async () => {
+  const { web } = await mockAndClient({
+    drivers: [http({ userAgent: undefined, acceptLanguage: undefined })],
+    captcha: handOff({ port: undefined, waitMs: undefined }),
+    pacing: { burst: undefined },
+    cache: { ttlMs: undefined },
+    logger: { debug: undefined, info: undefined, warn: undefined },
+  });
+  const freshness = { from: "2024-01-01", to: undefined };
+  const options = { engine: "bing", freshness, language: undefined, limit: undefined };
+  expect((await web.search("raft", options)).results).toHaveLength(10);
+  expect((await web.search("raft", { engine: "bing", freshness: { from: freshness.from } })).cached).toBe(
+    true,
+  );
 });

@@ -6,9 +6,9 @@ import type { HttpSession } from "./session.js";
 /** The options of `http`. */
 export interface HttpOptions {
   /** The `User-Agent` header. Default: that of a desktop Firefox. */
-  userAgent?: string;
+  userAgent?: string | undefined;
   /** The `Accept-Language` header. Default: `en-US,en;q=0.5`. */
-  acceptLanguage?: string;
+  acceptLanguage?: string | undefined;
 }
 
 const headerValue = z.optional(

@@ -11,9 +11,9 @@ import { RelayTab } from "./tab.js";
 /** The options of `relay`. The extension's options page must have the same address. */
 export interface RelayOptions {
   /** Where the relay listens, which must be on loopback. Default: `http://127.0.0.1:15552`. */
-  url?: string;
+  url?: string | undefined;
   /** Replaces the port of `url`. Default: 15552. */
-  port?: number;
+  port?: number | undefined;
 }
 
 /** The extension looks for the relay every second, and a call without it has to fail within five. */

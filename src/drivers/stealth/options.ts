@@ -7,22 +7,22 @@ export interface StealthOptions {
    * The browser profile's folder. While another process uses it, calls fail with `profile_in_use`.
    * Default: `profiles/default` in the client's `stateDir`, or a sibling of it while that is busy.
    */
-  profileDir?: string;
+  profileDir?: string | undefined;
   /** The browser to run. Default: an installed Chrome, Edge or Chromium, else patchright's download. */
-  executablePath?: string;
+  executablePath?: string | undefined;
   /** `visible` shows the browser's window all the time. Default: `hidden`. */
-  display?: "hidden" | "visible";
+  display?: "hidden" | "visible" | undefined;
   /** `rebrowser` needs the `rebrowser-playwright` package. Default: `patchright`. */
-  backend?: "patchright" | "rebrowser";
+  backend?: "patchright" | "rebrowser" | undefined;
   /** More flags for the browser, such as `--accept-lang=de-DE,de`. A proxy goes in the client's `network.proxy`. */
-  args?: string[];
+  args?: string[] | undefined;
   /** How long the browser stays warm after its last call. Default: 60000. */
-  idleMs?: number;
+  idleMs?: number | undefined;
   /**
    * Use the browser at this DevTools address (`http`, `https`, `ws` or `wss`) and start none. Its traffic does
    * not pass the guard's proxy, so only part of it is checked: see docs/browser.md.
    */
-  cdpUrl?: string;
+  cdpUrl?: string | undefined;
 }
 
 /** Flags that would take the browser past the address guard, or away from its profile. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync, renameSync, statSync } from "node:fs";
 import type { StoreContext } from "../core/store.js";
 import { codeOf, remove } from "./file-system.js";
@@ -19,7 +19,7 @@ interface Entry {
 
 /** A name that is safe on every file system, and distinct even where case is not. */
 export function hashOf(key: string): string {
-  return createHash("sha256").update(key, "utf16le").digest("hex").slice(0, 32);
+  return hash("sha256", Buffer.from(key, "utf16le")).slice(0, 32);
 }
 
 export function formatEntry(value: string, now: number, ttlMs: number): string {

@@ -49,11 +49,23 @@ const fromProc = (file: string, read: (text: string) => number) =>
   );
 const cpuTicks = () =>
   fromProc("stat", (text) => sum(text.replace(/.*\) /, "").split(" ").slice(11, 13).map(Number)));
+/** The inodes of the server's sockets. */
 const sockets = () =>
-  readdirSync(`/proc/${server.pid}/fd`).filter((fd) =>
-    readlinkSync(`/proc/${server.pid}/fd/${fd}`).startsWith("socket:"),
-  ).length;
+  readdirSync(`/proc/${server.pid}/fd`).flatMap(
+    (fd) => /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${server.pid}/fd/${fd}`))?.[1] ?? [],
+  );
 const socketsAtStart = sockets();
+
+/** A socket's row in the kernel's tables, which gives its kind, its ports in hex and its state. */
+function describeSocket(inode: string) {
+  const rows = ["tcp", "tcp6", "udp", "unix"].flatMap((table) =>
+    readFileSync(`/proc/${server.pid}/net/${table}`, "utf8")
+      .split("\n")
+      .filter((row) => row.split(/\s+/).includes(inode))
+      .map((row) => `${table} ${row.trim()}`),
+  );
+  return rows[0] ?? `closed by its peer, inode ${inode}`;
+}
 
 /** What the server holds once the calls so far have ended and their tabs have been cleared. */
 async function footprint() {
@@ -167,11 +179,13 @@ await Promise.all(clients.map((client) => client.close()));
 await sleep(75_000);
 const left = {
   processes: pids().length - 1,
-  sockets: sockets() - socketsAtStart,
+  sockets: sockets()
+    .filter((inode) => !socketsAtStart.includes(inode))
+    .map(describeSocket),
   files: readdirSync(tempDir),
 };
 console.log("Left after 75 s idle:", left);
-assert.deepEqual(left, { processes: 0, sockets: 0, files: [] });
+assert.deepEqual(left, { processes: 0, sockets: [], files: [] });
 server.kill("SIGTERM");
 assert.deepEqual(await once(server, "exit"), [0, null]);
 await mock.close();

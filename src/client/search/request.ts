@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { show } from "../../core/check.js";
 import type { Driver } from "../../core/driver.js";
 import type { QueryFilters, SearchEngine } from "../../core/engine.js";
@@ -57,7 +57,7 @@ export function searchRequest(setup: Setup, text: unknown, options: SearchOption
     merged,
     driver,
     cache: options.cache !== false,
-    key: createHash("sha256").update(JSON.stringify(identity)).digest("hex"),
+    key: hash("sha256", JSON.stringify(identity)),
   };
 }
 

@@ -30,4 +30,9 @@ const WEB_TOOLBAR = [
 /** With this on, every page gets a new frame host, which adds about a fifth to a load. Pages cannot tell. */
 const FRESH_FRAMES = "RenderDocument";
 
-export const DISABLED_FEATURES = `--disable-features=${[...OFF_FOR_BACKEND, ...WEB_TOOLBAR, FRESH_FRAMES].join()}`;
+/** It describes the forms of every page that is read to Google, and goes on trying while the browser is idle. */
+const FORM_REPORTS = "AutofillServerCommunication";
+
+const OFF = [...OFF_FOR_BACKEND, ...WEB_TOOLBAR, FRESH_FRAMES, FORM_REPORTS];
+
+export const DISABLED_FEATURES = `--disable-features=${OFF.join()}`;

@@ -163,3 +163,19 @@ it.each(["search", "fetch"] as const)(
     expect(next.paths).not.toContain("/stale");
   },
 );
+
+it("does not describe a page's forms to the browser's maker", async () => {
+  const fields = ["name", "email", "address"].map((name) => `<input name="${name}">`);
+  const server = await site({ "/": `<form>${fields.join("")}<input type="password" name="secret"></form>` });
+  const { check, connect, fetch } = guardFor(server);
+  const asked: string[] = [];
+  const recording = (url: string) => {
+    asked.push(url);
+    return check(url);
+  };
+  const tab = await open({ key: "recording", check: recording, connect, fetch });
+  await tab.navigate(server.url, NEVER);
+  await sleep(3000);
+  expect(asked).toContain(`${server.url}/`);
+  expect(asked.filter((url) => url.includes("autofill"))).toEqual([]);
+});

@@ -2,8 +2,8 @@
 // `npm run bench -- speed --warm --cold` runs only those parts.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { chromium } from "patchright";
 import { SearchClient, type SearchClientOptions } from "searchwright";
+import { loadBackend } from "../../src/browser/backend.js";
 import { estimateTokens } from "../../src/content/budget/tokens.js";
 import { SCORING } from "../corpus/extraction-scores.js";
 import { readSet } from "../corpus/extraction-sets.js";
@@ -18,6 +18,7 @@ import {
   startPlaywrightMcp,
 } from "./support/servers.js";
 
+const chromium = await loadBackend("patchright");
 const HTML = { "content-type": "text/html; charset=utf-8" };
 // Away from its own site, an engine's page would reload itself or leave.
 const NO_SCRIPTS = { "content-security-policy": "script-src 'none'" };
@@ -127,7 +128,7 @@ const PARTS = {
       assert.match(answers, /\[ref=/);
       tokens[1] += estimateTokens(answers);
     };
-    const rounds = articles.length;
+    const rounds = articles.length * 3;
     report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.6);
     report(
       "Its size",
@@ -144,7 +145,8 @@ const PARTS = {
         if (request.url !== "/") response.writeHead(404).end();
         else setTimeout(() => response.writeHead(200, HTML).end(html), 300);
       });
-    const sites = await Promise.all(articles.slice(0, 5).map(({ html }) => slow(html)));
+    const allSites = await Promise.all(articles.map(({ html }) => slow(html)));
+    let sites: string[] = [];
     const page = pick(
       serps.filter(({ engine }) => engine === "duckduckgo"),
       0,
@@ -166,11 +168,14 @@ const PARTS = {
       for (const { url } of (await web.search(page.query, { limit: 5 })).results)
         assert.ok((await web.fetch(url)).content);
     };
-    report(
-      "searchAndFetch, against a search and five fetches in turn",
-      await inTurns([together, inTurn], { rounds: 7 }),
-      0.5,
-    );
+    for (let first = 0; first + 5 <= allSites.length; first += 5) {
+      sites = allSites.slice(first, first + 5);
+      report(
+        `searchAndFetch of articles ${first + 1}–${first + 5}, against a search and five fetches in turn`,
+        await inTurns([together, inTurn], { rounds: 7 }),
+        0.5,
+      );
+    }
   },
 
   async start() {

@@ -65,8 +65,8 @@ export interface ReadOptions extends Abortable {
   /** A driver that computes styles puts `data-searchwright-hidden` on what people cannot see. */
   markHidden?: boolean;
   /**
-   * With `markHidden`, such a driver may leave out style sheets, and cut each script other than JSON-LD to its
-   * first 5,000 characters.
+   * With `markHidden`, such a driver may cut each script other than JSON-LD to its first 5,000 characters and,
+   * if it marks anything, leave out style sheets.
    */
   omitCode?: boolean;
 }

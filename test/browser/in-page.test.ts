@@ -1,7 +1,8 @@
 import { load } from "cheerio";
-import { stealth } from "searchwright";
+import { SearchClient, stealth } from "searchwright";
 import { beforeEach, describe, expect, it } from "vitest";
-import { NEVER, sharedDriver } from "../support/driver-contract.js";
+import { NEVER, sharedDriver, site } from "../support/driver-contract.js";
+import { closing, LOOPBACK, tempDir } from "../support/resources.js";
 
 const { visit } = sharedDriver(() => stealth());
 
@@ -120,11 +121,22 @@ describe("code in a marked page", () => {
     const long = "x".repeat(6000);
     const { tab, html } =
       await marked(`<style>p { color: red }</style><script>/* start ${long} end */</script>
-      <script type="application/ld+json">{"name":"${long}"}</script><p>Text</p>`);
+      <script type="application/ld+json">{"name":"${long}"}</script><p>Text</p><div hidden>Secret</div>`);
     expect(html).toMatch(/color: red.* end /);
     const $ = load((await tab.read({ ...NEVER, markHidden: true, omitCode: true })).html);
     const texts = $("style, script, p").map((_, element) => $(element).text());
     expect(texts.get()).toEqual(["", `/* start ${long}`.slice(0, 5000), `{"name":"${long}"}`, "Text"]);
+  });
+
+  it("still decides what is fetched of a page in which nothing is marked", async () => {
+    const { url } = await site({
+      "/": `<!doctype html><style>body { background: #111; color: #ccc }</style>
+        <style>.hidden.open { display: block } .fade { opacity: 0 }</style>
+        <p style="color:#fff">White on black.</p><p class="hidden open">Opened.</p><p class="fade">Secret</p>`,
+    });
+    const network = { ...LOOPBACK, allowPrivate: true };
+    const web = closing(new SearchClient({ stateDir: tempDir(), network }));
+    expect((await web.fetch(url)).content).toBe("White on black.\n\nOpened.");
   });
 });
 

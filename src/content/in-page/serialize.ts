@@ -2,7 +2,10 @@
 export interface SerializeOptions {
   /** The attribute to put on what people cannot see. Without it the HTML is the browser's own. */
   hiddenAttribute?: string;
-  /** With `hiddenAttribute`, leaves out style sheets and most of long scripts, often most of a page's bytes. */
+  /**
+   * With `hiddenAttribute`, leaves out what is often most of a page's bytes: most of long scripts and, if anything
+   * is marked, style sheets. Extraction judges a page that has no marks by its style sheets.
+   */
   omitCode?: boolean;
   /** The most characters to give. */
   maxLength: number;
@@ -238,13 +241,19 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
   /** The text of an element whose text is not escaped. A script can put the element's own end tag there. */
   const rawText = (element: Element, children: Node[]): string => {
     const name = nameOf(element);
-    if (omitCode && name === "style") return "";
     const text = children.map((child) => (isText(child) ? child.data : "")).join("");
     const isCut = omitCode && name === "script" && !attribute(element, "type").includes("ld+json");
     return (isCut ? text.slice(0, SCRIPT_START) : text).replace(RegExp(`<(?=/${name})`, "gi"), "<\\");
   };
 
   let html = doctype;
+  let isMarked = false;
+  const mark = (): string => {
+    isMarked = true;
+    return ` ${hiddenAttribute}=""`;
+  };
+  /** The style sheets that are held back, each with its place in `html`. */
+  const sheets: [number, () => string][] = [];
   // A stack, because a page can nest deeper than a function can recurse. A string is an end tag.
   const stack: (string | [Node, Scope])[] = [[root, {}]];
   for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
@@ -256,7 +265,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
     const [node, scope] = next;
     if (isText(node)) {
       const text = escapeText(node.data);
-      html += scope.textHidden && /\S/.test(text) ? `<span ${hiddenAttribute}="">${text}</span>` : text;
+      html += scope.textHidden && /\S/.test(text) ? `<span${mark()}>${text}</span>` : text;
     }
     if (!isElement(node)) continue;
     const isFramed = documentOf(node) !== document;
@@ -286,7 +295,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
       const text = isLink ? new URL(value, node.baseURI).href : value;
       if (key !== hiddenAttribute) html += ` ${key}="${escapeText(text)}"`;
     }
-    html += inner === "hidden" ? ` ${hiddenAttribute}="">` : ">";
+    html += inner === "hidden" ? `${mark()}>` : ">";
     if (VOID.test(name)) continue;
     // A parser drops the first line break of these.
     if (/^(pre|textarea)$/.test(name) && children[0]?.nodeValue?.startsWith("\n")) html += "\n";
@@ -294,8 +303,13 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
     if (body && judge(node, [], scope) !== "hidden") stack.push([body, {}]);
     stack.push(`</${name}>`);
     const childScope = inner === "hidden" ? { unchecked: true } : inner;
-    if (isRaw) html += rawText(node, children);
-    else for (const child of children.reverse()) stack.push([child, childScope]);
+    if (!isRaw) for (const child of children.reverse()) stack.push([child, childScope]);
+    else if (omitCode && name === "style") sheets.push([html.length, () => rawText(node, children)]);
+    else html += rawText(node, children);
+  }
+  if (!isMarked) {
+    const parts = sheets.map(([at, text], index) => html.slice(sheets[index - 1]?.[0], at) + text());
+    html = parts.join("") + html.slice(sheets.at(-1)?.[0]);
   }
   return html.length > maxLength ? { url } : { url, html };
 }

@@ -40,9 +40,13 @@ test("install uses the browser that a variable or the config names", async () =>
   }
 });
 
-test("a named browser that is missing is a failure, though another is there", async () => {
-  const { code, json } = await runCli(["install", "--executable-path", join(tempDir(), "none")]);
-  expect([code, json.error.message]).toEqual([1, expect.stringContaining("not a program")]);
+test.each([
+  ["SEARCHWRIGHT_EXECUTABLE_PATH", /not\s+a\s+program/],
+  ["SEARCHWRIGHT_CONFIG", /settings were not used/],
+])("install warns, and succeeds, when %s names a file that is not there yet", async (variable, warning) => {
+  const { code, json, stderr } = await runCli(["install"], { env: { [variable]: join(tempDir(), "none") } });
+  expect([code, json.alreadyInstalled]).toEqual([0, true]);
+  expect(stderr).toMatch(warning);
 });
 
 test("the named browser may be the one that install is about to bring", async () => {

@@ -3,9 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { findBrowser } from "../../browser/find.js";
-import { check } from "../../core/check.js";
-import { SearchwrightError } from "../../core/errors.js";
-import { stealthSchema } from "../../drivers/stealth/options.js";
+import { messageOf, SearchwrightError } from "../../core/errors.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG } from "../command.js";
 
 export const command: Command = {
@@ -13,15 +11,21 @@ export const command: Command = {
   summary: "Install a browser, unless Chrome, Edge or Chromium is there",
   flags: { quiet: { help: "Say nothing if a browser is there" }, ...JSON_FLAG },
   settings: ["client"],
+  // An image is often built before its config file, or the browser that it names, is there.
+  diagnoses: true,
   async run(invocation) {
-    const { stealth, configFile } = invocation.settings;
-    const { executablePath: named } = check(stealthSchema, stealth, configFile ?? "install");
-    const found = await installedBrowser(named);
+    const { settings, settingsProblem, output } = invocation;
+    if (settingsProblem) output.warn(`The settings were not used. ${settingsProblem}`);
+    const { executablePath: given } = settings.stealth;
+    const named = typeof given === "string" ? given : undefined;
+    const found = (await installedBrowser(named)) ?? (await installedBrowser());
+    if (!found) await install(invocation);
+    const executablePath = await findBrowser(named).catch((error: unknown) => {
+      output.warn(messageOf(error));
+      return findBrowser();
+    });
     if (found && invocation.flags.quiet) return EXIT.ok;
-    // A named browser that is missing may be the one that gets installed. If it is not, that is the failure.
-    if (!found && !(await installedBrowser())) await install(invocation);
-    const executablePath = found ?? (await findBrowser(named));
-    invocation.output.answer({ executablePath, alreadyInstalled: Boolean(found) }, (layout) => [
+    output.answer({ executablePath, alreadyInstalled: Boolean(found) }, (layout) => [
       layout.paragraph(found ? `Nothing to install: using ${found}` : `Installed ${executablePath}`),
     ]);
     return EXIT.ok;

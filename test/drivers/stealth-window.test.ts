@@ -21,7 +21,10 @@ import { NEVER, reply, site } from "../support/driver-contract.js";
 import { closing, failure, tempDir } from "../support/resources.js";
 
 const BOTH = "lasting=1 session=1";
-const OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
+const OFFLINE = [
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  "--no-proxy-server",
+];
 const html = async (tab: Tab) => (await tab.read(NEVER)).html;
 const isHidden = (pid: number) => processesOf(pid)[0]?.command.includes("--ozone-platform=headless");
 
@@ -211,13 +214,19 @@ describe("cdpUrl", () => {
     const server = await cookieSite({
       "/away": reply(302, { location: denied.url }),
       "/pry": `<script src="${denied.url}"></script>`,
+      "/framing": `<iframe></iframe><script>frames[0].location = "//localhost:" + location.port + "/framed"</script>`,
+      "/framed": `<script>fetch("/ran")</script>`,
     });
     const { cdpUrl, tabs } = await remoteBrowser();
     await expect.poll(tabs, PATIENCE).toHaveLength(1);
-    const { driver, load, stateDir } = ownDriver(server, { cdpUrl });
+    const { driver, open, load, stateDir } = ownDriver(server, { cdpUrl });
     await load("/set");
     expect(await load("/echo")).toContain(BOTH);
     await load("/pry");
+    const framing = await open("search");
+    await framing.navigate(`${server.url}/framing`, NEVER);
+    await expect.poll(() => server.paths, PATIENCE).toContain("/ran");
+    await framing.close();
     expect(await failure(load("/away"))).toMatchObject({ code: "address_refused" });
     expect(denied.paths).toEqual([]);
     await driver.close();

@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { stealth, type Tab, type ViewFrame } from "searchwright";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { sleep } from "../../src/core/time.js";
 import { PATIENCE } from "../browser/support.js";
 import { selfSigned } from "../network/certificate.js";
 import { guardFor, HTML, NEVER, reply, sharedDriver, site } from "../support/driver-contract.js";
@@ -408,4 +409,34 @@ it("keeps a Location that was sent in UTF-8, when a link is requested from anoth
   const { tab, url, port } = await visit({ "/": "<p>Results</p>", "/goto": reply(302, { location }) });
   await tab.navigate(url, NEVER);
   expect((await tab.request?.(`http://localhost:${port}/goto`, NEVER))?.location).toBe("/gr%C3%B6%C3%9Fe");
+});
+
+describe("a fetched page's side requests", () => {
+  const script = (code: string) => reply(200, { "content-type": "text/javascript" }, code);
+
+  it("are not sent when its content is there, but its modules are", async () => {
+    const { tab, url, paths } = await visit({
+      "/": `<link rel="manifest" href="/manifest"><link rel="icon" href="/icon">
+        <link rel="modulepreload" href="/module"><link rel="preload" as="script" href="/script"><main></main>
+        <script src="/script"></script><script type="module">import "/module"</script>`,
+      "/script": script(`text = "${ARTICLE}"`),
+      "/module": script(`document.querySelector("main").append(text)`),
+    });
+    await tab.navigate(url, NEVER);
+    await tab.settle?.({ ...NEVER, timeoutMs: 20_000 });
+    expect(await html(tab)).toContain(ARTICLE);
+    await sleep(300);
+    expect(paths.toSorted()).toEqual(["/", "/module", "/script"]);
+  });
+
+  it("are sent when a worker has to bring its content", async () => {
+    const { tab, url } = await visit({
+      "/": `<main></main><script>
+        new Worker("/worker").onmessage = ({ data }) => document.querySelector("main").append(data)</script>`,
+      "/worker": script(`postMessage("${ARTICLE}")`),
+    });
+    await tab.navigate(url, NEVER);
+    await tab.settle?.({ ...NEVER, timeoutMs: 20_000 });
+    expect(await html(tab)).toContain(ARTICLE);
+  });
 });

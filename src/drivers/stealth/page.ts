@@ -4,6 +4,7 @@ import { browserLost, type ProfileBrowser } from "../../browser/launch.js";
 import { ignore, within } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
 import { callInPage } from "../../content/in-page.js";
+import type { OpenOptions } from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { abortable, linkedController } from "../../core/time.js";
@@ -16,6 +17,7 @@ import type { Traffic } from "./traffic.js";
 /** The call that has a page, and gets its requests and events. */
 export interface Occupant {
   readonly guard: AddressGuard;
+  readonly purpose: OpenOptions["purpose"];
   readonly frame: MainFrame;
   readonly traffic: Traffic;
   handle(request: PausedRequest): void;
@@ -110,9 +112,11 @@ export class BrowserPage implements Claimant {
       if (id !== this.id) return;
       this.#world = undefined;
       this.#frames.clear();
-      tell(id, ({ frame, traffic }) => {
+      tell(id, ({ frame, traffic, purpose }) => {
         traffic.onNewPage();
         frame.onCommit(loaderId, url + urlFragment);
+        // Once the page is parsed, each round trip has to wait behind its drawing.
+        if (purpose === "fetch") this.#enterWorld().catch(ignore);
       });
     });
     session.on("Page.domContentEventFired", () => tell(this.id, ({ frame }) => frame.onParsed()));
@@ -207,10 +211,7 @@ export class BrowserPage implements Claimant {
 
   /** Runs a self-contained function in a world that the page cannot see. Rejects if the page is left meanwhile. */
   async evaluate<A, R>(run: (argument: A) => R, argument: A): Promise<Awaited<R>> {
-    this.#world ??= this.session
-      .send("Page.createIsolatedWorld", { frameId: this.id })
-      .then((world) => world.executionContextId);
-    const reply = await this.#world
+    const reply = await this.#enterWorld()
       .then((contextId) =>
         this.session.send("Runtime.evaluate", {
           expression: callInPage(run, argument),
@@ -230,6 +231,14 @@ export class BrowserPage implements Claimant {
       "unrecognized_page",
       `The page could not be worked on: ${reason.slice(0, 300)}`,
     );
+  }
+
+  /** The id of our world in the present page, which is made on first use. */
+  #enterWorld(): Promise<number> {
+    this.#world ??= this.session
+      .send("Page.createIsolatedWorld", { frameId: this.id })
+      .then((world) => world.executionContextId);
+    return this.#world;
   }
 
   /** Whether the page's scripts leave it time to answer. */

@@ -1,7 +1,8 @@
 import type { AddressGuard } from "../../core/guard.js";
 import type { PausedRequest } from "./paused.js";
 
-const DECORATION = new Set(["Image", "Media", "Font"]);
+/** Nothing of these holds up a parser. "Other" is icons, manifests and workers. */
+const DECORATION = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
 const BLOCKING = new Set(["Script", "Stylesheet"]);
 const MAX_DEFERRED = 1000;
 
@@ -14,7 +15,7 @@ export class Traffic {
   /** The scripts and stylesheets of which nothing has come yet, by id. */
   readonly #unanswered = new Map<string, { url: string; since: number }>();
   readonly #banned = new Set<string>();
-  /** Pictures, media and fonts that wait, unsent, in case a person or the page turns out to need them. */
+  /** Decoration that waits, unsent, in case a person or the page turns out to need it. */
   #deferred?: PausedRequest[];
   /** Bytes received for the present page, after decompression. */
   bytes = 0;
@@ -26,7 +27,11 @@ export class Traffic {
 
   handle(request: PausedRequest): void {
     if (this.#banned.has(withoutQuery(request.url))) return void request.drop();
-    if (this.#deferred && DECORATION.has(request.event.resourceType)) {
+    const {
+      resourceType,
+      request: { method },
+    } = request.event;
+    if (this.#deferred && method === "GET" && DECORATION.has(resourceType)) {
       if (this.#deferred.length < MAX_DEFERRED) this.#deferred.push(request);
       else request.drop();
       return;

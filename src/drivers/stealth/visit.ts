@@ -1,6 +1,12 @@
 import { ignore, within } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
-import { aimAtControl, probeContent, serializePage, settlePage } from "../../content/in-page.js";
+import {
+  aimAtControl,
+  type ContentProbe,
+  probeContent,
+  serializePage,
+  settlePage,
+} from "../../content/in-page.js";
 import { tooLarge } from "../../content/media.js";
 import type { Navigation, OpenOptions, ReadOptions } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
@@ -22,11 +28,13 @@ const PRESS_FETCHING_MS = 3000;
 const STYLESHEET_MS = 3000;
 /** How long a fetched page may be held up by a script or stylesheet whose server says nothing. */
 const STALL_MS = 8000;
+const FRESH_LOOK_MS = 5;
 
 /** One call's use of one page. Its operations end only with their signal, which the tab ties to the page's loss. */
 export class Visit implements Occupant {
   readonly #links: LinkRequests;
   readonly #waiters = new Set<() => void>();
+  #lastLook?: { probe: ContentProbe | undefined; at: number };
   readonly page: BrowserPage;
   readonly purpose: OpenOptions["purpose"];
   readonly guard: AddressGuard;
@@ -120,6 +128,7 @@ export class Visit implements Occupant {
   async #followRefreshes(signal: AbortSignal): Promise<void> {
     for (let from: string | undefined; ; ) {
       const probe = await this.#inPage(probeContent, undefined, signal);
+      this.#lastLook = { probe, at: performance.now() };
       // A page that refreshes to itself would do so for ever.
       if (from && from === this.frame.content?.url) return;
       from = this.frame.content?.url;
@@ -150,7 +159,7 @@ export class Visit implements Occupant {
     const { traffic } = this;
     await settlePage(
       {
-        probe: () => this.#inPage(probeContent, undefined, signal),
+        probe: () => this.#probe(signal),
         isFetching: () => traffic.awaits("XHR", "Fetch", "Script"),
         // Some pages draw on `load`, which waits for their pictures.
         onWait: () => traffic.loadEverything(),
@@ -158,6 +167,14 @@ export class Visit implements Occupant {
       timeoutMs,
       signal,
     );
+  }
+
+  /** `navigate` ends with a look at the page, which serves a `settle` that follows at once. */
+  async #probe(signal: AbortSignal): Promise<ContentProbe | undefined> {
+    const look = this.#lastLook;
+    this.#lastLook = undefined;
+    const isFresh = look && performance.now() - look.at < FRESH_LOOK_MS && this.frame.isSettled;
+    return isFresh ? look.probe : this.#inPage(probeContent, undefined, signal);
   }
 
   async press(selector: string, signal: AbortSignal): Promise<boolean> {

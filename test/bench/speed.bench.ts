@@ -113,20 +113,26 @@ const PARTS = {
     const tokens = [0, 0];
     const urlOf = (round: number) => `${origin}/${pick(articles, round).id}/`;
     const read = async (round: number) => {
+      const began = performance.now();
       const answer = await ours.call("fetch", { url: urlOf(round) });
+      const ms = performance.now() - began;
       const { overlap, expected } = SCORING.pages.match(
         JSON.parse(answer).text,
         pick(articles, round).content,
       );
       assert.ok(overlap > expected / 2, urlOf(round));
       tokens[0] += estimateTokens(answer);
+      return ms;
     };
     const snapshot = async (round: number) => {
+      const began = performance.now();
       const answers =
         (await theirs.call("browser_navigate", { url: urlOf(round) })) +
         (await theirs.call("browser_snapshot"));
+      const ms = performance.now() - began;
       assert.match(answers, /\[ref=/);
       tokens[1] += estimateTokens(answers);
+      return ms;
     };
     const rounds = articles.length * 3;
     report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.6);

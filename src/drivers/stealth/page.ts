@@ -42,6 +42,7 @@ export class BrowserPage implements Claimant {
   /** The key of the guard whose block list the page has. */
   #blockingKey?: string;
   #world?: Promise<number>;
+  #freedAtUses = 0;
   /** The backend's own handle, of which `hushPatchright` leaves only a part working. */
   readonly native: Page;
   readonly session: CDPSession;
@@ -258,6 +259,13 @@ export class BrowserPage implements Claimant {
       await session.send("Page.resetNavigationHistory");
     };
     return this.#answers(steps());
+  }
+
+  /** Collects the garbage of the pages that it has had since the last time. */
+  freeMemory(): void {
+    if (this.#freedAtUses === this.uses) return;
+    this.#freedAtUses = this.uses;
+    this.session.send("HeapProfiler.collectGarbage").catch(ignore);
   }
 
   async #answers(command: Promise<unknown>): Promise<boolean> {

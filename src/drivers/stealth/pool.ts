@@ -15,6 +15,8 @@ const MAX_USES = 25;
 const MAX_BLANK = 5;
 /** How long a results page goes on loading after its call, as it would for a person. */
 const LINGER_MS = 1500;
+/** After this long without a call, blank tabs free what their pages left. V8 would take up to half a minute. */
+const REST_MS = 1500;
 
 /** The tabs of one running browser. A tab passes from one guard to another only through a blank page. */
 export class PagePool {
@@ -28,6 +30,7 @@ export class PagePool {
   readonly #clearing = new Map<Promise<void>, string | undefined>();
   /** Sees the whole browser, where the backend has such a session and the browser is ours alone. */
   #overseer?: CDPSession;
+  #restTimer?: NodeJS.Timeout;
   #isClosed = false;
   readonly browser: ProfileBrowser;
   readonly mode: BrowserMode;
@@ -53,6 +56,7 @@ export class PagePool {
 
   /** A tab for a call, which has to `give` it back. */
   async take({ guard, purpose }: Pick<OpenOptions, "guard" | "purpose">): Promise<BrowserPage> {
+    clearTimeout(this.#restTimer);
     for (const page of this.#lingering.keys()) if (page.guard?.key !== guard.key) this.#clear(page);
     await Promise.all([...this.#clearing].flatMap(([done, key]) => (key === guard.key ? [] : [done])));
     for (;;) {
@@ -89,6 +93,10 @@ export class PagePool {
       else await this.#discard(page);
     });
     this.#track(cleared, key);
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => {
+      for (const blank of this.#blank) blank.freeMemory();
+    }, REST_MS).unref();
   }
 
   #track(work: Promise<void>, key?: string): void {
@@ -148,6 +156,7 @@ export class PagePool {
   /** Lets go of the tabs. Those of a browser that stays running are closed. */
   async close(): Promise<void> {
     this.#isClosed = true;
+    clearTimeout(this.#restTimer);
     for (const page of this.#lingering.keys()) this.#stopLingering(page);
     for (const page of this.#pages) page.occupy(undefined);
     if (this.mode !== "remote") return;

@@ -152,10 +152,13 @@ report(
 );
 console.log(`Processes: ${early.processes} then, ${late.processes} now`);
 
-const ticks = cpuTicks();
-await sleep(20_000);
-// A tick is 10 ms, so 2,000 of them are 20 s of one core.
-report("CPU when idle with a warm browser, against one core", [cpuTicks() - ticks, 2000], 0.02, "ticks");
+for (const span of ["first", "next"]) {
+  const ticks = cpuTicks();
+  await sleep(20_000);
+  // A tick is 10 ms, so 2,000 of them are 20 s of one core.
+  const work = `CPU in the ${span} 20 idle seconds with a warm browser, against one core`;
+  report(work, [cpuTicks() - ticks, 2000], 0.02, "ticks");
+}
 
 mock.setMode("all", "slow", { delayMs: 2000 });
 const flood = await Promise.all(

@@ -13,6 +13,11 @@ export function isWebUrl(value: unknown): value is string {
   return typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value);
 }
 
+/** An address up to its query or fragment. */
+export function withoutQuery(url: string): string {
+  return url.replace(/[?#].*/s, "");
+}
+
 /** `text` with its percent escapes decoded, or as it is if they are malformed. */
 export function percentDecoded(text: string): string {
   try {

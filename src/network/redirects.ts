@@ -1,6 +1,7 @@
 import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
+import { withoutQuery } from "../core/urls.js";
 
 /** The `Location` header, with its bytes beyond ASCII percent-encoded. */
 export function locationOf(headers: Headers): string | undefined {
@@ -33,6 +34,6 @@ export function becomesGet(status: number, method: string): boolean {
 export function tooManyRedirects(url: string): SearchwrightError {
   return new SearchwrightError(
     "too_large",
-    `${show(url.replace(/[?#].*/s, ""))} is in a chain of more than ${PAGE_LIMITS.redirects} redirects. It is probably a loop; try another URL.`,
+    `${show(withoutQuery(url))} is in a chain of more than ${PAGE_LIMITS.redirects} redirects. It is probably a loop; try another URL.`,
   );
 }

@@ -94,6 +94,7 @@ export function vendorWall(elements: Element[], text: string): Wall | undefined 
     if (id) markup.push(`#${id}`);
     if (classes) markup.push(`.${classes.trim().replace(/\s+/g, "\n.")}`);
     if (element.tag !== "img") markup.push((src ?? action ?? refresh ?? "").slice(0, 2000));
+    // With `omitCode`, a driver gives no more of a script than this.
     if (element.tag === "script") scripts.push(textOf(element).slice(0, 5000));
   }
   const signs: Signs = { markup: `${markup.join("\n")}\n`, scripts: scripts.join("\n"), text };

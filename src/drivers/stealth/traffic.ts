@@ -1,4 +1,5 @@
 import type { AddressGuard } from "../../core/guard.js";
+import { withoutQuery } from "../../core/urls.js";
 import type { PausedRequest } from "./paused.js";
 
 /** Nothing of these holds up a parser. "Other" is icons, manifests and workers. */
@@ -14,6 +15,7 @@ export class Traffic {
   readonly #pending = new Map<string, string>();
   /** The scripts and stylesheets of which nothing has come yet, by id. */
   readonly #unanswered = new Map<string, { url: string; since: number }>();
+  /** Without their queries, which often differ from one load to the next, to get past caches. */
   readonly #banned = new Set<string>();
   /** Decoration that waits, unsent, in case a person or the page turns out to need it. */
   #deferred?: PausedRequest[];
@@ -96,9 +98,4 @@ export class Traffic {
     this.#verdicts.clear();
     this.bytes = 0;
   }
-}
-
-/** A query often differs from one load to the next, to get past caches. */
-function withoutQuery(url: string): string {
-  return url.replace(/[?#].*/s, "");
 }

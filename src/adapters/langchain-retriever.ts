@@ -4,7 +4,7 @@ import { ensureConfig, type RunnableConfig } from "@langchain/core/runnables";
 import type { SearchAndFetchOptions } from "../client/types.js";
 import type { ReadResult, Warning } from "../core/answers.js";
 import { SearchwrightError } from "../core/errors.js";
-import type { Given } from "../core/optional.js";
+import type { Given } from "../core/util/optional.js";
 import type { ToolClient } from "../tools/client.js";
 
 /** The options of `searchAndFetch`, which apply to every query, and LangChain's own. */

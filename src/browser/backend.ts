@@ -1,6 +1,6 @@
 import type { BrowserType } from "patchright";
 import { SearchwrightError } from "../core/errors.js";
-import { mendPatchright } from "./mend-patchright.js";
+import { mendPatchright } from "./patchright/catch-closed-page.js";
 
 /** The library that starts and drives the browser. */
 export type Backend = "patchright" | "rebrowser";

@@ -2,7 +2,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import { SearchwrightError } from "../core/errors.js";
-import { abortable } from "../core/time.js";
+import { abortable } from "../core/util/time.js";
 import { loadBackend } from "./backend.js";
 import { browserLost, type LaunchSettings, type ProfileBrowser } from "./launch.js";
 import { ignore, keepAlive, within } from "./lifetime.js";

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS, waitUpTo } from "../core/time.js";
+import { MAX_TIMER_MS, waitUpTo } from "../core/util/time.js";
 
 /** Keeps Node alive until `work` settles. A browser's own handles never do. */
 export function keepAlive<T>(work: Promise<T>): Promise<T> {

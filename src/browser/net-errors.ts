@@ -1,6 +1,6 @@
-import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { tooManyRedirects } from "../network/redirects.js";
+import { describeValue } from "../core/util/check.js";
+import { tooManyRedirects } from "../network/http/redirects.js";
 
 const CAUSES: [RegExp, string][] = [
   [
@@ -27,11 +27,15 @@ export function loadFailure(url: string, errorText: string): SearchwrightError {
   if (code === "ERR_UNSAFE_PORT") {
     return new SearchwrightError(
       "address_refused",
-      `Refused ${show(url)}: browsers do not connect to that port, which belongs to another protocol.`,
+      `Refused ${describeValue(url)}: browsers do not connect to that port, which belongs to another protocol.`,
     );
   }
   const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? "the browser gave up on it";
-  return new SearchwrightError("network_error", `${show(url)} could not be loaded (${code}): ${cause}.`, {
-    retryable: !/CERT_/.test(code),
-  });
+  return new SearchwrightError(
+    "network_error",
+    `${describeValue(url)} could not be loaded (${code}): ${cause}.`,
+    {
+      retryable: !/CERT_/.test(code),
+    },
+  );
 }

@@ -1,7 +1,7 @@
 import { access, constants, mkdir, realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf, SearchwrightError } from "../core/errors.js";
-import { sleep } from "../core/time.js";
+import { sleep } from "../core/util/time.js";
 import { ignore } from "./lifetime.js";
 import { isLocked, lockFolder, type Unlock } from "./lock.js";
 import { hasLiveBrowser } from "./singleton.js";

@@ -1,6 +1,6 @@
 import type { SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
-import { startGuardProxy } from "../network/guard-proxy.js";
+import { startGuardProxy } from "../network/proxy/guard-proxy.js";
 
 /** The only ways out of one browser. */
 export interface Proxies {

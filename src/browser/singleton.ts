@@ -1,7 +1,7 @@
 import { readFile, readlink, rm, rmdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
-import { isRunning } from "../core/platform.js";
+import { isRunning } from "../core/util/platform.js";
 import { ignore } from "./lifetime.js";
 import { isListening } from "./lock.js";
 

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import type { ActionRequest, CaptchaStrategy, Challenge, SolvePageOptions } from "../core/captcha.js";
-import { check } from "../core/check.js";
-import { callback, duration, whole } from "../core/schemas.js";
-import { waitUpTo } from "../core/time.js";
-import { isWebUrl } from "../core/urls.js";
+import { check } from "../core/util/check.js";
+import { callback, duration, whole } from "../core/util/schemas.js";
+import { waitUpTo } from "../core/util/time.js";
+import { isWebUrl } from "../core/util/urls.js";
 import { openInBrowser } from "./open-in-browser.js";
 
 /** An `onAction` that goes on, as a prompt does, must not keep the call beyond its `waitMs`. */

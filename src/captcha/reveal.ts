@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import type { CaptchaStrategy } from "../core/captcha.js";
-import { check } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { duration } from "../core/schemas.js";
-import { sleep } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { duration } from "../core/util/schemas.js";
+import { sleep } from "../core/util/time.js";
 
 const CHECK_EVERY_MS = 1000;
 

@@ -3,7 +3,7 @@ import PQueue from "p-queue";
 import * as z from "zod/mini";
 import type { RemoteView, ViewFrame, ViewInput } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
-import { waitUpTo, withTimeout } from "../core/time.js";
+import { waitUpTo, withTimeout } from "../core/util/time.js";
 import { PRIVATE_HEADERS, readBody, reply } from "./solve-page-http.js";
 import { PAGE_HTML, PAGE_POLICY } from "./solve-page-markup.js";
 import type { SolveEvent, SolveOutcome } from "./solve-page-script.js";

@@ -1,4 +1,4 @@
-import { didYouMean, show } from "../core/check.js";
+import { describeValue, didYouMean } from "../core/util/check.js";
 import { type Flag, type FlagValues, usageError } from "./command.js";
 
 interface Arguments {
@@ -38,7 +38,7 @@ export function parseArguments(argv: readonly string[], known: Record<string, Fl
         Object.keys(known).map((long) => `--${long}`),
       );
       parsed.problem ??= usageError(
-        `Unknown flag ${show(written)}.${hint || " Run with --help for the list."}`,
+        `Unknown flag ${describeValue(written)}.${hint || " Run with --help for the list."}`,
       );
       continue;
     }

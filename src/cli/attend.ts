@@ -1,11 +1,11 @@
 import type { CallOptions, ClientEvent } from "../client/types.js";
 import type { ActionRequest, Challenge } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { describeDuration } from "../core/time.js";
+import { describeDuration } from "../core/util/time.js";
 import type { Flag, Invocation } from "./command.js";
 import type { ClientExtras } from "./open-client.js";
-import type { Output } from "./output.js";
-import { flagValue, seconds, wholeNumber } from "./values.js";
+import { flagValue, seconds, wholeNumber } from "./settings/values.js";
+import type { Output } from "./terminal/output.js";
 
 const WAIT_MS = 300_000;
 

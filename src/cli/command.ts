@@ -1,6 +1,6 @@
 import { type ErrorCode, SearchwrightError } from "../core/errors.js";
-import type { Output } from "./output.js";
-import type { Settings } from "./settings.js";
+import type { Settings } from "./settings/load.js";
+import type { Output } from "./terminal/output.js";
 
 /** One `--flag`. Without `value` it is a switch. */
 export interface Flag {

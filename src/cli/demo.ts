@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { SearchClient } from "../client/search-client.js";
 import type { Answer, Warning } from "../core/answers.js";
 import { startMockEngine } from "../testing/mock-engine.js";
-import type { Settings } from "./settings.js";
+import type { Settings } from "./settings/load.js";
 
 const MADE_UP: Warning = {
   code: "demo",

@@ -2,8 +2,8 @@
 import { constants } from "node:os";
 import { messageOf } from "../core/errors.js";
 import { EXIT } from "./command.js";
-import { Output } from "./output.js";
 import { runCommandLine } from "./run.js";
+import { Output } from "./terminal/output.js";
 
 const stop = new AbortController();
 let stoppedWith: number = EXIT.ok;

@@ -4,7 +4,7 @@ import type { Logger } from "../client/types.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
 import type { PageEngine } from "../core/engine.js";
 import { clientOptionsOf } from "./parts.js";
-import type { Settings } from "./settings.js";
+import type { Settings } from "./settings/load.js";
 
 /** What a command adds to the user's settings. */
 export interface ClientExtras {

@@ -1,6 +1,6 @@
 import { BrowserSessions } from "../sessions/sessions.js";
-import { readSecretsFile } from "./secrets-file.js";
-import type { Settings } from "./settings.js";
+import type { Settings } from "./settings/load.js";
+import { readSecretsFile } from "./settings/secrets-file.js";
 
 /** The sessions that the settings describe, and what the user should hear about their secrets. Starts no browser. */
 export async function openSessions(

@@ -6,13 +6,13 @@ import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { PageEngine } from "../core/engine.js";
 import { isSearchwrightError } from "../core/errors.js";
-import { defaultStateDir } from "../core/platform.js";
+import { defaultStateDir } from "../core/util/platform.js";
 import { http } from "../drivers/http/index.js";
 import { addressOf, relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
 import { usageError } from "./command.js";
-import type { Part, Settings } from "./settings.js";
+import type { Part, Settings } from "./settings/load.js";
 
 const ENGINES = { google, duckduckgo, bing };
 const DRIVERS = { stealth, relay, http };

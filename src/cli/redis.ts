@@ -1,7 +1,7 @@
 import { Redis } from "ioredis";
 import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { Store } from "../core/store.js";
-import { withTimeout } from "../core/time.js";
+import { withTimeout } from "../core/util/time.js";
 import { redisStore } from "../stores/redis.js";
 import { usageError } from "./command.js";
 

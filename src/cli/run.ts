@@ -1,13 +1,13 @@
-import { show } from "../core/check.js";
 import { isSearchwrightError, messageOf } from "../core/errors.js";
+import { describeValue } from "../core/util/check.js";
 import { VERSION } from "../core/version.js";
 import { parseArguments } from "./arguments.js";
 import { type Command, EXIT, exitCodeOf, type Flag, usageError } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
-import { commandHelp, HELP_FLAGS, programHelp } from "./help.js";
-import { Output } from "./output.js";
-import { flagOf, settingFlags } from "./setting-table.js";
-import { resolveSettings } from "./settings.js";
+import { resolveSettings } from "./settings/load.js";
+import { flagOf, settingFlags } from "./settings/table.js";
+import { commandHelp, HELP_FLAGS, programHelp } from "./terminal/help.js";
+import { Output } from "./terminal/output.js";
 
 /** Runs a command line, reports its failure if any, and resolves to the exit code. */
 export async function runCommandLine(argv: string[], signal: AbortSignal): Promise<number> {
@@ -26,8 +26,10 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
   try {
     if (problem) throw problem;
     if (!command.args && args.length > 0) {
-      const search = `searchwright search ${show([command.name, ...args].join(" "))}`;
-      throw usageError(`${command.name} takes only flags; got ${show(args[0])}. To search, run: ${search}`);
+      const search = `searchwright search ${describeValue([command.name, ...args].join(" "))}`;
+      throw usageError(
+        `${command.name} takes only flags; got ${describeValue(args[0])}. To search, run: ${search}`,
+      );
     }
     let settingsProblem: string | undefined;
     const settings = await resolveSettings(command.settings, flags, process.env).catch((error: unknown) => {
@@ -66,7 +68,7 @@ async function choose(argv: string[]): Promise<{ command: Command; rest: string[
 
 async function load(name: string): Promise<Command> {
   const module = await COMMANDS[name]?.();
-  if (!module) throw usageError(`There is no command ${show(name)}.`);
+  if (!module) throw usageError(`There is no command ${describeValue(name)}.`);
   return module.command;
 }
 

@@ -10,7 +10,7 @@ import { googleSite } from "../engines/google/links.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
 import type { Site } from "../engines/links.js";
 import { usageError } from "./command.js";
-import { readBytes } from "./text-file.js";
+import { readBytes } from "./settings/text-file.js";
 
 /** From the reading that says most to the one that says least. */
 const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "consent", "blocked", "pending"];

@@ -1,7 +1,7 @@
 import { type JsonLogger, jsonLogger } from "../server/log.js";
 import type { ServerOptions } from "../server/options.js";
 import type { ClientExtras, OpenClient } from "./open-client.js";
-import type { Settings } from "./settings.js";
+import type { Settings } from "./settings/load.js";
 
 /** What `mcp` and `serve` both need. */
 interface Serving {

@@ -1,6 +1,12 @@
 import type { CaptchaStrategy } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { describeDuration, linkedController, MAX_TIMER_MS, waitUpTo, withTimeout } from "../core/time.js";
+import {
+  describeDuration,
+  linkedController,
+  MAX_TIMER_MS,
+  waitUpTo,
+  withTimeout,
+} from "../core/util/time.js";
 import type { ClientEvent } from "./types.js";
 
 /** How long past its deadline work may take to give what it has. A user's store or driver may never end. */

@@ -1,5 +1,5 @@
 import { messageOf } from "../core/errors.js";
-import { describeDuration } from "../core/time.js";
+import { describeDuration } from "../core/util/time.js";
 import type { ClientEvent, Logger } from "./types.js";
 
 type Listener = (event: ClientEvent) => unknown;

@@ -1,14 +1,18 @@
 import type { Driver, DriverHealth } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
-import { apiLane, DEFAULT_PROFILE, obstacleKey } from "./lanes.js";
-import type { Desk } from "./people/desk.js";
+import type { HeldTabs } from "./challenges/held-tabs.js";
+import { apiLane, DEFAULT_PROFILE, obstacleKey } from "./cooldown-scope.js";
+import type { ResolvedOptions } from "./resolved-options.js";
 import { isPageEngine } from "./search/attempt.js";
-import type { Setup } from "./setup.js";
 import type { EngineHealth, Health } from "./types.js";
 
 /** The state of every part. It starts no browser, and a part that fails is reported, not thrown. */
-export async function healthOf(setup: Setup, desk: Desk, queues: Health["queues"]): Promise<Health> {
+export async function healthOf(
+  setup: ResolvedOptions,
+  desk: HeldTabs,
+  queues: Health["queues"],
+): Promise<Health> {
   const drivers = await Promise.all(
     setup.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, setup)) })),
   );
@@ -44,7 +48,7 @@ export async function healthOf(setup: Setup, desk: Desk, queues: Health["queues"
   };
 }
 
-async function driverHealth(driver: Driver, { stateDir }: Setup): Promise<DriverHealth> {
+async function driverHealth(driver: Driver, { stateDir }: ResolvedOptions): Promise<DriverHealth> {
   try {
     return (await driver.health?.({ stateDir })) ?? { state: "idle", available: true };
   } catch (error) {

@@ -1,5 +1,5 @@
 import type PQueue from "p-queue";
-import { linkedController } from "../core/time.js";
+import { linkedController } from "../core/util/time.js";
 
 /**
  * Runs `work` in its turn. An abort takes it out of the queue, but once it has begun it is left to end

@@ -1,14 +1,18 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Answer, FetchAnswer, ReadResult, SearchAnswer } from "../core/answers.js";
-import { check } from "../core/check.js";
 import type { Driver } from "../core/driver.js";
 import { SearchwrightError } from "../core/errors.js";
-import { abortable, linkedController, waitUpTo } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { abortable, linkedController, waitUpTo } from "../core/util/time.js";
 import { type Call, withDeadline } from "./call.js";
+import { HeldTabs } from "./challenges/held-tabs.js";
+import { andThen, PausedCalls, type Step } from "./challenges/paused-calls.js";
 import { Events } from "./events.js";
 import { checkUrl, Fetcher } from "./fetch/fetcher.js";
+import { FETCH_TIMEOUT_MS, readResults } from "./fetch/read-results.js";
 import { Readings, readingOf } from "./fetch/readings.js";
 import { healthOf } from "./health.js";
+import { LOGIN_QUERY, loginStrategy, loginTarget, openLogin } from "./login/login.js";
 import {
   fetchOptionsSchema,
   loginOptionsSchema,
@@ -16,13 +20,9 @@ import {
   searchAndFetchOptionsSchema,
   searchOptionsSchema,
 } from "./options.js";
-import { Desk } from "./people/desk.js";
-import { LOGIN_QUERY, loginStrategy, loginTarget, openLogin } from "./people/login.js";
-import { andThen, PausedCalls, type Step } from "./people/paused-calls.js";
-import { FETCH_TIMEOUT_MS, readResults } from "./read-results.js";
+import { driverFor, type ResolvedOptions, resolveOptions } from "./resolved-options.js";
 import { searchRequest } from "./search/request.js";
 import { Searcher } from "./search/searcher.js";
-import { driverFor, type Setup, setUp } from "./setup.js";
 import type {
   CallOptions,
   ClientEvent,
@@ -52,9 +52,9 @@ export class SearchClient {
   readonly engines: readonly string[];
   /** The drivers' names. The first is the default. */
   readonly drivers: readonly string[];
-  readonly #setup: Setup;
+  readonly #setup: ResolvedOptions;
   readonly #events: Events;
-  readonly #desk: Desk;
+  readonly #desk: HeldTabs;
   readonly #paused: PausedCalls;
   readonly #searcher: Searcher;
   readonly #fetcher: Fetcher;
@@ -64,10 +64,10 @@ export class SearchClient {
   #closing?: Promise<void>;
 
   constructor(options: SearchClientOptions = {}) {
-    const setup = setUp(options);
+    const setup = resolveOptions(options);
     this.#setup = setup;
     this.#events = new Events(setup.logger);
-    this.#desk = new Desk(setup, (event) => this.#events.emit(event));
+    this.#desk = new HeldTabs(setup, (event) => this.#events.emit(event));
     this.#paused = new PausedCalls(setup.tokenTtlMs);
     this.#searcher = new Searcher(setup, this.#desk, this.#events);
     this.#fetcher = new Fetcher(setup, this.#desk);

@@ -3,8 +3,8 @@ import type { ActionRequest, CaptchaStrategy } from "../core/captcha.js";
 import type { Driver, DriverHealth } from "../core/driver.js";
 import type { Freshness, QueryFilters, SearchEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
-import type { Given } from "../core/optional.js";
 import type { Store } from "../core/store.js";
+import type { Given } from "../core/util/optional.js";
 import type { PacingOptions } from "../pacing/options.js";
 
 /** Takes the library's log lines. `console` fits. */

@@ -1,6 +1,6 @@
 import type { Driver, OpenOptions, Tab } from "../core/driver.js";
 import type { PageSnapshot } from "../core/page.js";
-import { abortable, sleep } from "../core/time.js";
+import { abortable, sleep } from "../core/util/time.js";
 
 const FIRST_LOOK_MS = 25;
 const SLOWEST_LOOK_MS = 250;

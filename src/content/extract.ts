@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
+import { check } from "../core/util/check.js";
 import type { PageDocument } from "./document.js";
 import { parsePage } from "./page.js";
 

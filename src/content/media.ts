@@ -1,6 +1,6 @@
-import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
+import { describeValue } from "../core/util/check.js";
 
 /** How a body is read. `unknown` means that only its first bytes can tell, and none were given. */
 export type MediaKind = "html" | "pdf" | "text" | "json" | "markdown" | "unsupported" | "unknown";
@@ -65,7 +65,7 @@ export function byteLimit(kind: MediaKind): number {
 export function unsupportedContent(url: string, contentType: string | undefined): SearchwrightError {
   return new SearchwrightError(
     "unsupported_content",
-    `${show(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, plain text, JSON and Markdown can.`,
+    `${describeValue(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, plain text, JSON and Markdown can.`,
   );
 }
 
@@ -74,6 +74,6 @@ export function tooLarge(url: string, limit: number): SearchwrightError {
   const mebibytes = Number((limit / 2 ** 20).toFixed(1));
   return new SearchwrightError(
     "too_large",
-    `${show(url)} is larger than the limit of ${mebibytes} MiB. Look for a smaller version, or a part of it.`,
+    `${describeValue(url)} is larger than the limit of ${mebibytes} MiB. Look for a smaller version, or a part of it.`,
   );
 }

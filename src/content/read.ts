@@ -1,5 +1,5 @@
 import type { Wall } from "../core/page.js";
-import { percentDecoded } from "../core/urls.js";
+import { percentDecoded } from "../core/util/urls.js";
 import { decodeText } from "./charset.js";
 import type { PageDocument } from "./document.js";
 import { mediaKind, mediaType, unsupportedContent } from "./media.js";

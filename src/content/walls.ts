@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
 import { isSearchwrightError } from "../core/errors.js";
-import type { Given } from "../core/optional.js";
 import type { PageSnapshot, Wall } from "../core/page.js";
+import { check } from "../core/util/check.js";
+import type { Given } from "../core/util/optional.js";
 import { type ParsedHtml, parsePage } from "./page.js";
 import { botWall } from "./walls/bot-check.js";
 import { centreOf, TEXT } from "./walls/centre.js";

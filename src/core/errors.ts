@@ -1,5 +1,5 @@
 import type { Action, Attempt } from "./answers.js";
-import type { Given } from "./optional.js";
+import type { Given } from "./util/optional.js";
 
 /** Whether the same call could succeed later, for each code. */
 const RETRYABLE = {

@@ -1,5 +1,5 @@
 import type { EngineResult } from "../core/engine.js";
-import { webUrl } from "../core/urls.js";
+import { webUrl } from "../core/util/urls.js";
 
 /** Where an engine lives, and how it wraps its links. */
 export interface Site {

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
-import { webUrl } from "../core/urls.js";
+import { check } from "../core/util/check.js";
+import { webUrl } from "../core/util/urls.js";
 
 /** The options of `google()`, `bing()` and `duckduckgo()`. */
 export interface EngineOptions {

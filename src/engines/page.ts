@@ -1,7 +1,7 @@
 import { type CheerioAPI, load } from "cheerio/slim";
 import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
 import { SearchwrightError } from "../core/errors.js";
-import { webUrl } from "../core/urls.js";
+import { webUrl } from "../core/util/urls.js";
 import type { DateContext } from "./dates.js";
 import { type Element, type Elements, findIn, isElement, lineage, oneLine, textOf } from "./dom.js";
 import { destinationOf, type LinkContext, type Site } from "./links.js";

@@ -1,5 +1,5 @@
 import type { EngineResult, ParsedPage, QueryFilters } from "../core/engine.js";
-import { percentDecoded, webUrl } from "../core/urls.js";
+import { percentDecoded, webUrl } from "../core/util/urls.js";
 import { baseLanguage } from "./request.js";
 import { isTelling, type Matcher, matcherOf, wordsOf } from "./terms.js";
 

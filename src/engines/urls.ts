@@ -1,4 +1,4 @@
-import { percentDecoded, webUrl } from "../core/urls.js";
+import { percentDecoded, webUrl } from "../core/util/urls.js";
 
 /** Parameters that tell where a visitor came from, and never which page is meant. */
 const TRACKING =

@@ -1,4 +1,4 @@
-import { onAbort } from "../core/time.js";
+import { onAbort } from "../core/util/time.js";
 import type { Landing } from "../drivers/relay/protocol.js";
 
 type Reply = Pick<Landing, "url" | "status" | "contentType" | "retryAfter">;

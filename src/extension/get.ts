@@ -1,8 +1,8 @@
-import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { abortable } from "../core/time.js";
+import { describeValue } from "../core/util/check.js";
+import { abortable } from "../core/util/time.js";
 import type { Download } from "../drivers/relay/protocol.js";
-import { download, downloadStart } from "../network/download.js";
+import { download, downloadStart } from "../network/http/download.js";
 import { header } from "./frame.js";
 
 /** Who waits for a redirect, by the URL that was asked for. */
@@ -36,7 +36,7 @@ export async function get(url: string, whole: boolean, signal: AbortSignal): Pro
     return { status: response.status, contentType, retryAfter, body: await toBase64(body) };
   } catch (error) {
     if (signal.aborted || error instanceof SearchwrightError) throw error;
-    throw new SearchwrightError("network_error", `Chrome could not load ${show(url)}. Try again.`);
+    throw new SearchwrightError("network_error", `Chrome could not load ${describeValue(url)}. Try again.`);
   } finally {
     redirects.delete(marked);
   }

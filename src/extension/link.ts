@@ -1,4 +1,4 @@
-import { sleep } from "../core/time.js";
+import { sleep } from "../core/util/time.js";
 import { withPort } from "../drivers/relay/address.js";
 import { Channel, HANDSHAKE_MS, WrongCodeError } from "../drivers/relay/channel.js";
 import { type FromExtension, PROBE_STATUS, type ToExtension } from "../drivers/relay/protocol.js";

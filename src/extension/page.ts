@@ -1,13 +1,13 @@
-import { probeContent } from "../content/in-page/content.js";
-import { aimAtControl } from "../content/in-page/control.js";
-import { serializePage } from "../content/in-page/serialize.js";
 import { tooLarge } from "../content/media.js";
-import { show } from "../core/check.js";
 import type { OpenOptions } from "../core/driver.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
-import { linkedController, sleep } from "../core/time.js";
+import { describeValue } from "../core/util/check.js";
+import { linkedController, sleep } from "../core/util/time.js";
 import { type Result, unavailable } from "../drivers/relay/protocol.js";
+import { probeContent } from "../in-page/content.js";
+import { aimAtControl } from "../in-page/control.js";
+import { serializePage } from "../in-page/serialize.js";
 import type { Frame } from "./frame.js";
 
 const SIZE_CHECK_MS = 250;
@@ -74,7 +74,7 @@ export class Page {
     const { landing } = this.#frame;
     if (drawn || landing.kind !== "page") return { ...landing, ...drawn };
     throw unavailable(
-      `Chrome did not let the extension read ${show(landing.url)}. The tab has crashed, or the extension has no access to that site (see "Site access" in its details).`,
+      `Chrome did not let the extension read ${describeValue(landing.url)}. The tab has crashed, or the extension has no access to that site (see "Site access" in its details).`,
     );
   }
 

@@ -1,5 +1,5 @@
 import { isSearchwrightError, messageOf } from "../core/errors.js";
-import { abortable, linkedController } from "../core/time.js";
+import { abortable, linkedController } from "../core/util/time.js";
 import type { Channel } from "../drivers/relay/channel.js";
 import {
   type Arguments,

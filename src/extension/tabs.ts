@@ -1,5 +1,5 @@
 import { SearchwrightError } from "../core/errors.js";
-import { sleep } from "../core/time.js";
+import { sleep } from "../core/util/time.js";
 import { PAUSED, unavailable } from "../drivers/relay/protocol.js";
 import { Frame } from "./frame.js";
 import { applyRules, ruledTabs } from "./rules.js";

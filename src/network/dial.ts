@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import net, { type LookupFunction, type Socket } from "node:net";
-import { abortable } from "../core/time.js";
+import { abortable } from "../core/util/time.js";
 import { networkError } from "./failures.js";
-import type { Target } from "./policy.js";
+import type { Target } from "./policy/policy.js";
 
 /** Starts a TCP connection, as `net.connect` does. */
 export type Dialler = (options: net.TcpNetConnectOpts) => Socket;

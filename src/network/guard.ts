@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { isSearchwrightError } from "../core/errors.js";
 import type { AddressGuard, NetworkOptions } from "../core/guard.js";
-import { authority, isPublicAddress } from "./address.js";
-import { type BlockRule, blockRules } from "./block-list.js";
-import { anyOf } from "./patterns.js";
-import { type Rules, targetAt, targetOf } from "./policy.js";
-import { Recent } from "./recent.js";
-import { Router, type Wiring } from "./router.js";
+import { authority, isPublicAddress } from "./policy/address.js";
+import { type BlockRule, blockRules } from "./policy/block-list.js";
+import { anyOf } from "./policy/patterns.js";
+import { type Rules, targetAt, targetOf } from "./policy/policy.js";
+import { type NetworkOverrides, Router } from "./router.js";
+import { TtlCache } from "./ttl-cache.js";
 
 /** A guard of ours, which can also say how it would connect. */
 export interface RoutingGuard extends AddressGuard {
@@ -15,7 +15,7 @@ export interface RoutingGuard extends AddressGuard {
 }
 
 /** Guards that decide alike are one object, so that they share DNS answers and idle connections. */
-const guards = new Recent<RoutingGuard>(64, Number.POSITIVE_INFINITY);
+const guards = new TtlCache<RoutingGuard>(64, Number.POSITIVE_INFINITY);
 
 /**
  * The guard for `options`. The host and port of each base URL in `admit` may be private, though
@@ -23,7 +23,7 @@ const guards = new Recent<RoutingGuard>(64, Number.POSITIVE_INFINITY);
  */
 export function createGuard(
   options: NetworkOptions,
-  extra: { admit?: string[] } & Wiring = {},
+  extra: { admit?: string[] } & NetworkOverrides = {},
 ): RoutingGuard {
   const { admit = [], ...wiring } = extra;
   const admitted = admit.map(targetOf).map(({ host, port }) => authority(host, port));
@@ -38,7 +38,7 @@ export async function guardForFetch(
   options: NetworkOptions,
   url: string,
   signal?: AbortSignal,
-  wiring: Wiring = {},
+  wiring: NetworkOverrides = {},
 ): Promise<RoutingGuard> {
   const target = targetOf(url);
   const guard = guardFor(options, wiring);
@@ -60,7 +60,7 @@ export function blockListOf(guard: AddressGuard | RoutingGuard): BlockRule[] {
   return "blockList" in guard ? guard.blockList : [];
 }
 
-function guardFor(rules: Rules & NetworkOptions, wiring: Wiring): RoutingGuard {
+function guardFor(rules: Rules & NetworkOptions, wiring: NetworkOverrides): RoutingGuard {
   const { allowPrivate, allowHosts, denyHosts = [], admitted = [], publicStart, proxy } = rules;
   const mayBePrivate = publicStart ? "never" : allowPrivate || [];
   const decisive = [mayBePrivate, allowHosts, denyHosts, mayBePrivate === true ? [] : admitted, proxy];
@@ -80,7 +80,7 @@ function guardOn(router: Router, key: string, blockList: BlockRule[]): RoutingGu
     connect: async (host, port, signal) =>
       router.connect(await router.route(targetAt(host, port), signal), signal),
     fetch: async (input, init) => {
-      loading ??= import("./fetch.js").then(({ guardedFetch }) => guardedFetch(router));
+      loading ??= import("./http/fetch.js").then(({ guardedFetch }) => guardedFetch(router));
       return (await loading)(input, init);
     },
   };

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { parsePattern } from "./patterns.js";
-import { parseProxyUrl } from "./upstream.js";
+import { parsePattern } from "./policy/patterns.js";
+import { parseProxyUrl } from "./proxy/upstream.js";
 
 const patterns = z.array(
   z.string().check(

@@ -2,17 +2,17 @@ import dns from "node:dns/promises";
 import type { Socket } from "node:net";
 import { SearchwrightError } from "../core/errors.js";
 import type { NetworkOptions } from "../core/guard.js";
-import { abortable, withTimeout } from "../core/time.js";
-import { authority, fixedAddresses, normalizeHost } from "./address.js";
+import { abortable, withTimeout } from "../core/util/time.js";
 import { connected, type Dialler, dialChecked } from "./dial.js";
 import { networkError } from "./failures.js";
-import { type Pattern, parseBypass } from "./patterns.js";
-import { Policy, type Rules, type Target } from "./policy.js";
-import { Recent } from "./recent.js";
-import { parseProxyUrl, Upstream } from "./upstream.js";
+import { authority, fixedAddresses, normalizeHost } from "./policy/address.js";
+import { type Pattern, parseBypass } from "./policy/patterns.js";
+import { Policy, type Rules, type Target } from "./policy/policy.js";
+import { parseProxyUrl, Upstream } from "./proxy/upstream.js";
+import { TtlCache } from "./ttl-cache.js";
 
 /** Stand-ins for the system's resolver and dialler. */
-export interface Wiring {
+export interface NetworkOverrides {
   resolve?: (host: string) => Promise<string[]>;
   dial?: Dialler;
 }
@@ -32,10 +32,10 @@ export class Router {
   readonly policy: Policy;
   readonly #upstream: Upstream | undefined;
   readonly #bypass: Pattern;
-  readonly #wiring: Wiring;
-  readonly #lookups = new Recent<Promise<string[]>>(500, 30_000);
+  readonly #wiring: NetworkOverrides;
+  readonly #lookups = new TtlCache<Promise<string[]>>(500, 30_000);
 
-  constructor(rules: Rules, proxy: NetworkOptions["proxy"], wiring: Wiring) {
+  constructor(rules: Rules, proxy: NetworkOptions["proxy"], wiring: NetworkOverrides) {
     const url = proxy && parseProxyUrl(proxy.url);
     if (proxy && !url)
       throw new SearchwrightError("invalid_input", "network.proxy.url must be an http(s) URL.");

@@ -1,11 +1,11 @@
-import { describeDuration } from "../core/time.js";
+import { describeDuration } from "../core/util/time.js";
 import type { PaceRecord } from "./record.js";
 
 const MAX_GROWTH = 12;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 
 /** The pace belongs to the engine; a cooldown belongs to all three. */
-export interface Lane {
+export interface CooldownScope {
   engine: string;
   driver: string;
   profile: string;
@@ -33,18 +33,23 @@ export class CooldownError extends Error {
   }
 }
 
-function entryOf(record: PaceRecord, lane: Lane): PaceRecord["cooldowns"][number] | undefined {
+function entryOf(record: PaceRecord, lane: CooldownScope): PaceRecord["cooldowns"][number] | undefined {
   return record.cooldowns.find(({ driver, profile }) => driver === lane.driver && profile === lane.profile);
 }
 
-export function cooldownOf(record: PaceRecord, lane: Lane): Cooldown | undefined {
+export function cooldownOf(record: PaceRecord, lane: CooldownScope): Cooldown | undefined {
   const entry = entryOf(record, lane);
   if (!entry || entry.until <= record.now) return undefined;
   return { remainingMs: entry.until - record.now, reason: entry.reason };
 }
 
 /** Starts a cooldown and gives its length. A report during one is the same block, seen by another call. */
-export function startCooldown(record: PaceRecord, lane: Lane, pushback: Pushback, baseMs: number): number {
+export function startCooldown(
+  record: PaceRecord,
+  lane: CooldownScope,
+  pushback: Pushback,
+  baseMs: number,
+): number {
   const running = cooldownOf(record, lane);
   const strikes = (entryOf(record, lane)?.strikes ?? 0) + (running ? 0 : 1);
   const grownMs = pushback.durationMs ?? baseMs * Math.min(2 ** (strikes - 1), MAX_GROWTH);
@@ -58,7 +63,7 @@ export function startCooldown(record: PaceRecord, lane: Lane, pushback: Pushback
   return lengthMs;
 }
 
-export function liftCooldown(record: PaceRecord, lane: Lane): void {
+export function liftCooldown(record: PaceRecord, lane: CooldownScope): void {
   const lifted = entryOf(record, lane);
   record.cooldowns = record.cooldowns.filter((entry) => entry !== lifted);
 }

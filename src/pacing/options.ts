@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { timerDuration, whole } from "../core/schemas.js";
+import { timerDuration, whole } from "../core/util/schemas.js";
 
 /** How fast each engine is asked. */
 export interface PacingOptions {

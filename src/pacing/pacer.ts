@@ -1,32 +1,32 @@
 import type { Store, StoreContext } from "../core/store.js";
 import {
   type Cooldown,
+  type CooldownScope,
   cooldownOf,
-  type Lane,
   liftCooldown,
   type Pushback,
   startCooldown,
 } from "./cooldowns.js";
-import { Ledger } from "./ledger.js";
+import { EngineQueue, type Reservation } from "./engine-queue.js";
 import { keepPlace, waitFor } from "./limiter.js";
-import { Line, type Ticket } from "./line.js";
 import { type Pace, type PacingOptions, withDefaults } from "./options.js";
+import { PaceStore } from "./pace-store.js";
 import type { Booking, PaceRecord } from "./record.js";
 
-export { CooldownError, type Lane } from "./cooldowns.js";
-export type { Ticket } from "./line.js";
+export { CooldownError, type CooldownScope } from "./cooldowns.js";
+export type { Reservation } from "./engine-queue.js";
 
 const MAX_JITTER = 0.25;
 
 /** How long a request would have to wait, a cooldown included. */
-export interface LaneStatus {
+export interface ScopeStatus {
   waitMs: number;
   cooldown?: Cooldown;
 }
 
-type Reservation = { ticket: Ticket } | ({ ticket?: undefined } & LaneStatus);
+type ReserveResult = { ticket: Reservation } | ({ ticket?: undefined } & ScopeStatus);
 
-const UNPACED: Ticket = {
+const UNPACED: Reservation = {
   waitMs: 0,
   nearTurn: async (signal) => signal?.throwIfAborted(),
   async send(signal, work) {
@@ -40,7 +40,7 @@ const UNPACED: Ticket = {
 export class Pacer {
   readonly #store: Store;
   readonly #pace?: Pace;
-  readonly #lines = new Map<string, Line>();
+  readonly #lines = new Map<string, EngineQueue>();
 
   constructor(store: Store, options: PacingOptions | false | undefined) {
     this.#store = store;
@@ -48,7 +48,7 @@ export class Pacer {
   }
 
   /** What a search would meet now. Books nothing. */
-  async status(lane: Lane, context: StoreContext): Promise<LaneStatus> {
+  async status(lane: CooldownScope, context: StoreContext): Promise<ScopeStatus> {
     if (!this.#pace) return { waitMs: 0 };
     const booking = newBooking(this.#pace, true);
     return this.#line(lane, this.#pace).ledger.run((record) => statusOf(record, lane, booking), context);
@@ -56,10 +56,10 @@ export class Pacer {
 
   /** Books a place, unless there is a cooldown or the turn is further off than `maxWaitMs`. */
   async reserve(
-    lane: Lane,
+    lane: CooldownScope,
     request: { maxWaitMs: number; spendBurst: boolean },
     context: StoreContext,
-  ): Promise<Reservation> {
+  ): Promise<ReserveResult> {
     if (!this.#pace) return { ticket: UNPACED };
     const line = this.#line(lane, this.#pace);
     const booking = newBooking(this.#pace, request.spendBurst);
@@ -74,7 +74,7 @@ export class Pacer {
   }
 
   /** Rests a lane, and gives the length of the rest. */
-  async coolDown(lane: Lane, pushback: Pushback, context: StoreContext): Promise<number> {
+  async coolDown(lane: CooldownScope, pushback: Pushback, context: StoreContext): Promise<number> {
     if (!this.#pace) return 0;
     const { cooldownMs } = this.#pace;
     const line = this.#line(lane, this.#pace);
@@ -87,13 +87,13 @@ export class Pacer {
   }
 
   /** Ends a lane's cooldown and forgets its strikes. */
-  async lift(lane: Lane, context: StoreContext): Promise<void> {
+  async lift(lane: CooldownScope, context: StoreContext): Promise<void> {
     if (this.#pace)
       await this.#line(lane, this.#pace).ledger.run((record) => liftCooldown(record, lane), context);
   }
 
-  #line({ engine }: Lane, pace: Pace): Line {
-    const line = this.#lines.get(engine) ?? new Line(new Ledger(this.#store, engine, pace));
+  #line({ engine }: CooldownScope, pace: Pace): EngineQueue {
+    const line = this.#lines.get(engine) ?? new EngineQueue(new PaceStore(this.#store, engine, pace));
     this.#lines.set(engine, line);
     return line;
   }
@@ -104,7 +104,7 @@ function newBooking({ minGapMs, burst, refillMs }: Pace, spendBurst: boolean): B
   return { id: crypto.randomUUID(), minGapMs, burst, refillMs, spendBurst, jitter };
 }
 
-function statusOf(record: PaceRecord, lane: Lane, booking: Booking): LaneStatus {
+function statusOf(record: PaceRecord, lane: CooldownScope, booking: Booking): ScopeStatus {
   const waitMs = waitFor(record, booking);
   const cooldown = cooldownOf(record, lane);
   return cooldown ? { waitMs: Math.max(waitMs, cooldown.remainingMs), cooldown } : { waitMs };

@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
-import { show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
+import { describeValue } from "../core/util/check.js";
 import { Refusal } from "./exchange.js";
 import type { HttpServerOptions } from "./options.js";
 
@@ -31,7 +31,7 @@ export class Access {
       return this.#publicUrl?.href.replace(/\/+$/, "") ?? new URL(origin).origin;
     }
     const advice = "If that is a name of this server, add it to allowedHosts (--allowed-hosts).";
-    throw new Refusal(403, "wrong_host", `The Host ${show(host)} is not allowed. ${advice}`);
+    throw new Refusal(403, "wrong_host", `The Host ${describeValue(host)} is not allowed. ${advice}`);
   }
 
   /** Stops web pages: their scripts, and also their images, frames, links and forms, which may send no Origin. */

@@ -1,5 +1,5 @@
 import type { Server, ServerResponse } from "node:http";
-import { waitUpTo } from "../core/time.js";
+import { waitUpTo } from "../core/util/time.js";
 
 /** Stops a server without cutting off the answers that it owes. */
 export class Drain {

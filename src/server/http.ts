@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { check } from "../core/check.js";
+import { check } from "../core/util/check.js";
 import type { ToolClient } from "../tools/client.js";
 import { bindTools } from "../tools/toolbox.js";
 import { Access, checkTokenForm, takeUrlTokens } from "./access.js";

@@ -2,8 +2,8 @@ import { lookup } from "node:dns/promises";
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { show } from "../core/check.js";
 import { messageOf, SearchwrightError } from "../core/errors.js";
+import { describeValue } from "../core/util/check.js";
 
 export const DEFAULT_ADDRESS = { host: "127.0.0.1", port: 8765 };
 
@@ -21,7 +21,7 @@ export async function listen(
   if (!hasToken && !/^((::ffff:)?127\.|::1$)/.test(address)) {
     throw new SearchwrightError(
       "invalid_input",
-      `Other machines could reach ${show(host)}, so it needs a token. Set one (SEARCHWRIGHT_TOKEN), or listen on 127.0.0.1.`,
+      `Other machines could reach ${describeValue(host)}, so it needs a token. Set one (SEARCHWRIGHT_TOKEN), or listen on 127.0.0.1.`,
     );
   }
   await once(server.listen(port, address), "listening").catch(failed);

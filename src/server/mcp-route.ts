@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
-import { linkedController } from "../core/time.js";
+import { linkedController } from "../core/util/time.js";
 import { isObject } from "../tools/arguments.js";
 import { type Exchange, expectMethod, parseJson, Refusal, sendJson } from "./exchange.js";
 import type { ToolService } from "./tool-service.js";

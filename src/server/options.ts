@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Logger } from "../client/types.js";
-import { timerDuration, whole } from "../core/schemas.js";
-import { isWebUrl } from "../core/urls.js";
+import { timerDuration, whole } from "../core/util/schemas.js";
+import { isWebUrl } from "../core/util/urls.js";
 import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
 
 /** What both ready servers take. */

@@ -1,5 +1,5 @@
-import { show } from "../core/check.js";
 import { SEARCH_LIMITS } from "../core/limits.js";
+import { describeValue } from "../core/util/check.js";
 import type { SearchBody } from "../tools/search/answers.js";
 import type { ErrorBody, PausedBody } from "../tools/search/failures.js";
 import { Refusal } from "./exchange.js";
@@ -14,7 +14,11 @@ export function searxngArguments(sent: Record<string, unknown>): {
 } {
   const page = Number(textOf(sent.pageno) || 1);
   if (!Number.isInteger(page) || page < 1 || page * PAGE_SIZE > SEARCH_LIMITS.results) {
-    throw new Refusal(400, "invalid_input", `pageno must be from 1 to 10; got ${show(sent.pageno)}.`);
+    throw new Refusal(
+      400,
+      "invalid_input",
+      `pageno must be from 1 to 10; got ${describeValue(sent.pageno)}.`,
+    );
   }
   // "all" and "auto" ask for no language. The second half of "en-US" is a country.
   const [locale, language, region] =

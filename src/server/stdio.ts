@@ -1,6 +1,6 @@
 import { StdioServerTransport, serveStdio as serve } from "@modelcontextprotocol/server/stdio";
-import { check } from "../core/check.js";
-import { isRunning } from "../core/platform.js";
+import { check } from "../core/util/check.js";
+import { isRunning } from "../core/util/platform.js";
 import type { ToolClient } from "../tools/client.js";
 import { type ServerOptions, serverOptionsSchema } from "./options.js";
 import { ToolService } from "./tool-service.js";

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { show } from "../core/check.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
-import type { Secrets } from "./secrets.js";
+import { describeValue } from "../core/util/check.js";
+import type { Secrets } from "./secrets/secrets.js";
 
 const START_AGAIN = "Start a new session with browser_start_session (in code, start()).";
 const MESSAGE_CHARS = 2000;
@@ -24,7 +24,7 @@ export function browserGone(): SearchwrightError {
 
 export function staleRef(ref: string): SearchwrightError {
   return actionFailed(
-    `The ref ${show(ref)} is stale or unknown in the active tab. Take a new snapshot with browser_snapshot, and use a ref from it.`,
+    `The ref ${describeValue(ref)} is stale or unknown in the active tab. Take a new snapshot with browser_snapshot, and use a ref from it.`,
   );
 }
 

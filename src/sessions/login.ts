@@ -1,9 +1,9 @@
 import type { Page } from "patchright";
-import { callInPage } from "../content/in-page.js";
 import type { SearchwrightError } from "../core/errors.js";
+import { callInPage } from "../in-page/index.js";
 import { actionFailed } from "./failures.js";
 import { fillPassword, type Refusal } from "./in-page/password.js";
-import type { Secrets } from "./secrets.js";
+import type { Secrets } from "./secrets/secrets.js";
 
 /** Fills the page's one password field with the password of exactly its hostname, or says why not. */
 export async function login(page: Page, secrets: Secrets): Promise<void> {

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { timerDuration, whole } from "../core/schemas.js";
-import { MAX_TIMER_MS } from "../core/time.js";
+import { timerDuration, whole } from "../core/util/schemas.js";
+import { MAX_TIMER_MS } from "../core/util/time.js";
 import { stealthSchema } from "../drivers/stealth/options.js";
 import { networkSchema } from "../network/options.js";
 

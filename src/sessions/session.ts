@@ -1,16 +1,16 @@
 import type { ElementHandle } from "patchright";
 import type * as z from "zod/mini";
-import { check, show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { describeDuration, sleep } from "../core/time.js";
-import { click, fill, type Step, screenshot, select, step, type, withElement } from "./elements.js";
-import { evaluate } from "./evaluate.js";
+import { check, describeValue } from "../core/util/check.js";
+import { describeDuration, sleep } from "../core/util/time.js";
 import { actionFailed, explain } from "./failures.js";
-import { checkUrl } from "./loads.js";
 import { login } from "./login.js";
 import { CALLS } from "./options.js";
-import { portion, render, search, shows } from "./snapshot.js";
-import type { Tab } from "./tab.js";
+import { click, fill, type Step, screenshot, select, step, type, withElement } from "./page/elements.js";
+import { evaluate } from "./page/evaluate.js";
+import { checkUrl } from "./page/loads.js";
+import { portion, render, search, shows } from "./page/snapshot.js";
+import type { Tab } from "./page/tab.js";
 import { CALL_TIMEOUT_MS, type Turns } from "./turns.js";
 import type { BrowserSession, PageState, SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";
@@ -85,7 +85,7 @@ export class Session implements BrowserSession {
           await this.#with(tab, ref, (element) => fill(element, value, step(stop))).catch((error) => {
             const { message } = explain(error, this.#space.rules.secrets);
             throw actionFailed(
-              `Filling stopped at ${show(ref)}; the fields before it are filled. ${message}`,
+              `Filling stopped at ${describeValue(ref)}; the fields before it are filled. ${message}`,
             );
           });
           stop.throwIfAborted();
@@ -228,7 +228,9 @@ export class Session implements BrowserSession {
       const isMissing = text && !shows(lines, text, secrets);
       if (!isMissing && !(textGone && shows(lines, textGone, secrets))) return;
       if (Date.now() < until) continue;
-      const what = isMissing ? `${show(text)} did not appear` : `${show(textGone)} did not go`;
+      const what = isMissing
+        ? `${describeValue(text)} did not appear`
+        : `${describeValue(textGone)} did not go`;
       throw new SearchwrightError(
         "timeout",
         `The text ${what} within ${describeDuration(ms)}. Take a new snapshot.`,

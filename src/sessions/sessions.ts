@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { ignore } from "../browser/lifetime.js";
-import { check } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { describeDuration, linkedController, onAbort, withTimeout } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { describeDuration, linkedController, onAbort, withTimeout } from "../core/util/time.js";
 import { createGuard } from "../network/guard.js";
-import { Recent } from "../network/recent.js";
+import { TtlCache } from "../network/ttl-cache.js";
 import { explain, sessionGone } from "./failures.js";
 import { CALLS, sessionsSchema } from "./options.js";
-import { Secrets } from "./secrets.js";
+import { Secrets } from "./secrets/secrets.js";
 import { Session } from "./session.js";
 import { SharedBrowser } from "./shared-browser.js";
 import { Turns } from "./turns.js";
@@ -28,7 +28,7 @@ export class BrowserSessions {
   readonly #idleTimeoutMs: number;
   readonly #browser: SharedBrowser;
   readonly #open = new Map<string, BrowserSession>();
-  readonly #ended = new Recent<SearchwrightError>(1000, Number.POSITIVE_INFINITY);
+  readonly #ended = new TtlCache<SearchwrightError>(1000, Number.POSITIVE_INFINITY);
   readonly #life = new AbortController();
   /** Counts sessions that are still starting too. */
   #places = 0;

@@ -2,7 +2,7 @@ import type { Browser } from "patchright";
 import { type LaunchSettings, launchBrowser, type RunningBrowser } from "../browser/launch.js";
 import { ignore, onBeforeExit } from "../browser/lifetime.js";
 import type { AddressGuard } from "../core/guard.js";
-import { onAbort } from "../core/time.js";
+import { onAbort } from "../core/util/time.js";
 
 export type OpenBrowser = RunningBrowser & { browser: Browser };
 

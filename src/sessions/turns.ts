@@ -7,7 +7,7 @@ import {
   MAX_TIMER_MS,
   onAbort,
   withTimeout,
-} from "../core/time.js";
+} from "../core/util/time.js";
 import { browserGone, explain, sessionGone } from "./failures.js";
 import type { SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";

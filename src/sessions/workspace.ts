@@ -2,13 +2,13 @@ import type { BrowserContext, Dialog, Page } from "patchright";
 import { ignore, within } from "../browser/lifetime.js";
 import { SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
-import { abortable, linkedController, sleep } from "../core/time.js";
-import { ConsoleLog } from "./console-log.js";
+import { abortable, linkedController, sleep } from "../core/util/time.js";
 import { actionFailed } from "./failures.js";
-import { NetworkLog } from "./network-log.js";
-import type { Secrets } from "./secrets.js";
+import { ConsoleLog } from "./logs/console-log.js";
+import { NetworkLog } from "./logs/network-log.js";
+import { Tab, type TabHost } from "./page/tab.js";
+import type { Secrets } from "./secrets/secrets.js";
 import type { OpenBrowser } from "./shared-browser.js";
-import { Tab, type TabHost } from "./tab.js";
 import type { DialogInfo, PageState, TabInfo } from "./types.js";
 
 /** What all sessions of one `BrowserSessions` keep to. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, futimesSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { StoreContext } from "../core/store.js";
-import { MAX_TIMER_MS } from "../core/time.js";
+import { MAX_TIMER_MS } from "../core/util/time.js";
 import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
 import { createFile, isContention, remove } from "./file-system.js";
 

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
-import { whole } from "../core/schemas.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
-import { sleep } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { whole } from "../core/util/schemas.js";
+import { sleep } from "../core/util/time.js";
 import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
 import { FileCache } from "./file-cache.js";
 import { replaceLocked } from "./file-lock.js";

@@ -1,6 +1,6 @@
-import { show } from "../core/check.js";
 import { messageOf, SearchwrightError } from "../core/errors.js";
-import { describeDuration, withTimeout } from "../core/time.js";
+import { describeValue } from "../core/util/check.js";
+import { describeDuration, withTimeout } from "../core/util/time.js";
 
 /** What the store needs of a client from `ioredis`. */
 export interface IoRedisClient {
@@ -24,7 +24,7 @@ export function scriptRunner(client: IoRedisClient | NodeRedisClient, timeoutMs:
     const hint = client instanceof Promise ? " Await it first." : "";
     throw new SearchwrightError(
       "invalid_input",
-      `redisStore(): the client must come from the ioredis or redis package; got ${show(client)}.${hint}`,
+      `redisStore(): the client must come from the ioredis or redis package; got ${describeValue(client)}.${hint}`,
     );
   }
   const onTimeout = (): Error => new Error(`no answer in ${describeDuration(timeoutMs)}`);

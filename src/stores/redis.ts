@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
-import { whole } from "../core/schemas.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
-import { MAX_TIMER_MS, sleep } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { whole } from "../core/util/schemas.js";
+import { MAX_TIMER_MS, sleep } from "../core/util/time.js";
 import {
   type IoRedisClient,
   type NodeRedisClient,

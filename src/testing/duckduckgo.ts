@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { sleep } from "../core/time.js";
+import { sleep } from "../core/util/time.js";
 import type { Challenges } from "./challenges.js";
 import * as pages from "./duckduckgo-pages.js";
 import { type Html, href, html, json, page } from "./html.js";

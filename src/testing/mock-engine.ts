@@ -1,4 +1,4 @@
-import { check } from "../core/check.js";
+import { check } from "../core/util/check.js";
 import { bing } from "../engines/bing/index.js";
 import { duckduckgo } from "../engines/duckduckgo/index.js";
 import { google } from "../engines/google/index.js";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { callback, timerDuration, whole } from "../core/schemas.js";
+import { callback, timerDuration, whole } from "../core/util/schemas.js";
 import type { MockEngineOptions, MockMode } from "./types.js";
 
 export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { check } from "../core/check.js";
-import { sleep } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { sleep } from "../core/util/time.js";
 import { modeSchema } from "./options.js";
 import { type Listing, makeResults, misheard, PAGE_SIZE } from "./results.js";
 import type { Reply, Visit } from "./server.js";

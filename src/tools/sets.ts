@@ -1,5 +1,5 @@
-import { didYouMean, show } from "../core/check.js";
 import { SearchwrightError } from "../core/errors.js";
+import { describeValue, didYouMean } from "../core/util/check.js";
 import { browserSet } from "./browser/set.js";
 import { searchSet } from "./search/set.js";
 import { webSearchSet } from "./search/web-search.js";
@@ -33,6 +33,6 @@ export function chooseTools(names: readonly string[]): Map<Tool, ToolSet> {
   const hint = didYouMean(wrong, [...sets, ...tools]);
   throw new SearchwrightError(
     "invalid_input",
-    `There is no tool or tool set ${show(wrong)}.${hint} The sets are ${sets.join(", ")}.`,
+    `There is no tool or tool set ${describeValue(wrong)}.${hint} The sets are ${sets.join(", ")}.`,
   );
 }

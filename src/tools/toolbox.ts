@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { check } from "../core/check.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
-import { describeDuration, MAX_TIMER_MS, withTimeout } from "../core/time.js";
+import { check } from "../core/util/check.js";
+import { describeDuration, MAX_TIMER_MS, withTimeout } from "../core/util/time.js";
 import type { BrowserSessions } from "../sessions/sessions.js";
 import { type JsonSchema, publishedSchema, readArguments } from "./arguments.js";
 import { sessionsOf } from "./browser/define.js";

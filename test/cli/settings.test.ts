@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { flagOf, SETTINGS } from "../../src/cli/setting-table.js";
-import { resolveSettings } from "../../src/cli/settings.js";
+import { resolveSettings } from "../../src/cli/settings/load.js";
+import { flagOf, SETTINGS } from "../../src/cli/settings/table.js";
 import { tempFile } from "../support/cli.js";
 
 type Texts = Record<string, string>;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.js";
 import { scrubPage } from "../../src/cli/doctor/scrub.js";
-import { printable, printableJson, wrap } from "../../src/cli/terminal.js";
+import { printable, printableJson, wrap } from "../../src/cli/terminal/layout.js";
 
 const SEED = { seed: 7, numRuns: 200 };
 const CONTROLS = [..."\x00\x07\x08\r\x1b\x7f\x85\x9b\x9d\u061c\u200f\u202e\u2066\u2028"];

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Extractor } from "../../src/client/extractor.js";
+import { Extractor } from "../../src/client/fetch/extractor.js";
 import { closing, failure, tempDir } from "../support/resources.js";
 import { pdf, pdfLine, prose } from "./support.js";
 
@@ -125,7 +125,7 @@ describe("the pool", () => {
   });
 
   test("works under the host's flags, and lets it exit without close", () => {
-    const script = `import { Extractor } from "./src/client/extractor.ts";
+    const script = `import { Extractor } from "./src/client/fetch/extractor.ts";
       const extractor = new Extractor(${JSON.stringify(WORKER)});
       extractor.warm();
       console.log((await extractor.read({ url: "${page.url}", status: 200, html: "Hi" })).document.text);`;

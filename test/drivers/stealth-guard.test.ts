@@ -2,7 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { stealth } from "searchwright";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { sleep } from "../../src/core/time.js";
+import { sleep } from "../../src/core/util/time.js";
 import { PATIENCE } from "../browser/support.js";
 import { guardFor, NEVER, reply, sharedDriver, site } from "../support/driver-contract.js";
 import { failure } from "../support/resources.js";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { stealth } from "searchwright";
 import { describe, expect, it } from "vitest";
 import { isProfileBusy } from "../../src/browser/profiles.js";
-import { isRunning } from "../../src/core/platform.js";
+import { isRunning } from "../../src/core/util/platform.js";
 import {
   browserPid,
   cookieSite,

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { stealth, type Tab, type ViewFrame } from "searchwright";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { sleep } from "../../src/core/time.js";
+import { sleep } from "../../src/core/util/time.js";
 import { PATIENCE } from "../browser/support.js";
 import { selfSigned } from "../network/certificate.js";
 import { guardFor, HTML, NEVER, reply, sharedDriver, site } from "../support/driver-contract.js";

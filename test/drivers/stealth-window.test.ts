@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
 import { disguisedHeadless } from "../../src/browser/hidden.js";
-import { isRunning } from "../../src/core/platform.js";
+import { isRunning } from "../../src/core/util/platform.js";
 import {
   cookieSite,
   onlyOnLinux,

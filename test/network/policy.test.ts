@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { check } from "../../src/core/check.js";
-import { isPublicAddress, normalizeHost } from "../../src/network/address.js";
+import { check } from "../../src/core/util/check.js";
 import { networkSchema } from "../../src/network/options.js";
-import { parseBypass, parsePattern } from "../../src/network/patterns.js";
-import { Policy, type Rules, targetOf } from "../../src/network/policy.js";
+import { isPublicAddress, normalizeHost } from "../../src/network/policy/address.js";
+import { parseBypass, parsePattern } from "../../src/network/policy/patterns.js";
+import { Policy, type Rules, targetOf } from "../../src/network/policy/policy.js";
 
 const words = (text: string) => text.trim().split(/\s+/);
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { SearchClient, type Store } from "searchwright";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import type { PacingOptions } from "../../src/pacing/options.js";
-import { CooldownError, Pacer, type Ticket } from "../../src/pacing/pacer.js";
+import { CooldownError, Pacer, type Reservation } from "../../src/pacing/pacer.js";
 import { listening } from "../stores/contract.js";
 import { failure } from "../support/resources.js";
 
@@ -35,8 +35,8 @@ function setUp(options?: PacingOptions | false) {
   const sent: number[] = [];
   const work = async () => void sent.push(performance.now());
   const book = async (by = pacer) =>
-    (await by.reserve(lane, { maxWaitMs: 1e9, spendBurst: true }, context)).ticket as Ticket;
-  const go = async (ticket: Ticket, signal?: AbortSignal) => {
+    (await by.reserve(lane, { maxWaitMs: 1e9, spendBurst: true }, context)).ticket as Reservation;
+  const go = async (ticket: Reservation, signal?: AbortSignal) => {
     await ticket.nearTurn(signal);
     await ticket.send(signal, work);
   };
@@ -127,7 +127,7 @@ describe("waiting", () => {
     await search();
     void (await book()).nearTurn();
     const page = await pacer.reserve(lane, { maxWaitMs: 1e9, spendBurst: false }, context);
-    void go(page.ticket as Ticket);
+    void go(page.ticket as Reservation);
     await pass(3000);
     expect(seconds()).toEqual([0, 2]);
   });

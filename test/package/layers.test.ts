@@ -13,7 +13,7 @@ const LAYERS = [
   ["drivers", "captcha", "pacing", "stores"],
   ["browser"],
   ["network"],
-  ["engines", "content"],
+  ["engines", "content", "in-page"],
   ["core"],
 ];
 

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { startMockEngine } from "searchwright/testing";
 import { expect, test } from "vitest";
-import { isRunning } from "../../src/core/platform.js";
+import { isRunning } from "../../src/core/util/platform.js";
 import { CLI, type CliOptions, cliEnv, mockFlags, runCli, startCli, tempFile } from "../support/cli.js";
 import { hasRedis, startRedis } from "../support/redis.js";
 import { closing, serve, tempDir } from "../support/resources.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { BrowserSessions } from "searchwright/sessions";
 import { expect, test } from "vitest";
-import { readSecretsFile } from "../../src/cli/secrets-file.js";
-import { Secrets } from "../../src/sessions/secrets.js";
+import { readSecretsFile } from "../../src/cli/settings/secrets-file.js";
+import { Secrets } from "../../src/sessions/secrets/secrets.js";
 import { tempFile } from "../support/cli.js";
 import { failure } from "../support/resources.js";
 

@@ -1,9 +1,9 @@
 import { VERSION } from "../../core/version.js";
 import { type Command, EXIT, exitCodeOf, JSON_FLAG, usageError } from "../command.js";
 import type { Check } from "../doctor/checks.js";
-import { countOf } from "../render.js";
-import { type Layout, oneLine } from "../terminal.js";
-import { flagValue, path } from "../values.js";
+import { flagValue, path } from "../settings/values.js";
+import { type Layout, oneLine } from "../terminal/layout.js";
+import { countOf } from "../terminal/render.js";
 
 const STYLES = { ok: "green", warn: "yellow", fail: "red" } as const;
 

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { MAX_TIMER_MS } from "../../core/time.js";
+import { MAX_TIMER_MS } from "../../core/util/time.js";
 import { installExtension } from "../../drivers/relay/folder.js";
 import { ensureCode, replaceCode } from "../../drivers/relay/pairing.js";
-import { Station } from "../../drivers/relay/station.js";
+import { RelayServer } from "../../drivers/relay/relay-server.js";
 import { type Command, EXIT } from "../command.js";
-import { Output } from "../output.js";
 import { relayOf } from "../parts.js";
-import type { Layout } from "../terminal.js";
+import type { Layout } from "../terminal/layout.js";
+import { Output } from "../terminal/output.js";
 
 interface Pairing {
   path: string;
@@ -38,7 +38,7 @@ export const command: Command = {
       "\nWaiting for the extension to connect. Ctrl-C stops waiting; pairing works without it.",
       "dim",
     );
-    const station = new Station(address, stateDir);
+    const station = new RelayServer(address, stateDir);
     await station.reach(MAX_TIMER_MS, signal).finally(() => station.close());
     output.note('The extension is paired. Try: searchwright "raft vs paxos" --driver relay', "green");
     return EXIT.ok;

@@ -1,7 +1,7 @@
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { renderPage, withoutCursor } from "../render.js";
-import { flagValue, oneOf, webAddress, wholeNumber } from "../values.js";
+import { flagValue, oneOf, webAddress, wholeNumber } from "../settings/values.js";
+import { renderPage, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
   name: "fetch",

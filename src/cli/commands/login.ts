@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
-import { hasDisplay } from "../../core/platform.js";
+import { hasDisplay } from "../../core/util/platform.js";
 import { askedWaitMs, CALL_FLAGS, directPerson } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { webAddress } from "../values.js";
+import { webAddress } from "../settings/values.js";
 
 export const command: Command = {
   name: "login",

@@ -1,8 +1,8 @@
-import { abortable } from "../../core/time.js";
+import { abortable } from "../../core/util/time.js";
 import { serveStdio } from "../../server/stdio.js";
 import { type Command, EXIT } from "../command.js";
 import { prepare } from "../serving.js";
-import type { Settings } from "../settings.js";
+import type { Settings } from "../settings/load.js";
 
 export const command: Command = {
   name: "mcp",

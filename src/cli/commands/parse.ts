@@ -1,8 +1,8 @@
 import type { PageKind } from "../../core/engine.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { countOf, renderResults } from "../render.js";
-import { engineName } from "../setting-table.js";
-import { flagValue, url, wholeNumber } from "../values.js";
+import { engineName } from "../settings/table.js";
+import { flagValue, url, wholeNumber } from "../settings/values.js";
+import { countOf, renderResults } from "../terminal/render.js";
 
 const KINDS: Record<Exclude<PageKind, "results">, string> = {
   empty: "A page that says that nothing was found",

@@ -2,7 +2,7 @@ import { type IncomingMessage, request } from "node:http";
 import { json } from "node:stream/consumers";
 import type { SearchAndFetchOptions } from "../../client/types.js";
 import { messageOf, SearchwrightError } from "../../core/errors.js";
-import { describeDuration, sleep, withTimeout } from "../../core/time.js";
+import { describeDuration, sleep, withTimeout } from "../../core/util/time.js";
 import { checkTokenForm } from "../../server/access.js";
 import { DEFAULT_ADDRESS, originOf } from "../../server/listen.js";
 import type { SearchBody } from "../../tools/search/answers.js";
@@ -10,7 +10,7 @@ import type { ErrorBody, PausedBody } from "../../tools/search/failures.js";
 import { webSearchRow } from "../../tools/search/web-search.js";
 import { directPerson } from "../attend.js";
 import { EXIT, type Invocation, usageError } from "../command.js";
-import { countOf, renderResults } from "../render.js";
+import { countOf, renderResults } from "../terminal/render.js";
 
 type Reply = SearchBody | ErrorBody | PausedBody;
 

@@ -4,9 +4,9 @@ import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG, usageError } from "../command.js";
-import { renderSearch, withoutCursor } from "../render.js";
-import { engineName } from "../setting-table.js";
-import { flagValue, list, listOf, oneOf, type Reader, wholeNumber } from "../values.js";
+import { engineName } from "../settings/table.js";
+import { flagValue, list, listOf, oneOf, type Reader, wholeNumber } from "../settings/values.js";
+import { renderSearch, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
   name: "search",

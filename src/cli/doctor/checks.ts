@@ -5,13 +5,13 @@ import { launchBrowser } from "../../browser/launch.js";
 import { defaultProfile, isProfileBusy } from "../../browser/profiles.js";
 import { SearchClient } from "../../client/search-client.js";
 import { type ErrorCode, messageOf } from "../../core/errors.js";
-import { defaultStateDir, hasDisplay } from "../../core/platform.js";
-import { describeDuration } from "../../core/time.js";
+import { defaultStateDir, hasDisplay } from "../../core/util/platform.js";
+import { describeDuration } from "../../core/util/time.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
 import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
 import { clientOptionsOf } from "../parts.js";
-import type { Settings } from "../settings.js";
+import type { Settings } from "../settings/load.js";
 import { relayChecks } from "./relay.js";
 
 /** One thing that was looked at. With `warn`, searches still work. */

@@ -5,10 +5,10 @@ import type { SearchAnswer } from "../../core/answers.js";
 import type { PageEngine } from "../../core/engine.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { PageSnapshot } from "../../core/page.js";
-import { describeDuration } from "../../core/time.js";
+import { describeDuration } from "../../core/util/time.js";
 import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
-import { countOf } from "../render.js";
+import { countOf } from "../terminal/render.js";
 import type { Check } from "./checks.js";
 import { scrubPage } from "./scrub.js";
 

@@ -2,9 +2,9 @@ import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import { readCode } from "../../drivers/relay/pairing.js";
 import { PAUSED } from "../../drivers/relay/protocol.js";
 import { EXTENSION_WAIT_MS } from "../../drivers/relay/relay.js";
-import { Station } from "../../drivers/relay/station.js";
+import { RelayServer } from "../../drivers/relay/relay-server.js";
 import { relayOf } from "../parts.js";
-import type { Settings } from "../settings.js";
+import type { Settings } from "../settings/load.js";
 import type { Check } from "./checks.js";
 
 /** Waits for the extension, if it was ever set up or is the default driver. It opens no tab. */
@@ -15,7 +15,7 @@ export async function relayChecks(settings: Settings, signal: AbortSignal): Prom
   const unmet = (detail: string): Check[] => [
     { name: "relay", status: place === 0 ? "fail" : "warn", detail },
   ];
-  const station = new Station(address, stateDir);
+  const station = new RelayServer(address, stateDir);
   try {
     if (!readCode(stateDir)) {
       return place === 0 ? unmet("The extension is not set up. Run `npx searchwright extension`.") : [];

@@ -1,17 +1,17 @@
-import { show } from "../../core/check.js";
 import type { Driver, Navigation, Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { abortable } from "../../core/time.js";
+import { describeValue } from "../../core/util/check.js";
+import { abortable } from "../../core/util/time.js";
 import { createGuard, guardForFetch } from "../../network/guard.js";
 import { type Call, type Deadline, isLostTab, withDeadline } from "../call.js";
-import { Extractor } from "../extractor.js";
-import { profileOf } from "../lanes.js";
-import type { Desk } from "../people/desk.js";
-import { HeldTab } from "../people/held-tab.js";
-import type { Step } from "../people/paused-calls.js";
-import type { Setup } from "../setup.js";
+import { HeldTab } from "../challenges/held-tab.js";
+import type { HeldTabs } from "../challenges/held-tabs.js";
+import type { Step } from "../challenges/paused-calls.js";
+import { profileOf } from "../cooldown-scope.js";
+import type { ResolvedOptions } from "../resolved-options.js";
 import { closeTab, openTab, samePage } from "../visit.js";
+import { Extractor } from "./extractor.js";
 import { type LoadedPage, type Reader, readTab } from "./load.js";
 import { FetchSlots } from "./slots.js";
 import { wallWatch } from "./wall-watch.js";
@@ -38,7 +38,7 @@ export function checkUrl(url: unknown): string {
   if (typeof text !== "string" || !URL.canParse(text) || /^\s*[\w.-]+:\d+(\/|$)/.test(text)) {
     throw new SearchwrightError(
       "invalid_input",
-      `The URL must be absolute, such as "https://example.com/page"; got ${show(text)}.`,
+      `The URL must be absolute, such as "https://example.com/page"; got ${describeValue(text)}.`,
     );
   }
   if (text.length > MAX_URL_LENGTH) {
@@ -52,12 +52,12 @@ export function checkUrl(url: unknown): string {
 
 /** The fetch flow: a slot, a tab, the page, and a pause if a wall stands before it. */
 export class Fetcher {
-  readonly #setup: Setup;
-  readonly #desk: Desk;
+  readonly #setup: ResolvedOptions;
+  readonly #desk: HeldTabs;
   readonly #slots: FetchSlots;
   readonly #extractor = new Extractor();
 
-  constructor(setup: Setup, desk: Desk) {
+  constructor(setup: ResolvedOptions, desk: HeldTabs) {
     this.#setup = setup;
     this.#desk = desk;
     this.#slots = new FetchSlots(setup.maxFetchTabs, setup.maxFetchTabsPerHost);

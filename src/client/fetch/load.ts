@@ -4,10 +4,10 @@ import type { Warning } from "../../core/answers.js";
 import type { Driver, Navigation, Tab } from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { HIDDEN_ATTRIBUTE } from "../../core/page.js";
-import { abortable } from "../../core/time.js";
+import { abortable } from "../../core/util/time.js";
 import type { Deadline } from "../call.js";
-import type { Extractor } from "../extractor.js";
 import { retryAfterMs, watchPage } from "../visit.js";
+import type { Extractor } from "./extractor.js";
 
 /** The longest wait for content that scripts load late. */
 const SETTLE_MS = 8000;

@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
 import { SearchwrightError } from "../../core/errors.js";
-import { describeDuration, linkedController } from "../../core/time.js";
+import { describeDuration, linkedController } from "../../core/util/time.js";
 import type { Call } from "../call.js";
 import { inQueue } from "../queues.js";
 

@@ -1,23 +1,23 @@
 import type PQueue from "p-queue";
 import type { ApiEngine, EngineRequest, PageEngine, SearchEngine } from "../../core/engine.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
-import type { Lane, Ticket } from "../../pacing/pacer.js";
+import type { CooldownScope, Reservation } from "../../pacing/pacer.js";
 import { inQueue } from "../queues.js";
 import { openTab } from "../visit.js";
-import { coolDown, engineGuard, type Finding, type SearchContext, withinPageTime } from "./context.js";
+import { coolDown, type EngineResults, engineGuard, type SearchContext, withinPageTime } from "./context.js";
 import { PageAttempt } from "./page-attempt.js";
 import { checkRows, OUTSIDE_DOMAINS, Rows } from "./rows.js";
 
 /** An engine, and the slot in which it may be asked. */
 export interface Turn {
   engine: SearchEngine;
-  lane: Lane;
-  ticket: Ticket;
+  lane: CooldownScope;
+  ticket: Reservation;
 }
 
 /** Where a client's searches wait: for their slot, then for a tab. */
 export interface Waiting {
-  tickets: Set<Ticket>;
+  tickets: Set<Reservation>;
   tabs: PQueue;
 }
 
@@ -30,7 +30,7 @@ export async function attempt(
   context: SearchContext,
   turn: Turn,
   { tabs, tickets }: Waiting,
-): Promise<Finding> {
+): Promise<EngineResults> {
   const { engine, lane, ticket } = turn;
   const { setup, request, deadline } = context;
   const { signal } = deadline;
@@ -64,7 +64,11 @@ export function firstRequest({ request }: SearchContext, engine: PageEngine): En
   return engine.request(request.query, { ...request.filters, scripts: request.driver.scripts });
 }
 
-async function askApi(context: SearchContext, engine: ApiEngine, lane: Lane): Promise<Finding> {
+async function askApi(
+  context: SearchContext,
+  engine: ApiEngine,
+  lane: CooldownScope,
+): Promise<EngineResults> {
   const { query, filters, limit } = context.request;
   const guard = engineGuard(context.setup, engine);
   const answer = await withinPageTime(context, engine.name, async (signal) => {

@@ -1,7 +1,7 @@
 import type { SearchAnswer, Warning } from "../../core/answers.js";
 import { messageOf } from "../../core/errors.js";
 import type { StoreContext } from "../../core/store.js";
-import type { Setup } from "../setup.js";
+import type { ResolvedOptions } from "../resolved-options.js";
 import type { SearchRequest } from "./request.js";
 
 /** An entry's format is named in its key, so a release never reads an entry that it does not know. */
@@ -13,7 +13,7 @@ const PASSING = new Set(["engine_challenged", "secondary_profile", "state_reset"
 
 /** The answer kept for a request, if it is young enough for this client. */
 export async function cachedAnswer(
-  setup: Setup,
+  setup: ResolvedOptions,
   request: SearchRequest,
   context: StoreContext,
 ): Promise<SearchAnswer | undefined> {
@@ -26,7 +26,11 @@ export async function cachedAnswer(
 }
 
 /** Keeps a whole, sound answer. A store that fails here costs a warning, since the answer is in hand. */
-export async function keepAnswer(setup: Setup, request: SearchRequest, answer: SearchAnswer): Promise<void> {
+export async function keepAnswer(
+  setup: ResolvedOptions,
+  request: SearchRequest,
+  answer: SearchAnswer,
+): Promise<void> {
   const ttlMs = ttlFor(setup, request);
   if (ttlMs <= 0 || answer.warnings.some(({ code }) => UNCACHEABLE.has(code))) return;
   const entry = JSON.stringify({
@@ -41,7 +45,7 @@ export async function keepAnswer(setup: Setup, request: SearchRequest, answer: S
   }
 }
 
-function ttlFor({ cacheTtlMs }: Setup, { cache, filters }: SearchRequest): number {
+function ttlFor({ cacheTtlMs }: ResolvedOptions, { cache, filters }: SearchRequest): number {
   if (!cache) return 0;
   return filters.freshness === "day" ? Math.min(cacheTtlMs, FRESH_TTL_MS) : cacheTtlMs;
 }

@@ -2,28 +2,28 @@ import type { Warning } from "../../core/answers.js";
 import type { EngineResult, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { describeDuration, withTimeout } from "../../core/time.js";
+import { describeDuration, withTimeout } from "../../core/util/time.js";
 import { createGuard } from "../../network/guard.js";
-import type { Lane } from "../../pacing/pacer.js";
+import type { CooldownScope } from "../../pacing/pacer.js";
 import type { Deadline } from "../call.js";
-import type { Obstacle } from "../people/held-tab.js";
-import type { Setup } from "../setup.js";
+import type { ChallengeSite } from "../challenges/held-tab.js";
+import type { ResolvedOptions } from "../resolved-options.js";
 import type { ClientEvent } from "../types.js";
 import type { SearchRequest } from "./request.js";
 
 /** What the parts of one search share. It serves as their `StoreContext` too. */
 export interface SearchContext {
-  readonly setup: Setup;
+  readonly setup: ResolvedOptions;
   readonly request: SearchRequest;
   readonly deadline: Deadline;
   warn(warning: Warning): void;
   emit(event: ClientEvent): void;
   /** Takes over a challenged tab, and gives the attempt's failure. */
-  hold(obstacle: Obstacle): SearchwrightError;
+  hold(obstacle: ChallengeSite): SearchwrightError;
 }
 
 /** What one engine gave. */
-export interface Finding {
+export interface EngineResults {
   engine: SearchEngine;
   driver: string;
   results: EngineResult[];
@@ -35,7 +35,7 @@ export interface Finding {
 }
 
 /** The guard for an engine's searches, which admits its `baseUrl`. */
-export function engineGuard({ network }: Setup, { baseUrl }: SearchEngine): AddressGuard {
+export function engineGuard({ network }: ResolvedOptions, { baseUrl }: SearchEngine): AddressGuard {
   return createGuard(network, { admit: baseUrl ? [baseUrl] : [] });
 }
 
@@ -54,7 +54,7 @@ export function withinPageTime<T>(
 /** Starts the rest that follows a block or challenge. */
 export async function coolDown(
   context: SearchContext,
-  lane: Lane,
+  lane: CooldownScope,
   reason: "blocked" | "challenge",
   atLeastMs?: number,
 ): Promise<void> {

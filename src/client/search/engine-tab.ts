@@ -3,8 +3,8 @@ import type { Tab } from "../../core/driver.js";
 import type { PageEngine, ParsedPage } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { Control, PageSnapshot } from "../../core/page.js";
-import { abortable, sleep, withTimeout } from "../../core/time.js";
-import { isWebUrl } from "../../core/urls.js";
+import { abortable, sleep, withTimeout } from "../../core/util/time.js";
+import { isWebUrl } from "../../core/util/urls.js";
 import { retryAfterMs, type Sight, watchPage } from "../visit.js";
 import { checkRows } from "./rows.js";
 

@@ -2,10 +2,10 @@ import PQueue from "p-queue";
 import type { Tab } from "../../core/driver.js";
 import type { EngineResult, LinkStep, PageEngine } from "../../core/engine.js";
 import type { LinkReply } from "../../core/page.js";
-import { abortable, withTimeout } from "../../core/time.js";
-import { isWebUrl } from "../../core/urls.js";
-import type { Lane } from "../../pacing/pacer.js";
-import { linkLane } from "../lanes.js";
+import { abortable, withTimeout } from "../../core/util/time.js";
+import { isWebUrl } from "../../core/util/urls.js";
+import type { CooldownScope } from "../../pacing/pacer.js";
+import { linkLane } from "../cooldown-scope.js";
 import type { SearchContext } from "./context.js";
 
 const AT_ONCE = 4;
@@ -20,10 +20,10 @@ export class LinkResolver {
   #budgetMs = BUDGET_PER_PAGE_MS;
   readonly #context: SearchContext;
   readonly #engine: PageEngine;
-  readonly #lane: Lane;
+  readonly #lane: CooldownScope;
   readonly #tab: Tab;
 
-  constructor(context: SearchContext, engine: PageEngine, lane: Lane, tab: Tab) {
+  constructor(context: SearchContext, engine: PageEngine, lane: CooldownScope, tab: Tab) {
     this.#context = context;
     this.#engine = engine;
     this.#lane = linkLane(lane);

@@ -1,13 +1,13 @@
 import type { SearchResult } from "../../core/answers.js";
 import type { EngineResult } from "../../core/engine.js";
 import { canonicalUrl } from "../../engines/urls.js";
-import type { Finding } from "./context.js";
+import type { EngineResults } from "./context.js";
 
 /** Reciprocal rank fusion's usual constant: being found twice counts for more than being found first. */
 const RANK_DAMPING = 60;
 
 /** Fuses engines' ranks. A result keeps the wording of the first engine that found it. */
-export function fuse(findings: Finding[], limit: number): SearchResult[] {
+export function fuse(findings: EngineResults[], limit: number): SearchResult[] {
   const joined = new Map<string, { row: EngineResult; engine: string; engines: string[]; score: number }>();
   for (const { engine, results } of findings) {
     results.forEach((row, index) => {

@@ -1,17 +1,17 @@
 import type { Attempt, SearchAnswer, SearchResult, Warning } from "../../core/answers.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { describeDuration } from "../../core/time.js";
+import { describeDuration } from "../../core/util/time.js";
 import { isPageEngine } from "./attempt.js";
-import type { Finding } from "./context.js";
+import type { EngineResults } from "./context.js";
 import { fuse } from "./merge.js";
 import type { SearchRequest } from "./request.js";
-import type { Passed } from "./routing.js";
+import type { SkippedEngine } from "./routing.js";
 
 /** How far a finding can be trusted, from best to worst. All but `sound` send the search to the next engine. */
 const GRADES = ["sound", "unresolved", "off_topic", "unconfirmed", "useless"] as const;
 
 export function gradeOf(
-  { engine, results, offTopic }: Finding,
+  { engine, results, offTopic }: EngineResults,
   request: SearchRequest,
 ): (typeof GRADES)[number] {
   if (offTopic) return results.length > 0 ? "off_topic" : "useless";
@@ -20,14 +20,14 @@ export function gradeOf(
 }
 
 /** The findings to answer with: the best one, or with `merge` all that are sound. */
-export function bestOf(findings: Finding[], request: SearchRequest): Finding[] {
-  const order = (finding: Finding): number => {
+export function bestOf(findings: EngineResults[], request: SearchRequest): EngineResults[] {
+  const order = (finding: EngineResults): number => {
     const grade = gradeOf(finding, request);
     // Results in hand, even with wrapped links, outweigh another engine's word that there are none.
     const penalty = grade === "sound" && finding.results.length === 0 ? 1.5 : 0;
     return GRADES.indexOf(grade) + penalty;
   };
-  const place = (finding: Finding): number => request.engines.indexOf(finding.engine);
+  const place = (finding: EngineResults): number => request.engines.indexOf(finding.engine);
   const ranked = findings
     .filter((finding) => gradeOf(finding, request) !== "useless")
     .sort((a, b) => order(a) - order(b) || place(a) - place(b));
@@ -36,7 +36,7 @@ export function bestOf(findings: Finding[], request: SearchRequest): Finding[] {
 }
 
 export function answerFrom(
-  [first, ...others]: [Finding, ...Finding[]],
+  [first, ...others]: [EngineResults, ...EngineResults[]],
   request: SearchRequest,
   attempts: Attempt[],
   warnings: Warning[],
@@ -94,7 +94,7 @@ function countUnresolved(results: { unresolved?: true }[]): number {
 }
 
 /** Why an engine was not asked. */
-export function passedFailure({ engine: { name }, waitMs, cooldown }: Passed): SearchwrightError {
+export function passedFailure({ engine: { name }, waitMs, cooldown }: SkippedEngine): SearchwrightError {
   const wait = describeDuration(waitMs);
   const message = !cooldown
     ? `${name}'s next slot is in ${wait}, past the deadline. Try again then, or raise timeoutMs.`

@@ -4,10 +4,16 @@ import type { EngineRequest, EngineResult, PageEngine, ParsedPage } from "../../
 import { messageOf } from "../../core/errors.js";
 import type { Control } from "../../core/page.js";
 import { offTopicReason } from "../../engines/relevance.js";
-import type { Lane, Ticket } from "../../pacing/pacer.js";
-import { obstacleKey } from "../lanes.js";
+import type { CooldownScope, Reservation } from "../../pacing/pacer.js";
+import { obstacleKey } from "../cooldown-scope.js";
 import { closeTab } from "../visit.js";
-import { challengedWarning, coolDown, type Finding, type SearchContext, withinPageTime } from "./context.js";
+import {
+  challengedWarning,
+  coolDown,
+  type EngineResults,
+  type SearchContext,
+  withinPageTime,
+} from "./context.js";
 import { type EnginePage, EngineTab, isAnswer, pageFailure } from "./engine-tab.js";
 import { LinkResolver } from "./links.js";
 import { OUTSIDE_DOMAINS, Rows } from "./rows.js";
@@ -18,7 +24,7 @@ const GROWTH_MS = 5000;
 
 interface Target {
   engine: PageEngine;
-  lane: Lane;
+  lane: CooldownScope;
   tab: Tab;
   first: EngineRequest;
 }
@@ -48,7 +54,7 @@ export class PageAttempt {
   }
 
   /** Sends the search when the ticket allows, and reads the answer. */
-  async send(ticket: Ticket): Promise<Finding> {
+  async send(ticket: Reservation): Promise<EngineResults> {
     try {
       const { url } = this.#target.first;
       return await this.#gather(await this.#load(ticket, "first", (signal) => this.#site.open(url, signal)));
@@ -58,7 +64,7 @@ export class PageAttempt {
   }
 
   /** Reads the answer in a tab that a person has cleared. Undefined if the tab shows anything else. */
-  async readCleared(): Promise<Finding | undefined> {
+  async readCleared(): Promise<EngineResults | undefined> {
     const { engine, first } = this.#target;
     try {
       const page = await withinPageTime(this.#context, engine.name, (signal) => this.#site.read(signal));
@@ -72,7 +78,7 @@ export class PageAttempt {
 
   /** The page is judged while the ticket still holds the gate, so no other search slips out after a block. */
   #load(
-    ticket: Ticket,
+    ticket: Reservation,
     which: "first" | "later",
     load: (signal: AbortSignal) => Promise<EnginePage>,
   ): Promise<EnginePage> {
@@ -116,7 +122,7 @@ export class PageAttempt {
     if (!this.#held) await closeTab(this.#target.tab, this.#context.deadline.signal);
   }
 
-  async #gather(first: EnginePage): Promise<Finding> {
+  async #gather(first: EnginePage): Promise<EngineResults> {
     const { kind, correctedQuery } = first.reading;
     const offTopic = this.#offTopic(first.reading, await this.#take(first.reading.results));
     if (!offTopic && this.#context.request.paging) await this.#followPages(first);

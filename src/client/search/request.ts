@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { show } from "../../core/check.js";
 import type { Driver } from "../../core/driver.js";
 import type { QueryFilters, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { driverFor, named, type Setup } from "../setup.js";
+import { describeValue } from "../../core/util/check.js";
+import { driverFor, named, type ResolvedOptions } from "../resolved-options.js";
 import type { SearchOptions } from "../types.js";
 
 const DEFAULT_LIMIT = 10;
@@ -26,7 +26,7 @@ export interface SearchRequest {
   key: string;
 }
 
-export function searchRequest(setup: Setup, text: unknown, options: SearchOptions): SearchRequest {
+export function searchRequest(setup: ResolvedOptions, text: unknown, options: SearchOptions): SearchRequest {
   const query = checkQuery(text);
   const { limit, engine, merge, language, region, safeSearch, freshness, includeDomains, excludeDomains } =
     options;
@@ -64,7 +64,7 @@ export function searchRequest(setup: Setup, text: unknown, options: SearchOption
 /** The query on one line, as it would be typed into a search box. */
 function checkQuery(text: unknown): string {
   if (typeof text !== "string") {
-    throw new SearchwrightError("invalid_input", `The query must be a string; got ${show(text)}.`);
+    throw new SearchwrightError("invalid_input", `The query must be a string; got ${describeValue(text)}.`);
   }
   const query = text
     .replace(/[\s\p{Cc}]+/gu, " ")

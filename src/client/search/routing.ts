@@ -1,5 +1,5 @@
 import type { SearchEngine } from "../../core/engine.js";
-import type { Lane, LaneStatus } from "../../pacing/pacer.js";
+import type { CooldownScope, ScopeStatus } from "../../pacing/pacer.js";
 import { isPageEngine, type Turn } from "./attempt.js";
 import type { SearchContext } from "./context.js";
 
@@ -8,11 +8,11 @@ const LAST_MOMENT_MS = 1000;
 
 export interface Candidate {
   engine: SearchEngine;
-  lane: Lane;
+  lane: CooldownScope;
 }
 
 /** An engine that could not be asked: it rests, or its slot lies past the deadline. */
-export type Passed = Candidate & LaneStatus;
+export type SkippedEngine = Candidate & ScopeStatus;
 
 /** The longest that a search can wait for a slot and still use it. */
 export function maxWaitMs({ deadline }: SearchContext): number {
@@ -24,9 +24,9 @@ export function maxWaitMs({ deadline }: SearchContext): number {
 export async function chooseEngine(
   context: SearchContext,
   candidates: Candidate[],
-): Promise<{ turn?: Turn; passed: Passed[] }> {
+): Promise<{ turn?: Turn; passed: SkippedEngine[] }> {
   const { setup, request } = context;
-  const passed = new Map<SearchEngine, Passed>();
+  const passed = new Map<SearchEngine, SkippedEngine>();
   const book = async (among: Candidate[], waitMs: number): Promise<Turn | undefined> => {
     for (const { engine, lane } of among) {
       const booked = await setup.pacer.reserve(lane, { maxWaitMs: waitMs, spendBurst: true }, context);

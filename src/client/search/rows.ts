@@ -1,7 +1,7 @@
-import { show } from "../../core/check.js";
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { isWebUrl } from "../../core/urls.js";
+import { describeValue } from "../../core/util/check.js";
+import { isWebUrl } from "../../core/util/urls.js";
 import { inDomains } from "../../engines/urls.js";
 
 export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
@@ -13,7 +13,7 @@ export function checkRows(engine: string, rows: unknown): EngineResult[] {
       "engine_error",
       `${engine} must give a list of results with a title and an http(s) url; got ${what}.`,
     );
-  if (!Array.isArray(rows)) throw fault(show(rows));
+  if (!Array.isArray(rows)) throw fault(describeValue(rows));
   const sound = (rows as Partial<EngineResult>[]).flatMap((row): EngineResult[] => {
     if (typeof row?.title !== "string" || !isWebUrl(row.url)) return [];
     const { title, url, snippet, date, dateText, unresolved } = row;

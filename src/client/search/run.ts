@@ -2,38 +2,38 @@ import type PQueue from "p-queue";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
 import type { SearchEngine } from "../../core/engine.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
-import { sleep } from "../../core/time.js";
-import { CooldownError, type Lane } from "../../pacing/pacer.js";
+import { sleep } from "../../core/util/time.js";
+import { CooldownError, type CooldownScope } from "../../pacing/pacer.js";
 import { type Call, type Deadline, isLostTab } from "../call.js";
+import { type ChallengeSite, HeldTab, type Release } from "../challenges/held-tab.js";
+import type { HeldTabs } from "../challenges/held-tabs.js";
+import { apiLane, obstacleKey, profileOf } from "../cooldown-scope.js";
 import type { Events } from "../events.js";
-import { apiLane, obstacleKey, profileOf } from "../lanes.js";
-import type { Desk } from "../people/desk.js";
-import { HeldTab, type Obstacle, type Release } from "../people/held-tab.js";
 import { inQueue } from "../queues.js";
-import type { Setup } from "../setup.js";
+import type { ResolvedOptions } from "../resolved-options.js";
 import type { ClientEvent } from "../types.js";
 import { asFailure, attempt, firstRequest, isPageEngine, type Waiting } from "./attempt.js";
-import { challengedWarning, type Finding, type SearchContext } from "./context.js";
+import { AttemptLog, type Progress } from "./attempt-log.js";
+import { challengedWarning, type EngineResults, type SearchContext } from "./context.js";
 import { answerFrom, bestOf, gradeOf, passedFailure } from "./outcome.js";
 import { PageAttempt } from "./page-attempt.js";
 import type { SearchRequest } from "./request.js";
-import { type Candidate, chooseEngine, maxWaitMs, type Passed } from "./routing.js";
-import { type Progress, Tally } from "./tally.js";
+import { type Candidate, chooseEngine, maxWaitMs, type SkippedEngine } from "./routing.js";
 
 /** A cooldown can be lifted early, so a search that waits one out looks again this often. */
 const COOLDOWN_LOOK_MS = 2000;
 
 /** What all of a client's searches share. */
 export interface SearchParts extends Waiting {
-  setup: Setup;
-  desk: Desk;
+  setup: ResolvedOptions;
+  desk: HeldTabs;
   events: Events;
   /** Engines are chosen for one search at a time, so that each sees the bookings of the last. */
   choosing: PQueue;
 }
 
 /** A search that needs a person to go on. */
-export interface Stuck extends Progress {
+export interface PausedSearch extends Progress {
   held: HeldTab;
   /** Set when nobody will solve it: the search goes on with the engines that it has not tried. */
   givenUp?: SearchwrightError;
@@ -41,7 +41,7 @@ export interface Stuck extends Progress {
 
 /** One stretch of a search: tries engines until one answers soundly, none is left, or a person is needed. */
 export class SearchRun implements SearchContext {
-  readonly setup: Setup;
+  readonly setup: ResolvedOptions;
   readonly request: SearchRequest;
   readonly deadline: Deadline;
   readonly #parts: SearchParts;
@@ -49,7 +49,7 @@ export class SearchRun implements SearchContext {
   readonly #warnings: Warning[] = [];
   /** Challenges kept in reserve for when no engine is left, each with the release of its claim. */
   readonly #challenges = new Map<HeldTab, Release>();
-  #tally = new Tally();
+  #tally = new AttemptLog();
   #profile?: Promise<string>;
   /** Set once the driver itself has failed, which every page engine would run into. */
   #driverDown = false;
@@ -71,13 +71,13 @@ export class SearchRun implements SearchContext {
     this.#call.onEvent(event);
   }
 
-  hold(obstacle: Obstacle): SearchwrightError {
+  hold(obstacle: ChallengeSite): SearchwrightError {
     const held = this.#parts.desk.hold(obstacle, this.request.driver);
     return held instanceof HeldTab ? this.#meet(held) : held;
   }
 
   /** `earlier` is where the last stretch stopped, if this is not the first. */
-  async run(earlier?: Stuck): Promise<SearchAnswer | Stuck> {
+  async run(earlier?: PausedSearch): Promise<SearchAnswer | PausedSearch> {
     try {
       await this.#search(earlier).catch((error: unknown) => {
         if (!this.deadline.signal.aborted) throw error;
@@ -89,7 +89,7 @@ export class SearchRun implements SearchContext {
     }
   }
 
-  async #search(earlier?: Stuck): Promise<void> {
+  async #search(earlier?: PausedSearch): Promise<void> {
     const left = earlier ? await this.#pickUp(earlier) : this.request.engines;
     const together = left.filter((engine) => this.request.merged.includes(engine));
     const ended = await Promise.allSettled(together.map((engine) => this.#tryInTurn([engine])));
@@ -98,16 +98,16 @@ export class SearchRun implements SearchContext {
   }
 
   /** Takes up where a challenge stopped the search, and gives the engines that are still to try. */
-  async #pickUp(earlier: Stuck): Promise<SearchEngine[]> {
+  async #pickUp(earlier: PausedSearch): Promise<SearchEngine[]> {
     const { attempts, findings, held, givenUp } = earlier;
     const engines = this.request.engines.filter((each) => !findings.some(({ engine }) => engine === each));
     if (givenUp) {
       this.#mayAsk = false;
-      this.#tally = Tally.givenUp(earlier, givenUp);
+      this.#tally = AttemptLog.givenUp(earlier, givenUp);
       for (const { engine, action } of attempts) if (action) this.warn(challengedWarning(engine));
       return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
     }
-    this.#tally = new Tally(earlier);
+    this.#tally = new AttemptLog(earlier);
     const engine = engines.find(({ name }) => name === held.obstacle.engine);
     if (!engine || !isPageEngine(engine)) return engines;
     const others = engines.filter((each) => each !== engine);
@@ -142,8 +142,8 @@ export class SearchRun implements SearchContext {
   }
 
   /** With no engine to ask now: joins a held challenge, waits for a cooldown that ends in time, or records why not. */
-  async #waitOut(passed: Passed[]): Promise<boolean> {
-    const heldFor = ({ lane }: Passed): HeldTab | undefined =>
+  async #waitOut(passed: SkippedEngine[]): Promise<boolean> {
+    const heldFor = ({ lane }: SkippedEngine): HeldTab | undefined =>
       this.#mayAsk ? this.#parts.desk.find(obstacleKey(lane)) : undefined;
     const { engine, waitMs, cooldown } = passed.reduce((a, b) => (b.waitMs < a.waitMs ? b : a));
     const hasRecourse =
@@ -165,7 +165,7 @@ export class SearchRun implements SearchContext {
   /** Runs and records one attempt. Anything but `tried` leaves the engine to be asked again. */
   async #try(
     { engine, lane }: Candidate,
-    work: () => Promise<Finding | undefined>,
+    work: () => Promise<EngineResults | undefined>,
     mayRetry: boolean,
   ): Promise<"tried" | "unsent" | "crashed"> {
     const began = performance.now();
@@ -190,7 +190,7 @@ export class SearchRun implements SearchContext {
     });
   }
 
-  #record(...entry: Parameters<Tally["add"]>): void {
+  #record(...entry: Parameters<AttemptLog["add"]>): void {
     this.emit({ type: "attempt", ...this.#tally.add(...entry) });
   }
 
@@ -208,7 +208,7 @@ export class SearchRun implements SearchContext {
     return this.#mayAsk && this.#call.strategy.askFirst === true && this.#challenges.size > 0;
   }
 
-  #conclude(): SearchAnswer | Stuck {
+  #conclude(): SearchAnswer | PausedSearch {
     const { attempts, findings } = this.#tally;
     const [best, ...others] = bestOf(findings, this.request);
     const challenges = this.#mayAsk ? [...this.#challenges.keys()] : [];
@@ -237,7 +237,7 @@ export class SearchRun implements SearchContext {
     return candidates;
   }
 
-  async #laneOf(engine: SearchEngine): Promise<Lane> {
+  async #laneOf(engine: SearchEngine): Promise<CooldownScope> {
     if (!isPageEngine(engine)) return apiLane(engine.name);
     const { driver } = this.request;
     this.#profile ??= profileOf(this.setup, driver, this.deadline.signal).then(({ id, warnings }) => {

@@ -1,16 +1,16 @@
 import PQueue from "p-queue";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
 import { isSearchwrightError } from "../../core/errors.js";
-import { abortable } from "../../core/time.js";
+import { abortable } from "../../core/util/time.js";
 import { type Call, withDeadline, withinTimeLeft } from "../call.js";
+import type { HeldTabs } from "../challenges/held-tabs.js";
+import type { Step } from "../challenges/paused-calls.js";
 import type { Events } from "../events.js";
-import type { Desk } from "../people/desk.js";
-import type { Step } from "../people/paused-calls.js";
-import type { Setup } from "../setup.js";
-import { SharedWork } from "../shared-work.js";
+import type { ResolvedOptions } from "../resolved-options.js";
 import { cachedAnswer, keepAnswer } from "./cache.js";
 import type { SearchRequest } from "./request.js";
-import { type SearchParts, SearchRun, type Stuck } from "./run.js";
+import { type PausedSearch, type SearchParts, SearchRun } from "./run.js";
+import { SingleFlight } from "./single-flight.js";
 
 /** Pacing allows about one search per engine at a time; this bounds the tabs when it is off. */
 const MAX_SEARCH_TABS = 6;
@@ -18,9 +18,9 @@ const MAX_SEARCH_TABS = 6;
 /** The search flow's front: the cache, then an identical search in flight, then the engines. */
 export class Searcher {
   readonly #parts: SearchParts;
-  readonly #shared = new SharedWork<SearchAnswer | Stuck>();
+  readonly #shared = new SingleFlight<SearchAnswer | PausedSearch>();
 
-  constructor(setup: Setup, desk: Desk, events: Events) {
+  constructor(setup: ResolvedOptions, desk: HeldTabs, events: Events) {
     const choosing = new PQueue({ concurrency: 1 });
     const tabs = new PQueue({ concurrency: MAX_SEARCH_TABS });
     this.#parts = { setup, desk, events, choosing, tabs, tickets: new Set() };
@@ -31,7 +31,7 @@ export class Searcher {
     return this.#parts.tickets.size + this.#parts.tabs.size;
   }
 
-  async search(request: SearchRequest, call: Call, earlier?: Stuck): Promise<Step<SearchAnswer>> {
+  async search(request: SearchRequest, call: Call, earlier?: PausedSearch): Promise<Step<SearchAnswer>> {
     const warnings: Warning[] = [];
     const warn = (warning: Warning): void => void warnings.push(warning);
     const lookUp = withinTimeLeft(call, "The search", cachedAnswer(this.#parts.setup, request, { warn }));
@@ -62,8 +62,8 @@ export class Searcher {
     request: SearchRequest,
     call: Call,
     warnings: Warning[],
-    earlier?: Stuck,
-  ): Promise<SearchAnswer | Stuck> {
+    earlier?: PausedSearch,
+  ): Promise<SearchAnswer | PausedSearch> {
     const { setup } = this.#parts;
     return withDeadline(call, "The search", async (deadline) => {
       const run = new SearchRun(this.#parts, request, call, deadline);

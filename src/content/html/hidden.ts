@@ -1,5 +1,5 @@
 import { HIDDEN_ATTRIBUTE } from "../../core/page.js";
-import { type Ink, inkOf, isFolded, isOutOfSight } from "./looks.js";
+import { inkOf, isFolded, isOutOfSight, type TextStyle } from "./looks.js";
 import { measure } from "./measure.js";
 import { cascade, type Style } from "./styles.js";
 import {
@@ -159,7 +159,7 @@ export function removeHidden(root: Element, elements: Element[]): void {
   // Pictures and style sheets that were not loaded can put anything behind a text.
   const hasBackdrops =
     linksSheet || elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.bgcolor);
-  const visit = (element: Element, ink: Ink): void => {
+  const visit = (element: Element, ink: TextStyle): void => {
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();
       const isNeeded =

@@ -51,14 +51,14 @@ function isAlike(one: string, other = ""): boolean {
 }
 
 /** What text inherits, and a descendant can set anew. */
-export interface Ink {
+export interface TextStyle {
   isTiny?: boolean;
   isClear?: boolean;
   /** The colour behind the text, where it is known for sure. */
   paper?: string;
 }
 
-export function inkOf(style: Style, inherited: Ink): Ink {
+export function inkOf(style: Style, inherited: TextStyle): TextStyle {
   const size = style["font-size"] ?? /^[\d.]+(?:px|pt|r?em)?(?=\/)|^0\w*/.exec(style.font ?? "")?.[0];
   const isRelative = /(\dem|%|inherit)$/.test(size ?? "inherit");
   const colour = colourOf(style["-webkit-text-fill-color"] ?? style.color);

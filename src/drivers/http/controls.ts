@@ -1,7 +1,7 @@
 import { type CheerioAPI, load } from "cheerio/slim";
-import { show } from "../../core/check.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { webUrl } from "../../core/urls.js";
+import { describeValue } from "../../core/util/check.js";
+import { webUrl } from "../../core/util/urls.js";
 import { baseOf } from "./links.js";
 import type { Visit } from "./session.js";
 
@@ -26,7 +26,9 @@ function firstMatch($: CheerioAPI, selector: string): Elements {
   try {
     return $.root().find(selector).first();
   } catch (cause) {
-    throw new SearchwrightError("invalid_input", `${show(selector)} is not a valid CSS selector.`, { cause });
+    throw new SearchwrightError("invalid_input", `${describeValue(selector)} is not a valid CSS selector.`, {
+      cause,
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { check } from "../../core/check.js";
 import type { Driver } from "../../core/driver.js";
+import { check } from "../../core/util/check.js";
 import type { HttpSession } from "./session.js";
 
 /** The options of `http`. */

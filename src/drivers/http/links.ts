@@ -1,5 +1,5 @@
 import { type CheerioAPI, load } from "cheerio/slim";
-import { webUrl } from "../../core/urls.js";
+import { webUrl } from "../../core/util/urls.js";
 
 /** A refresh that takes longer is no redirect: the page is meant to be read first. */
 const MAX_REFRESH_SECONDS = 5;

@@ -1,6 +1,6 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { abortable } from "../../core/time.js";
+import { abortable } from "../../core/util/time.js";
 import type { Channel } from "./channel.js";
 import {
   type Arguments,

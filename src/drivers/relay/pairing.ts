@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sleep } from "../../core/time.js";
+import { sleep } from "../../core/util/time.js";
 import { replaceLocked } from "../../stores/file-lock.js";
 import { explain, isContention } from "../../stores/file-system.js";
 import { randomHex } from "./channel.js";

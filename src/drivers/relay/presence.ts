@@ -3,7 +3,7 @@ import { extensionFolder } from "./folder.js";
 import { PAUSED, type Presence } from "./protocol.js";
 
 /** What is known of the extension, and of the relay's port when no process of this user holds it. */
-export interface Sighting extends Presence {
+export interface ExtensionStatus extends Presence {
   port?: "nobody" | "stranger" | "unusable";
   /** Why the port is unusable. */
   cause?: string;
@@ -13,7 +13,7 @@ const SET_UP =
   "Run `npx searchwright extension` and follow its steps to load and pair it, and keep Chrome open.";
 
 /** Why a call cannot go through the extension, and what to do about it. */
-export function explainAbsence(sighting: Sighting, address: string, stateDir: string): string {
+export function explainAbsence(sighting: ExtensionStatus, address: string, stateDir: string): string {
   const otherPort = "give relay() and the extension another port (`npx searchwright extension --help`)";
   if (sighting.port === "unusable") {
     return `The relay cannot listen on ${address} (${sighting.cause}). To use the extension, ${otherPort}.`;
@@ -33,7 +33,7 @@ export function explainAbsence(sighting: Sighting, address: string, stateDir: st
   }
 }
 
-export function healthOf(sighting: Sighting, address: string, stateDir: string): DriverHealth {
+export function healthOf(sighting: ExtensionStatus, address: string, stateDir: string): DriverHealth {
   const { connected, trouble, lastSeenMs } = sighting;
   const available = connected && !trouble;
   return {

@@ -1,6 +1,6 @@
-import type { ContentProbe } from "../../content/in-page/content.js";
 import type { OpenOptions } from "../../core/driver.js";
 import { type ErrorCode, SearchwrightError } from "../../core/errors.js";
+import type { ContentProbe } from "../../in-page/content.js";
 
 /** Goes up when a message changes. The handshake and `Heartbeat` never do, so a mismatch can be named. */
 export const PROTOCOL = 1;

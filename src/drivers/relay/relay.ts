@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { keepAlive } from "../../browser/lifetime.js";
-import { check } from "../../core/check.js";
 import type { Driver } from "../../core/driver.js";
-import { whole } from "../../core/schemas.js";
+import { check } from "../../core/util/check.js";
+import { whole } from "../../core/util/schemas.js";
 import { DEFAULT_ADDRESS, parseAddress, withPort } from "./address.js";
 import { healthOf } from "./presence.js";
-import { Station } from "./station.js";
+import { RelayServer } from "./relay-server.js";
 import { RelayTab } from "./tab.js";
 
 /** The options of `relay`. The extension's options page must have the same address. */
@@ -43,9 +43,9 @@ export function addressOf(options: RelayOptions): string {
  */
 export function relay(options: RelayOptions = {}): Driver {
   const address = addressOf(options);
-  const stations = new Map<string, Station>();
-  const stationFor = (stateDir: string): Station => {
-    const station = stations.get(stateDir) ?? new Station(address, stateDir);
+  const stations = new Map<string, RelayServer>();
+  const stationFor = (stateDir: string): RelayServer => {
+    const station = stations.get(stateDir) ?? new RelayServer(address, stateDir);
     stations.set(stateDir, station);
     return station;
   };

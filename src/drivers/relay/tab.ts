@@ -1,15 +1,15 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
-import type { ContentProbe } from "../../content/in-page/content.js";
-import { settlePage } from "../../content/in-page/settle.js";
-import { show } from "../../core/check.js";
 import type { Abortable, Navigation, OpenOptions, Tab } from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
-import { abortable, linkedController, withTimeout } from "../../core/time.js";
-import { tooManyRedirects } from "../../network/redirects.js";
+import { describeValue } from "../../core/util/check.js";
+import { abortable, linkedController, withTimeout } from "../../core/util/time.js";
+import type { ContentProbe } from "../../in-page/content.js";
+import { settlePage } from "../../in-page/settle.js";
+import { tooManyRedirects } from "../../network/http/redirects.js";
 import type { Connection } from "./connection.js";
 import { type Arguments, type Landing, type Result, unavailable } from "./protocol.js";
 
@@ -145,7 +145,7 @@ export class RelayTab implements Tab {
     if (error.endsWith("UNSAFE_REDIRECT")) {
       throw new SearchwrightError(
         "address_refused",
-        `Refused the redirect from ${show(url)}: only http and https URLs can be read.`,
+        `Refused the redirect from ${describeValue(url)}: only http and https URLs can be read.`,
       );
     }
     if (kind === "failed" && !this.#isHeld) throw loadFailure(url, error);

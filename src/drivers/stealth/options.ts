@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { timerDuration } from "../../core/schemas.js";
+import { timerDuration } from "../../core/util/schemas.js";
 
 /** Options of `stealth()`. */
 export interface StealthOptions {

@@ -11,7 +11,6 @@ import {
   profileInUse,
   siblingProfiles,
 } from "../../browser/profiles.js";
-import { check } from "../../core/check.js";
 import type {
   Abortable,
   Driver,
@@ -22,9 +21,10 @@ import type {
   Tab,
 } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
-import { abortable } from "../../core/time.js";
-import type { BrowserHost } from "./host.js";
-import { existingHost, hostForProfile, hostForRemote } from "./hosts.js";
+import { check } from "../../core/util/check.js";
+import { abortable } from "../../core/util/time.js";
+import type { BrowserHost } from "./browser/host.js";
+import { existingHost, hostForProfile, hostForRemote } from "./browser/hosts.js";
 import { type StealthOptions, stealthSchema } from "./options.js";
 import { StealthTab } from "./tab.js";
 
@@ -51,7 +51,7 @@ export function stealth(options: StealthOptions = {}): Driver {
   return new StealthDriver({ ...checked, profileDir: checked.profileDir && resolve(checked.profileDir) });
 }
 
-type Home = { host: BrowserHost; profile: Profile };
+type ProfileHost = { host: BrowserHost; profile: Profile };
 
 class StealthDriver implements Driver {
   readonly name = "stealth";
@@ -59,7 +59,7 @@ class StealthDriver implements Driver {
   readonly #options: StealthOptions;
   readonly #launch: LaunchSettings;
   /** The hosts that this driver has joined, by the folder of the main profile that each stands for. */
-  readonly #homes = new Map<string, Home>();
+  readonly #homes = new Map<string, ProfileHost>();
   readonly #joined = new Set<BrowserHost>();
   readonly #tabs = new Set<StealthTab>();
   /** Counts `close` calls, so that an `open` that was under way can tell. */
@@ -140,7 +140,7 @@ class StealthDriver implements Driver {
   }
 
   /** Joins the host that the driver has been using, or else that of the first profile that is free. */
-  async #home(context: DriverContext & Abortable, needsMain: boolean): Promise<Home> {
+  async #home(context: DriverContext & Abortable, needsMain: boolean): Promise<ProfileHost> {
     context.signal.throwIfAborted();
     const main = this.#mainProfile(context);
     let home = this.#homes.get(main.dir);
@@ -165,7 +165,7 @@ class StealthDriver implements Driver {
     host.join(this, Math.max(this.#options.idleMs ?? IDLE_MS, MIN_IDLE_MS));
   }
 
-  async #findHome(context: DriverContext, needsMain: boolean): Promise<Home> {
+  async #findHome(context: DriverContext, needsMain: boolean): Promise<ProfileHost> {
     const { cdpUrl, profileDir } = this.#options;
     const main = this.#mainProfile(context);
     const mayUseSibling = !cdpUrl && !profileDir && !needsMain;

@@ -3,25 +3,25 @@ import { ignore, keepAlive, within } from "../../browser/lifetime.js";
 import type { Abortable, Navigation, OpenOptions, ReadOptions, RemoteView, Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
-import { abortable, linkedController, sleep } from "../../core/time.js";
-import type { BrowserHost, Guest } from "./host.js";
-import type { PagePool } from "./pool.js";
-import { Screencast, sendInput } from "./view.js";
-import { Visit } from "./visit.js";
-import { watchSize } from "./watchdog.js";
+import { abortable, linkedController, sleep } from "../../core/util/time.js";
+import type { BrowserHost, HostedTab } from "./browser/host.js";
+import type { PagePool } from "./browser/pool.js";
+import { watchSize } from "./browser/watchdog.js";
+import { PageLease } from "./page/page-lease.js";
+import { Screencast, sendInput } from "./page/view.js";
 
-type Seat = { pool: PagePool; visit: Visit };
+type Lease = { pool: PagePool; visit: PageLease };
 
 /** A call's tab. It outlives the browser's own tab when a relaunch replaces that, and comes back at its URL. */
-export class StealthTab implements Tab, Guest {
+export class StealthTab implements Tab, HostedTab {
   readonly #host: BrowserHost;
   readonly #settings: LaunchSettings;
   readonly #options: Pick<OpenOptions, "guard" | "purpose">;
   readonly #onClose: () => void;
   readonly #closed = new AbortController();
   readonly #screencast = new Screencast();
-  #seat?: Seat;
-  #seating?: Promise<Seat>;
+  #seat?: Lease;
+  #seating?: Promise<Lease>;
   /** Where the tab was when its browser was replaced. */
   #returnTo?: string;
   #operations = 0;
@@ -141,7 +141,7 @@ export class StealthTab implements Tab, Guest {
     void this.#hide();
   }
 
-  #giveBack({ pool, visit }: Seat): void {
+  #giveBack({ pool, visit }: Lease): void {
     const { frame, page, purpose, traffic } = visit;
     frame.shut();
     traffic.dropDeferred();
@@ -151,11 +151,11 @@ export class StealthTab implements Tab, Guest {
     else pool.give(page, purpose === "search" && isSound ? "linger" : "clear");
   }
 
-  async #takeSeat(): Promise<Seat> {
+  async #takeSeat(): Promise<Lease> {
     const pool = await this.#host.pool(this.#settings);
     this.#isSeating = true;
     try {
-      const visit = new Visit(await pool.take(this.#options), this.#options);
+      const visit = new PageLease(await pool.take(this.#options), this.#options);
       if (this.#closed.signal.aborted) {
         pool.give(visit.page, "clear");
         throw this.#closed.signal.reason;
@@ -171,7 +171,7 @@ export class StealthTab implements Tab, Guest {
   }
 
   /** Runs an operation, which ends with `signal`, the tab's closing, its page's loss, or the page growing too large. */
-  async #run<T>(signal: AbortSignal, work: (visit: Visit, stop: AbortSignal) => Promise<T>): Promise<T> {
+  async #run<T>(signal: AbortSignal, work: (visit: PageLease, stop: AbortSignal) => Promise<T>): Promise<T> {
     const call = linkedController(signal, this.#closed.signal);
     try {
       call.signal.throwIfAborted();
@@ -184,9 +184,9 @@ export class StealthTab implements Tab, Guest {
   }
 
   async #supervise<T>(
-    visit: Visit,
+    visit: PageLease,
     signal: AbortSignal,
-    work: (visit: Visit, stop: AbortSignal) => Promise<T>,
+    work: (visit: PageLease, stop: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const stop = linkedController(signal, visit.page.lost);
     const unwatch = watchSize(visit, (error) => {

@@ -1,6 +1,6 @@
 import type { EngineResult, ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
-import { webUrl } from "../../core/urls.js";
+import { webUrl } from "../../core/util/urls.js";
 import { type DatedSnippet, withDate } from "../dates.js";
 import { type Element, type Elements, hasClass, isHidden, lineage, oneLine, textOf } from "../dom.js";
 import { destinationOf } from "../links.js";

@@ -1,7 +1,7 @@
 import type { LinkStep } from "../../core/engine.js";
 import { LINK_BODY_BYTES } from "../../core/limits.js";
 import type { LinkReply } from "../../core/page.js";
-import { webUrl } from "../../core/urls.js";
+import { webUrl } from "../../core/util/urls.js";
 import { destinationOf, type LinkContext, OPAQUE, ownPath, type Site } from "../links.js";
 import { metaRefresh } from "../refresh.js";
 

@@ -1,6 +1,6 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
-import { webUrl } from "../../core/urls.js";
+import { webUrl } from "../../core/util/urls.js";
 import { type Element, type Elements, findIn, isHidden, textOf } from "../dom.js";
 import {
   echoesQuery,

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { messageOf, SearchwrightError } from "../../core/errors.js";
-import { whole } from "../../core/schemas.js";
+import { whole } from "../../core/util/schemas.js";
 import { CONSOLE_LEVELS } from "../../sessions/options.js";
 import { optional } from "../arguments.js";
 import { filled, flag, outcome, pageText, sessionTool } from "./define.js";

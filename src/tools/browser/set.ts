@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { SearchwrightError } from "../../core/errors.js";
-import { whole } from "../../core/schemas.js";
+import { whole } from "../../core/util/schemas.js";
 import { optional } from "../arguments.js";
 import { defineTool, type ToolSet } from "../tool.js";
 import * as acting from "./acting.js";

@@ -1,6 +1,6 @@
 import type { Answer, Attempt, FetchAnswer, ReadResult, SearchAnswer, Warning } from "../../core/answers.js";
-import { show } from "../../core/check.js";
 import type { EngineResult } from "../../core/engine.js";
+import { describeValue } from "../../core/util/check.js";
 import type { ToolCall, ToolOutput } from "../tool.js";
 import { ANSWER_TOKENS, clip, fitRows, sizeOf, startWithin } from "./budget.js";
 import { inToolTerms } from "./wording.js";
@@ -36,7 +36,7 @@ export function okOutput(answer: Answer, args: Record<string, unknown>, call: To
   const body = answer.kind === "search" ? searchBody(answer, maxTokens) : fetchBody(answer, maxTokens);
   const ignored = call.ignored.slice(0, 5).map((name) => ({
     code: "unsupported_option",
-    message: `There is no argument ${show(name)}; it was ignored.`,
+    message: `There is no argument ${describeValue(name)}; it was ignored.`,
   }));
   const warnings = [...answer.warnings, ...body.warnings, ...ignored].map(({ code, message }) => ({
     code,

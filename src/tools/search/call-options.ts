@@ -1,5 +1,5 @@
 import type { CallOptions, ClientEvent } from "../../client/types.js";
-import { describeDuration } from "../../core/time.js";
+import { describeDuration } from "../../core/util/time.js";
 import type { ToolCall } from "../tool.js";
 import { askThePerson } from "./wording.js";
 

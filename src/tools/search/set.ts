@@ -3,7 +3,7 @@ import type { SearchOptions } from "../../client/types.js";
 import type { Answer } from "../../core/answers.js";
 import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { whole } from "../../core/schemas.js";
+import { whole } from "../../core/util/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
 import { defineTool, type ToolCall, type ToolOutput, type ToolSet } from "../tool.js";

@@ -3,7 +3,7 @@ import type { SearchAnswer, SearchResult } from "../../core/answers.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { whole } from "../../core/schemas.js";
+import { whole } from "../../core/util/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
 import { defineTool, type ToolCall, type ToolSet } from "../tool.js";

@@ -1,5 +1,5 @@
 import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
-import { describeDuration } from "../../core/time.js";
+import { describeDuration } from "../../core/util/time.js";
 import type { ToolCall } from "../tool.js";
 
 const OPTION_NAMES =

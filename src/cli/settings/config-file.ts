@@ -1,0 +1,64 @@
+import { dirname } from "node:path";
+import * as z from "zod/mini";
+import { clientOptionsSchema } from "../../client/options.js";
+import { check } from "../../core/util/check.js";
+import { usageError } from "../command.js";
+import { parseJsonc } from "./jsonc.js";
+import type { ClientConfig, Part, ServerSettings } from "./load.js";
+import { driverName, engineName, SERVER_SETTINGS, SETTINGS, strategyName } from "./table.js";
+import { readSettingsFile } from "./text-file.js";
+import { path, pathFrom, type Reader } from "./values.js";
+
+type ConfigFile = ClientConfig & { server?: ServerSettings };
+
+const part = z.union([z.string(), z.looseObject({ name: z.string() })]);
+const parts = z.optional(z.array(part).check(z.minLength(1)));
+const plainValue = z.optional(z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]));
+
+const schema = z.extend(z.omit(clientOptionsSchema, { store: true, logger: true }), {
+  engines: parts,
+  drivers: parts,
+  captcha: z.optional(part),
+  server: z.optional(z.strictObject(Object.fromEntries(SERVER_SETTINGS.map((name) => [name, plainValue])))),
+  $schema: z.optional(z.string()),
+});
+
+/** Reads the file of `--config`. The options inside a part are checked when the part is made. */
+export async function readConfig(file: string): Promise<ConfigFile> {
+  const json = parseJsonc(await readSettingsFile(file), file);
+  const misplaced = SERVER_SETTINGS.find((name) => name in Object(json));
+  if (misplaced) throw usageError(`${file}: "${misplaced}" belongs under "server".`);
+  const { engines, drivers, captcha, server, $schema: _, ...rest } = check(schema, json, file);
+  const folder = dirname(file);
+
+  function partOf<Name extends string>(
+    given: z.output<typeof part>,
+    read: Reader<Name>,
+    at: string,
+  ): Part<Name> {
+    const { name, ...options } = typeof given === "string" ? { name: given } : given;
+    return { ...withPaths(options, folder), name: read(name, `${file}: ${at}`) };
+  }
+
+  return {
+    ...withPaths(rest, folder),
+    engines: engines?.map((given, index) => partOf(given, engineName, `engines[${index}]`)),
+    drivers: drivers?.map((given, index) => partOf(given, driverName, `drivers[${index}]`)),
+    captcha: captcha === undefined ? undefined : partOf(captcha, strategyName, "captcha"),
+    server: Object.fromEntries(
+      SERVER_SETTINGS.filter((name) => String(server?.[name] ?? "") !== "").map((name) => {
+        const [{ read }, text] = [SETTINGS[name], String(server?.[name])];
+        return [name, read === path ? pathFrom(folder, text) : read(text, `${file}: server.${name}`)];
+      }),
+    ),
+  };
+}
+
+/** Paths start from the file's folder. A bare `executablePath` stays a command to be found on PATH. */
+function withPaths<Options extends object>(options: Options, folder: string): Options {
+  const entries = Object.entries(options).map(([name, value]) => {
+    const isPath = name.endsWith("Dir") || (name === "executablePath" && /[/\\]/.test(String(value)));
+    return [name, isPath && typeof value === "string" && value ? pathFrom(folder, value) : value];
+  });
+  return Object.fromEntries(entries);
+}

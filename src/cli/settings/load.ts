@@ -1,0 +1,170 @@
+import type { SearchClientOptions } from "../../client/types.js";
+import type { NetworkOptions } from "../../core/guard.js";
+import { didYouMean } from "../../core/util/check.js";
+import type { StealthOptions } from "../../drivers/stealth/options.js";
+import type { FlagValues, SettingGroup } from "../command.js";
+import {
+  DRIVER_NAMES,
+  ENGINE_NAMES,
+  flagOf,
+  type SERVER_SETTINGS,
+  SETTINGS,
+  type SettingValues,
+  type STRATEGY_NAMES,
+  settingsIn,
+  variableOf,
+} from "./table.js";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** An engine, driver or strategy: the name of its function, and that function's options. */
+export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
+
+/** The client's options as plain data, which `openClient` turns into a client. */
+export interface ClientConfig
+  extends Omit<SearchClientOptions, "engines" | "drivers" | "captcha" | "store" | "logger"> {
+  engines?: Part<(typeof ENGINE_NAMES)[number]>[];
+  drivers?: Part<(typeof DRIVER_NAMES)[number]>[];
+  captcha?: Part<(typeof STRATEGY_NAMES)[number]>;
+}
+
+/** What is left out takes the server's own default. */
+export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
+
+export interface Settings {
+  client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
+  /** The browser's options, also when the stealth driver is not listed. The config file's are not checked yet. */
+  stealth: StealthOptions;
+  server: ServerSettings;
+  demo: boolean;
+  configFile?: string;
+  /** The process's variables, over those of `--dotenv`. */
+  env: Environment;
+  /** What was passed over, for the user to hear. */
+  notices: string[];
+}
+
+/** Joins flags, `SEARCHWRIGHT_*` variables, their aliases, `--dotenv` and `--config`; the earlier wins. */
+export async function resolveSettings(
+  groups: readonly SettingGroup[],
+  flags: FlagValues,
+  processEnv: Environment,
+): Promise<Settings> {
+  const direct = readValues(groups, flags, [processEnv]);
+  const { variables: dotenv, notices } = direct.dotenv
+    ? await (await import("./dotenv-file.js")).readDotenv(direct.dotenv, processEnv)
+    : { variables: {}, notices: [] };
+  const values = readValues(groups, flags, [processEnv, dotenv]);
+  const file = values.config ? await (await import("./config-file.js")).readConfig(values.config) : {};
+  const { server, ...client } = file;
+  const env = { ...dotenv, ...processEnv };
+  return {
+    client: configure(client, values, env),
+    stealth: stealthOf(client, values),
+    server: { ...server, ...values },
+    demo: values.demo ?? false,
+    configFile: values.config,
+    env,
+    notices: [...notices, ...misspeltVariables(env), ...retiredVariables(env)],
+  };
+}
+
+function readValues(
+  groups: readonly SettingGroup[],
+  flags: FlagValues,
+  layers: Environment[],
+): SettingValues {
+  const values: Record<string, unknown> = {};
+  for (const [name, { read, aliases }] of settingsIn(groups)) {
+    // PORT tells a server where to listen. To any other command it is some other program's business.
+    const variables = Object.entries({ [variableOf(name)]: read, ...aliases }).filter(
+      ([variable]) => variable !== "PORT" || groups.includes("http"),
+    );
+    const sources = [
+      { source: `--${flagOf(name)}`, given: flags[flagOf(name)], read },
+      ...layers.flatMap((env) => variables.map(([source, read]) => ({ source, given: env[source], read }))),
+    ];
+    // Kubernetes sets SEARCHWRIGHT_PORT=tcp://… in every pod near a service of that name.
+    const first = sources.find(
+      ({ given }) => given?.trim() && !(name === "port" && given.startsWith("tcp://")),
+    );
+    if (first?.given) values[name] = first.read(first.given.trim(), first.source);
+  }
+  return values;
+}
+
+function configure(file: ClientConfig, values: SettingValues, env: Environment): Settings["client"] {
+  const { routing, stateDir, maxFetchTabs, tokenTtlMs, minGapMs, captcha } = values;
+  return {
+    ...file,
+    ...defined({ routing, stateDir, maxFetchTabs, tokenTtlMs }),
+    engines: enginesOf(file, values),
+    drivers: driversOf(file, values),
+    captcha:
+      captcha && captcha !== file.captcha?.name ? { name: captcha } : (file.captcha ?? { name: "handOff" }),
+    pacing: minGapMs === undefined ? file.pacing : minGapMs !== false && { ...file.pacing, minGapMs },
+    network: networkOf(file.network ?? {}, values, env),
+  };
+}
+
+function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["client"]["engines"] {
+  const chosen =
+    values.engines?.map((name) => named(engines, name)) ?? engines ?? ENGINE_NAMES.map((name) => ({ name }));
+  return values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
+}
+
+function stealthOf({ drivers }: ClientConfig, values: SettingValues): StealthOptions {
+  const { profileDir, executablePath, display, cdpUrl } = values;
+  const { name: _name, ...options } = named(drivers, "stealth");
+  return { ...options, ...defined({ profileDir, executablePath, display, cdpUrl }) };
+}
+
+function driversOf(file: ClientConfig, values: SettingValues): Settings["client"]["drivers"] {
+  const { relayUrl, driver } = values;
+  const changes = {
+    stealth: stealthOf(file, values),
+    relay: relayUrl && { url: relayUrl, port: undefined },
+    http: {},
+  };
+  const listed = file.drivers ?? DRIVER_NAMES.map((name) => ({ name }));
+  const ordered = driver ? withFirst(listed, named(listed, driver)) : listed;
+  return ordered.map((part) => ({ ...part, ...changes[part.name] }));
+}
+
+/** A proxy that was named for searchwright wins over the one that was named for every program. */
+function networkOf(file: NetworkOptions, values: SettingValues, env: Environment): NetworkOptions {
+  const { allowPrivate, allowHosts, denyHosts } = values;
+  const url = values.proxy ?? file.proxy?.url ?? (env.https_proxy?.trim() || env.HTTPS_PROXY?.trim());
+  const bypass = file.proxy?.bypass ?? (env.no_proxy?.trim() || env.NO_PROXY?.trim() || undefined);
+  const proxy = url ? { url: url.includes("://") ? url : `http://${url}`, bypass } : undefined;
+  return { ...file, ...defined({ allowPrivate, allowHosts, denyHosts, proxy }) };
+}
+
+function named<Name extends string>(parts: Part<Name>[] | undefined, name: Name): Part<Name> {
+  return parts?.find((part) => part.name === name) ?? { name };
+}
+
+function withFirst<Name extends string>(parts: Part<Name>[], first: Part<Name>): Part<Name>[] {
+  return [first, ...parts.filter((part) => part.name !== first.name)];
+}
+
+function defined<T extends object>(fields: T): Partial<T> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+/** An unknown variable is no error, since others may use the prefix; one that is close to ours is told. */
+function misspeltVariables(env: Environment): string[] {
+  const prefix = variableOf("");
+  const known = Object.keys(SETTINGS).map((name) => variableOf(name).slice(prefix.length));
+  return Object.keys(env).flatMap((variable) => {
+    const name = variable.slice(prefix.length);
+    if (!variable.startsWith(prefix) || known.includes(name) || /^PORT_\d/.test(name)) return [];
+    const hint = didYouMean(name, known).replace('"', `"${prefix}`);
+    return hint ? [`${variable} is no setting, so it has no effect.${hint}`] : [];
+  });
+}
+
+function retiredVariables({ BROWSER_RELAY_SEARCH_CONCURRENCY: given }: Environment): string[] {
+  if (!given?.trim()) return [];
+  return ["BROWSER_RELAY_SEARCH_CONCURRENCY has no effect: each engine's pace decides when a search goes."];
+}

@@ -1,0 +1,48 @@
+import { createReadStream } from "node:fs";
+import { messageOf } from "../../core/errors.js";
+import { usageError } from "../command.js";
+
+const SETTINGS_FILE_BYTES = 1024 * 1024;
+
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+};
+
+/** The bytes of a file or pipe that the user named. More than `limit` of them is an error. */
+export async function readBytes(file: string, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file, { end: limit })) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limit) {
+        throw new Error(`it is larger than ${limit / 1024 / 1024} MB`);
+      }
+    }
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw usageError(`Cannot read ${file}: ${reason}.`);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** A settings file as editors and shells save it, with `\n` line ends and no byte order mark. */
+export async function readSettingsFile(file: string): Promise<string> {
+  const text = decode(await readBytes(file, SETTINGS_FILE_BYTES));
+  if (text.includes("\0")) throw usageError(`${file} is not text. Save it as UTF-8.`);
+  return text.replace(/^\uFEFF+/, "").replace(/\r+\n?/g, "\n");
+}
+
+function decode(bytes: Buffer): string {
+  // These files begin with ASCII, so UTF-16 without a mark shows by the zero in its first pair of bytes.
+  if (bytes[0] === 0xff || bytes[1] === 0) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}

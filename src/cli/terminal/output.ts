@@ -1,0 +1,49 @@
+import type { Warning } from "../../core/answers.js";
+import { Layout, type ParagraphOptions, printableJson, type Style } from "./layout.js";
+
+/** Answers go to stdout, and all else to stderr. */
+export class Output {
+  /** Whether answers are JSON. */
+  readonly json: boolean;
+  readonly #stdout = new Layout(process.stdout);
+  readonly #stderr = new Layout(process.stderr);
+  #showsProgress = false;
+
+  constructor(json: boolean) {
+    this.json = json;
+  }
+
+  /** Prints `data` as JSON, or else the lines that `render` makes with the layout, which keeps them safe. */
+  answer(data: unknown, render: (layout: Layout) => string[], warnings: Warning[] = []): void {
+    this.progress("");
+    process.stdout.write(`${this.json ? printableJson(data) : render(this.#stdout).join("\n")}\n`);
+    for (const { message } of warnings) this.warn(message);
+  }
+
+  /** Shows what is under way, on a terminal only, until the next output takes its place. */
+  progress(message: string): void {
+    if (!process.stderr.isTTY || process.env.TERM === "dumb" || !(message || this.#showsProgress)) return;
+    process.stderr.write(`\r\x1b[K${this.#stderr.paint(message, "dim")}`);
+    this.#showsProgress = message !== "";
+  }
+
+  /** Tells the person what is going on. */
+  note(message: string, style?: Style): void {
+    this.#tell(message, { style });
+  }
+
+  warn(message: string): void {
+    this.#tell(message, { label: "warning: ", labelStyle: "yellow" });
+  }
+
+  /** Reports a failure on stderr, and on stdout too if a program reads JSON there. */
+  fail(error: { code: string; message: string }): void {
+    if (this.json) this.answer({ error }, () => []);
+    this.#tell(`${error.code}: ${error.message}`, { label: "error: ", labelStyle: "red" });
+  }
+
+  #tell(message: string, options: ParagraphOptions): void {
+    this.progress("");
+    process.stderr.write(`${this.#stderr.paragraph(message, options)}\n`);
+  }
+}

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { handOff } from "../captcha/hand-off.js";
+import type { CaptchaStrategy } from "../core/captcha.js";
+import type { Driver } from "../core/driver.js";
+import type { SearchEngine } from "../core/engine.js";
+import { SearchwrightError } from "../core/errors.js";
+import type { NetworkOptions } from "../core/guard.js";
+import type { Store } from "../core/store.js";
+import { check, describeValue, didYouMean } from "../core/util/check.js";
+import { defaultStateDir } from "../core/util/platform.js";
+import { http } from "../drivers/http/index.js";
+import { relay } from "../drivers/relay/relay.js";
+import { stealth } from "../drivers/stealth/stealth.js";
+import { bing } from "../engines/bing/index.js";
+import { duckduckgo } from "../engines/duckduckgo/index.js";
+import { google } from "../engines/google/index.js";
+import { Pacer } from "../pacing/pacer.js";
+import { fileStore } from "../stores/file.js";
+import { clientOptionsSchema } from "./options.js";
+import type { Logger, SearchClientOptions } from "./types.js";
+
+/** A client's options, checked and with every default filled in. */
+export interface ResolvedOptions {
+  engines: SearchEngine[];
+  routing: "spread" | "ordered";
+  drivers: Driver[];
+  strategy: CaptchaStrategy;
+  pacer: Pacer;
+  /** 0 when the cache is off. */
+  cacheTtlMs: number;
+  network: NetworkOptions;
+  stateDir: string;
+  store: Store;
+  maxFetchTabs: number;
+  maxFetchTabsPerHost: number;
+  maxHeldTabs: number;
+  tokenTtlMs: number;
+  pageTimeoutMs: number;
+  logger: Logger;
+}
+
+export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
+  const options = check(clientOptionsSchema, given, "SearchClient");
+  const stateDir = resolve(options.stateDir ?? defaultStateDir());
+  const store = options.store ?? fileStore({ dir: stateDir });
+  return {
+    engines: options.engines ?? [google(), duckduckgo(), bing()],
+    routing: options.routing ?? "spread",
+    drivers: options.drivers ?? [stealth(), relay(), http()],
+    strategy: options.captcha ?? handOff(),
+    pacer: new Pacer(store, options.pacing),
+    cacheTtlMs: options.cache === false ? 0 : (options.cache?.ttlMs ?? 600_000),
+    network: options.network ?? {},
+    stateDir,
+    store,
+    maxFetchTabs: options.maxFetchTabs ?? 5,
+    maxFetchTabsPerHost: options.maxFetchTabsPerHost ?? 3,
+    maxHeldTabs: options.maxHeldTabs ?? 5,
+    tokenTtlMs: options.tokenTtlMs ?? 300_000,
+    pageTimeoutMs: options.pageTimeoutMs ?? 15_000,
+    logger: options.logger ?? {},
+  };
+}
+
+/** The engine or driver called `name`, or `invalid_input` that lists those there are. */
+export function named<T extends { name: string }>(list: T[], name: string, what: "engine" | "driver"): T {
+  const found = list.find((each) => each.name === name);
+  if (found) return found;
+  const names = list.map((each) => each.name);
+  throw new SearchwrightError(
+    "invalid_input",
+    `There is no ${what} ${describeValue(name)}; this client has ${names.join(", ")}.${didYouMean(name, names)}`,
+  );
+}
+
+/** The driver that a call asks for, or the first. */
+export function driverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver {
+  return named(drivers, name ?? drivers[0]?.name ?? "", "driver");
+}

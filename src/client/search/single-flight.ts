@@ -1,0 +1,62 @@
+import { abortable, onAbort } from "../../core/util/time.js";
+import { type Call, timeLeftMs } from "../call.js";
+import type { ClientEvent } from "../types.js";
+
+/** The least time with which a call goes on alone, once the work that it joined late has run out of its own. */
+const WORTH_TRYING_MS = 1000;
+
+interface Flight<T> {
+  calls: Set<Call>;
+  controller: AbortController;
+  /** The call on whose behalf the work runs. It belongs to no caller, so none can abort it alone. */
+  own: Call;
+  result: Promise<T>;
+}
+
+/** Lets identical calls in flight share one piece of work, which is aborted only when all of them are. */
+export class SingleFlight<T> {
+  readonly #flights = new Map<string, Flight<T>>();
+
+  async run(key: string, call: Call, work: (call: Call) => Promise<T>): Promise<T> {
+    call.signal.throwIfAborted();
+    const flight = this.#flights.get(key) ?? this.#start(key, call, work);
+    flight.calls.add(call);
+    const detach = onAbort(call.signal, () => {
+      flight.calls.delete(call);
+      if (flight.calls.size > 0) return;
+      this.#land(key, flight);
+      flight.controller.abort(call.signal.reason);
+    });
+    const joinedAt = performance.now();
+    try {
+      return await abortable(flight.result, call.signal).finally(() => {
+        detach();
+        call.leftMs = Math.max(0, call.leftMs - (performance.now() - joinedAt));
+      });
+    } catch (error) {
+      if (flight.own.leftMs > 0 || timeLeftMs(call) < WORTH_TRYING_MS) throw error;
+      return this.run(key, call, work);
+    }
+  }
+
+  #start(key: string, first: Call, work: (call: Call) => Promise<T>): Flight<T> {
+    const calls = new Set([first]);
+    const controller = new AbortController();
+    const onEvent = (event: ClientEvent): void => {
+      for (const call of calls) call.onEvent(event);
+    };
+    const own: Call = { ...first, signal: controller.signal, onEvent };
+    const flight: Flight<T> = {
+      calls,
+      controller,
+      own,
+      result: work(own).finally(() => this.#land(key, flight)),
+    };
+    this.#flights.set(key, flight);
+    return flight;
+  }
+
+  #land(key: string, flight: Flight<T>): void {
+    if (this.#flights.get(key) === flight) this.#flights.delete(key);
+  }
+}

@@ -1,0 +1,166 @@
+import { randomUUID } from "node:crypto";
+import type { CDPSession, Page } from "patchright";
+import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
+import { ignore } from "../../../browser/lifetime.js";
+import type { OpenOptions } from "../../../core/driver.js";
+import { abortable } from "../../../core/util/time.js";
+import { BrowserPage } from "../page/page.js";
+import { RequestInterceptor } from "./request-interceptor.js";
+
+/** How a pool's browser runs. */
+export type BrowserMode = "hidden" | "visible" | "remote";
+
+/** A tab's memory grows with each page that it loads, so it is replaced after this many calls. */
+const MAX_USES = 25;
+const MAX_BLANK = 5;
+/** How long a results page goes on loading after its call, as it would for a person. */
+const LINGER_MS = 1500;
+/** After this long without a call, blank tabs free what their pages left. V8 would take up to half a minute. */
+const REST_MS = 1500;
+
+/** The tabs of one running browser. A tab passes from one guard to another only through a blank page. */
+export class PagePool {
+  readonly #gate = new RequestInterceptor();
+  readonly #pages = new Set<BrowserPage>();
+  readonly #opening = new Set<Promise<BrowserPage>>();
+  readonly #blank: BrowserPage[] = [];
+  /** Results pages that are still under their last call's guard, each with the timer that ends that. */
+  readonly #lingering = new Map<BrowserPage, NodeJS.Timeout>();
+  /** Tabs on their way to being blank or closed, each with the key of the guard that it was under. */
+  readonly #clearing = new Map<Promise<void>, string | undefined>();
+  /** Sees the whole browser, where the backend has such a session and the browser is ours alone. */
+  #overseer?: CDPSession;
+  #restTimer?: NodeJS.Timeout;
+  #isClosed = false;
+  readonly browser: ProfileBrowser;
+  readonly mode: BrowserMode;
+
+  constructor(browser: ProfileBrowser, mode: BrowserMode) {
+    this.browser = browser;
+    this.mode = mode;
+  }
+
+  /** Takes over the browser's requests, and the tab that it started with. */
+  async start(): Promise<void> {
+    if (this.mode === "remote") return;
+    const { context } = this.browser;
+    this.#overseer = await context.browser()?.newBrowserCDPSession();
+    const [first, ...restored] = context.pages();
+    for (const page of restored) page.close().catch(ignore);
+    const [page] = await Promise.all([
+      first && this.#adopt(first),
+      this.#overseer && this.#gate.watch(this.#overseer),
+    ]);
+    if (page) this.#blank.push(page);
+  }
+
+  /** A tab for a call, which has to `give` it back. */
+  async take({ guard, purpose }: Pick<OpenOptions, "guard" | "purpose">): Promise<BrowserPage> {
+    clearTimeout(this.#restTimer);
+    for (const page of this.#lingering.keys()) if (page.guard?.key !== guard.key) this.#clear(page);
+    await Promise.all([...this.#clearing].flatMap(([done, key]) => (key === guard.key ? [] : [done])));
+    for (;;) {
+      this.browser.lost.throwIfAborted();
+      const warm = [...this.#lingering.keys()].find((page) => page.guard?.key === guard.key);
+      const page = warm && purpose === "search" ? warm : this.#blank.pop();
+      if (page) {
+        this.#stopLingering(page);
+        if (await page.isResponsive()) return page;
+        this.#track(this.#discard(page));
+      } else if (warm) this.#clear(warm);
+      else if (this.#clearing.size > 0) await Promise.race(this.#clearing.keys());
+      else return this.#create();
+    }
+  }
+
+  /** Takes a tab back. One that is to `linger` stays on its page for a moment; one to `discard` is not reused. */
+  give(page: BrowserPage, fate: "linger" | "clear" | "discard"): void {
+    if (fate === "discard" || ++page.uses >= MAX_USES) this.#track(this.#discard(page));
+    else if (fate === "clear") this.#clear(page);
+    else this.#lingering.set(page, setTimeout(() => this.#clear(page), LINGER_MS).unref());
+  }
+
+  #stopLingering(page: BrowserPage): void {
+    clearTimeout(this.#lingering.get(page));
+    this.#lingering.delete(page);
+  }
+
+  #clear(page: BrowserPage): void {
+    this.#stopLingering(page);
+    const key = page.guard?.key;
+    const cleared = page.clear().then(async (isClear) => {
+      if (isClear && this.#blank.length < MAX_BLANK) this.#blank.push(page);
+      else await this.#discard(page);
+    });
+    this.#track(cleared, key);
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => {
+      for (const blank of this.#blank) blank.freeMemory();
+    }, REST_MS).unref();
+  }
+
+  #track(work: Promise<void>, key?: string): void {
+    const done: Promise<void> = work.catch(ignore).then(() => void this.#clearing.delete(done));
+    this.#clearing.set(done, key);
+  }
+
+  async #discard(page: BrowserPage): Promise<void> {
+    page.occupy(undefined);
+    this.#pages.delete(page);
+    // A browser ends with its last tab.
+    const needsSpare = this.mode !== "remote" && this.#pages.size === 0 && !this.#isClosed;
+    const spare = needsSpare ? await this.#create().catch(ignore) : undefined;
+    await page.close();
+    this.#gate.tabs.delete(page);
+    if (spare) this.#blank.push(spare);
+  }
+
+  async #create(): Promise<BrowserPage> {
+    const { context, lost } = this.browser;
+    if (this.#isClosed) throw browserLost();
+    const opened = this.#overseer ? this.#openWindow(this.#overseer) : context.newPage();
+    const opening = opened.then((page) => this.#adopt(page));
+    this.#opening.add(opening);
+    try {
+      return await abortable(opening, lost);
+    } catch {
+      throw browserLost("The browser could not open a tab");
+    } finally {
+      this.#opening.delete(opening);
+    }
+  }
+
+  /** A hidden tab gets a window, since background tabs have a tell. A visible one must not take a person's focus. */
+  async #openWindow(overseer: CDPSession): Promise<Page> {
+    const url = `about:blank#${randomUUID()}`;
+    const isVisible = this.mode === "visible";
+    const [page] = await Promise.all([
+      this.browser.context.waitForEvent("page", (opened) => opened.url() === url),
+      overseer.send("Target.createTarget", {
+        url,
+        ...(isVisible ? { background: true } : { newWindow: true }),
+      }),
+    ]);
+    return page;
+  }
+
+  async #adopt(native: Page): Promise<BrowserPage> {
+    const page = await BrowserPage.attach(this.browser, native);
+    if (!this.#overseer) await this.#gate.watch(page.session, page);
+    this.#gate.tabs.add(page);
+    this.#pages.add(page);
+    native.once("close", () => this.#pages.delete(page));
+    return page;
+  }
+
+  /** Lets go of the tabs. Those of a browser that stays running are closed. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#restTimer);
+    for (const page of this.#lingering.keys()) this.#stopLingering(page);
+    for (const page of this.#pages) page.occupy(undefined);
+    if (this.mode !== "remote") return;
+    await Promise.allSettled(this.#opening);
+    await Promise.all([...this.#pages].map((page) => page.close()));
+  }
+}

@@ -1,0 +1,40 @@
+import type { CDPSession } from "patchright";
+import type { AddressGuard } from "../../../core/guard.js";
+import { PausedRequest } from "../page/paused.js";
+
+/** A tab, as the gate sees it. */
+export interface InterceptedTab {
+  /** The guard of the call that has the tab, if one does. */
+  readonly guard: AddressGuard | undefined;
+  hasFrame(frameId: string): boolean;
+  handle(request: PausedRequest): void;
+}
+
+/** Stops every request of a browser, and hands it to the tab that made it. */
+export class RequestInterceptor {
+  readonly tabs = new Set<InterceptedTab>();
+
+  /** Takes the requests of a whole browser, or, given a page's session, those of that page's own process. */
+  async watch(session: CDPSession, only?: InterceptedTab): Promise<void> {
+    session.on("Fetch.requestPaused", (event) => {
+      const request = new PausedRequest(session, event);
+      const tab = only ?? [...this.tabs].find((candidate) => candidate.hasFrame(event.frameId));
+      if (tab) tab.handle(request);
+      else this.#handleStray(request);
+    });
+    await session.send("Fetch.enable");
+  }
+
+  /** Shared workers, pop-ups and frames inside foreign frames name no tab, so every tab has to allow them. */
+  #handleStray(request: PausedRequest): void {
+    if (request.wasSent) return void request.proceed();
+    const guards = new Map(
+      [...this.tabs].flatMap(({ guard }) => (guard ? [[guard.key, guard] as const] : [])),
+    );
+    if (guards.size === 0) return void request.drop();
+    Promise.all([...guards.values()].map((guard) => guard.check(request.url))).then(
+      () => request.proceed(),
+      () => request.drop(),
+    );
+  }
+}

@@ -1,0 +1,6 @@
+// What drivers run inside a page, in an isolated world, and the wait that they build on it.
+export { type ContentProbe, probeContent } from "./content.js";
+export { aimAtControl } from "./control.js";
+export { serializePage } from "./serialize.js";
+export { settlePage } from "./settle.js";
+export { callInPage } from "./source.js";

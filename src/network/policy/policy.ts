@@ -1,0 +1,102 @@
+import { SearchwrightError } from "../../core/errors.js";
+import type { NetworkOptions } from "../../core/guard.js";
+import { describeValue } from "../../core/util/check.js";
+import { authority, fixedAddresses, isPublicAddress, normalizeHost, unwrapped } from "./address.js";
+import { anyOf, type Pattern } from "./patterns.js";
+
+/** Where a connection is to go. `host` is normalised. */
+export interface Target {
+  host: string;
+  port: number;
+}
+
+/** Everything that a policy decides by. */
+export interface Rules extends Omit<NetworkOptions, "proxy"> {
+  /** Each `host:port` that may be private whatever `allowPrivate` says. */
+  admitted?: string[];
+  /** Set for a fetch that began at a public URL, to which `allowPrivate` does not apply. */
+  publicStart?: boolean;
+}
+
+/** Reads a host and port as a client gave them. */
+export function targetAt(hostText: string, port: number): Target {
+  const host = normalizeHost(hostText);
+  if (host !== undefined && Number.isInteger(port) && port > 0 && port <= 65_535) return { host, port };
+  throw refused(describeValue(`${hostText}:${port}`), "it is not a valid host and port.");
+}
+
+/** The host and port of an http or https URL. Anything else is refused. */
+export function targetOf(url: string | URL): Target {
+  if (!URL.canParse(url)) {
+    throw new SearchwrightError(
+      "invalid_input",
+      `${describeValue(url)} is not a URL. Give it in full, with https://.`,
+    );
+  }
+  const { protocol, hostname, port, href } = new URL(url);
+  if (protocol !== "http:" && protocol !== "https:") {
+    throw refused(describeValue(href), "only http and https URLs can be read.");
+  }
+  return targetAt(hostname, Number(port || (protocol === "https:" ? 443 : 80)));
+}
+
+/** Decides which hosts and addresses may be reached. It does no I/O. */
+export class Policy {
+  readonly #allowed: Pattern;
+  readonly #denied: Pattern;
+  readonly #mayBePrivate: Pattern;
+  readonly #publicStart: boolean;
+
+  constructor({ allowHosts, denyHosts = [], allowPrivate, admitted = [], publicStart = false }: Rules) {
+    const named = publicStart ? false : allowPrivate;
+    this.#allowed = allowHosts ? anyOf(allowHosts) : () => true;
+    this.#denied = anyOf(denyHosts);
+    this.#mayBePrivate = named === true ? () => true : anyOf([...(named || []), ...admitted]);
+    this.#publicStart = publicStart;
+  }
+
+  /** Throws every refusal that needs no DNS lookup. */
+  screen(target: Target): void {
+    const { host, port } = target;
+    const name = authority(host, port);
+    if (this.#denied(host, port)) throw refused(name, "network.denyHosts lists it. Take it out to allow it.");
+    if (!this.#allowed(host, port)) {
+      throw refused(name, `network.allowHosts does not list it. Add "${host}" there to allow it.`);
+    }
+    const addresses = fixedAddresses(host);
+    if (addresses) this.select(target, addresses);
+  }
+
+  /**
+   * Those of a host's addresses that may be dialled; it throws if there are none. A name that is private
+   * throughout needs only one allowed address, as `localhost` does when `127.0.0.1` is allowed. One
+   * that mixes public addresses with refused ones is refused whole.
+   */
+  select(target: Target, addresses: readonly string[]): string[] {
+    const { host, port } = target;
+    const denied = addresses.find((ip) => this.#denied(ip, port) || this.#denied(unwrapped(ip), port));
+    if (denied) {
+      throw refused(authority(host, port), `network.denyHosts lists its address, ${unwrapped(denied)}.`);
+    }
+    if (this.#mayBePrivate(host, port)) return [...addresses];
+    const usable = addresses.filter((ip) => isPublicAddress(ip) || this.#mayBePrivate(ip, port));
+    const barred = addresses.find((ip) => !usable.includes(ip));
+    if (barred && (usable.length === 0 || usable.some(isPublicAddress))) throw this.#private(target, barred);
+    return usable;
+  }
+
+  #private({ host, port }: Target, address: string): SearchwrightError {
+    const name = authority(host, port);
+    const cause = address === host ? "it is a private address" : `it leads to the private address ${address}`;
+    return refused(
+      name,
+      this.#publicStart
+        ? `${cause}, which a fetch that began at a public URL may not reach. If you trust it, list it in network.allowPrivate and fetch it directly.`
+        : `${cause}. If you trust it, add "${name}" to network.allowPrivate.`,
+    );
+  }
+}
+
+function refused(what: string, why: string): SearchwrightError {
+  return new SearchwrightError("address_refused", `Refused ${what}: ${why}`);
+}

@@ -1,0 +1,196 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import type { AddressGuard } from "../../core/guard.js";
+import { networkError } from "../failures.js";
+import type { RoutingGuard } from "../guard.js";
+import { authority } from "../policy/address.js";
+import { type Target, targetAt, targetOf } from "../policy/policy.js";
+import type { Route, Router } from "../router.js";
+import { TtlCache } from "../ttl-cache.js";
+import { readSocksRequest, SOCKS_REPLY, socksReply, take } from "./socks.js";
+
+/** A loopback SOCKS5 server that all of one browser's traffic has to pass. It never keeps Node alive. */
+export interface GuardProxy {
+  url: string;
+  /** The flags that leave Chromium no way round the proxy. */
+  chromiumArgs: string[];
+  /**
+   * Lets through what `guard` allows, until the returned function is called. With no guard, every new
+   * connection is refused. An open one lasts until there are guards and none of them allows it.
+   */
+  admit(guard: AddressGuard): () => void;
+  /** Why the latest connection to this URL's host and port failed, if it did so lately. */
+  failureFor(url: string): SearchwrightError | undefined;
+  close(): Promise<void>;
+}
+
+type Gate = Pick<Router, "route" | "allows" | "connect">;
+
+const HANDSHAKE_MS = 30_000;
+
+/** Starts a guard proxy on a free loopback port. */
+export async function startGuardProxy(): Promise<GuardProxy> {
+  const board = new SocksServer();
+  const server = createServer({ noDelay: true }, (socket) => void board.accept(socket));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  // A failed accept, as when file handles run out, costs one connection and must not end the process.
+  server.unref().on("error", () => {});
+  const url = `socks5://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url,
+    chromiumArgs: [
+      `--proxy-server=${url}`,
+      "--proxy-bypass-list=<-loopback>",
+      "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    ],
+    admit: (guard) => board.admit(guard),
+    failureFor: (address) => board.failureFor(address),
+    async close() {
+      server.close();
+      board.dropAll();
+    },
+  };
+}
+
+class SocksServer {
+  readonly #admitted = new Set<{ key: string; gate: Gate }>();
+  /** Each of the browser's sockets, with its route once it has one. */
+  readonly #clients = new Map<Socket, Route | undefined>();
+  readonly #failures = new TtlCache<SearchwrightError>(500, 30_000);
+
+  admit(guard: AddressGuard): () => void {
+    const entry = { key: guard.key, gate: gateOf(guard) };
+    const review = (): void => {
+      if ([...this.#admitted].some((other) => other !== entry && other.key === entry.key)) return;
+      for (const [client, route] of this.#clients) if (route && this.#isBarred(route)) client.destroy();
+    };
+    this.#admitted.add(entry);
+    review();
+    return () => {
+      if (this.#admitted.delete(entry)) review();
+    };
+  }
+
+  failureFor(url: string): SearchwrightError | undefined {
+    try {
+      const { host, port } = targetOf(url.replace(/^ws/, "http"));
+      return this.#failures.get(authority(host, port));
+    } catch {
+      return undefined;
+    }
+  }
+
+  dropAll(): void {
+    for (const client of this.#clients.keys()) client.destroy();
+  }
+
+  async accept(client: Socket): Promise<void> {
+    const left = new AbortController();
+    this.#clients.set(client, undefined);
+    client.unref().on("error", () => {});
+    client.on("close", () => {
+      this.#clients.delete(client);
+      left.abort();
+    });
+    const timer = setTimeout(() => client.destroy(), HANDSHAKE_MS).unref();
+    try {
+      const { host, port } = await readSocksRequest(client);
+      clearTimeout(timer);
+      await this.#serve(client, targetAt(host, port), left.signal);
+    } catch {
+      clearTimeout(timer);
+      client.destroySoon();
+    }
+  }
+
+  async #serve(client: Socket, target: Target, signal: AbortSignal): Promise<void> {
+    const name = authority(target.host, target.port);
+    const report = (error: unknown): void => void this.#failures.set(name, networkError(name, error));
+    let hasReplied = false;
+    const reply = (code: number): void => {
+      if (hasReplied) return;
+      hasReplied = true;
+      client.write(socksReply(code));
+    };
+    try {
+      const { gate, route } = await this.#choose(target, signal);
+      // The guards may have changed during the lookup.
+      if (signal.aborted || this.#isBarred(route)) throw unguarded(name);
+      this.#clients.set(client, route);
+      if (route.upstream && route.port !== 443) {
+        // Only the first bytes tell plain http, which is forwarded, from what needs a tunnel.
+        const { forwardPlainHttp } = await import("./forward.js");
+        reply(SOCKS_REPLY.ok);
+        const first = await take(client).catch(() => undefined);
+        if (!first) return void client.destroy();
+        client.unshift(first);
+        this.#failures.delete(name);
+        if (isPlainHttp(first)) return forwardPlainHttp(client, route, route.upstream, report);
+      }
+      const site = await gate.connect(route, signal, { background: true });
+      this.#failures.delete(name);
+      reply(SOCKS_REPLY.ok);
+      splice(client, site);
+    } catch (error) {
+      if (!signal.aborted) report(error);
+      reply(isSearchwrightError(error, "address_refused") ? SOCKS_REPLY.notAllowed : SOCKS_REPLY.failed);
+      throw error;
+    }
+  }
+
+  /** The first guard that allows `target`, newest first. */
+  async #choose(target: Target, signal: AbortSignal): Promise<{ gate: Gate; route: Route }> {
+    let refusal: unknown;
+    const gates = new Map([...this.#admitted].reverse().map(({ key, gate }) => [key, gate]));
+    for (const gate of gates.values()) {
+      try {
+        return { gate, route: await gate.route(target, signal) };
+      } catch (error) {
+        if (!refusal || !isSearchwrightError(error, "address_refused")) refusal = error;
+      }
+    }
+    throw refusal ?? unguarded(authority(target.host, target.port));
+  }
+
+  #isBarred(route: Route): boolean {
+    return this.#admitted.size > 0 && ![...this.#admitted].some(({ gate }) => gate.allows(route));
+  }
+}
+
+/** A guard that is not one of ours says nothing of addresses, so it vouches only for what it checked itself. */
+function gateOf(guard: AddressGuard | RoutingGuard): Gate {
+  if ("router" in guard) return guard.router;
+  const checked = new WeakSet<Route>();
+  return {
+    async route(target, signal) {
+      await guard.check(`http://${authority(target.host, target.port)}/`, signal);
+      // The unspecified address is not public, so none of our guards takes this route for a safe one.
+      const route = { ...target, addresses: ["0.0.0.0"] };
+      checked.add(route);
+      return route;
+    },
+    allows: (route) => checked.has(route),
+    connect: ({ host, port }, signal) => guard.connect(host, port, signal),
+  };
+}
+
+function unguarded(name: string): SearchwrightError {
+  return new SearchwrightError("address_refused", `Refused ${name}: no running call may reach it.`);
+}
+
+/** WebSockets begin as http too, but proxies carry them only in a tunnel. */
+function isPlainHttp(first: Buffer): boolean {
+  const text = first.toString("latin1");
+  return /^[A-Z]/.test(text) && !/\r\nupgrade: *websocket\r\n/i.test(`${text.split("\r\n\r\n")[0]}\r\n`);
+}
+
+function splice(client: Socket, site: Socket): void {
+  if (client.destroyed) return void site.destroy();
+  site.unref().setNoDelay(true);
+  // What the site sent before it closed is still delivered; a reset stays a reset.
+  site.on("error", () => client.destroyed || client.resetAndDestroy());
+  site.on("close", () => client.destroySoon());
+  client.on("close", () => site.destroy());
+  client.pipe(site).pipe(client);
+}

@@ -4,16 +4,16 @@ import type { BrowserType, CDPSession } from "patchright";
 import { ignore } from "./lifetime.js";
 
 /** How to run a browser that nobody sees, and that no page can tell from one that somebody does. */
-export interface Disguise {
+export interface LaunchFlags {
   headless: boolean;
   args: string[];
   ignoreDefaultArgs?: string[];
   /** Has to be applied to each page, where flags alone leave a tell. */
-  dress?(page: CDPSession): Promise<unknown>;
+  preparePage?(page: CDPSession): Promise<unknown>;
 }
 
 /** A full browser that draws to no screen. It has no headless mode's tells, and runs only on Linux. */
-export const OZONE: Disguise = {
+export const OZONE: LaunchFlags = {
   headless: false,
   args: [
     "--ozone-platform=headless",
@@ -33,17 +33,18 @@ interface Identity {
  * Headless mode with its tells removed. The flag corrects the user agent everywhere, workers included, but
  * blanks the detailed client hints, so each page gets the real ones back.
  */
-export async function disguisedHeadless(
+export async function headlessFlags(
   chromium: BrowserType,
   executablePath: string,
   cacheDir?: string,
-): Promise<Disguise> {
+): Promise<LaunchFlags> {
   const { userAgent, hints } = await rememberedIdentity(chromium, executablePath, cacheDir);
   return {
     headless: true,
     args: [`--user-agent=${userAgent}`, "--screen-info={1920x1080}", "--enable-gpu"],
     ignoreDefaultArgs: ["--hide-scrollbars"],
-    dress: (page) => page.send("Emulation.setUserAgentOverride", { userAgent, userAgentMetadata: hints }),
+    preparePage: (page) =>
+      page.send("Emulation.setUserAgentOverride", { userAgent, userAgentMetadata: hints }),
   };
 }
 

@@ -6,9 +6,8 @@ import { hasDisplay } from "../core/util/platform.js";
 import { abortable } from "../core/util/time.js";
 import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
-import { DISABLED_FEATURES } from "./features.js";
 import { findBrowser } from "./find.js";
-import { type Disguise, disguisedHeadless, OZONE } from "./hidden.js";
+import { CONTEXT_OPTIONS, launchFlags } from "./flags.js";
 import { ignore, keepAlive } from "./lifetime.js";
 import { profileInUse } from "./profiles.js";
 import { startProxies } from "./proxies.js";
@@ -34,7 +33,7 @@ export interface RunningBrowser {
   /** Why a recent connection to `url` failed with ERR_SOCKS_CONNECTION_FAILED. */
   failureFor(url: string): SearchwrightError | undefined;
   /** Where it is present, call it on each new page before it loads anything. */
-  dress?(page: CDPSession): Promise<unknown>;
+  preparePage?(page: CDPSession): Promise<unknown>;
   /**
    * Ends the browser, by force once `patience` aborts (default: after 2 s), and never rejects. False if it had
    * died or had to be killed, so that it may not have saved its profile.
@@ -50,27 +49,14 @@ export interface ProfileBrowser extends RunningBrowser {
 const LAUNCH_TIMEOUT_MS = 60_000;
 const GRACEFUL_CLOSE_MS = 2000;
 
-const COMMON_ARGS = [
-  // Wide enough for sites' desktop layouts, and small enough to show to a person unscaled.
-  "--window-size=1280,900",
-  // A page that was left must not stay in memory, or come back.
-  "--disable-back-forward-cache",
-  "--disable-component-update",
-  "--disk-cache-size=104857600",
-  "--hide-crash-restore-bubble",
-  "--mute-audio",
-  DISABLED_FEATURES,
-];
-
 /** Starts a browser on a profile that the caller has claimed with `claimProfile`. */
 export async function launchProfile(dir: string, settings: LaunchSettings): Promise<ProfileBrowser> {
   const [context, running] = await keepAlive(
     launch(settings, dir, async (chromium, options, onGone) => {
       const opened = await chromium.launchPersistentContext(dir, {
         ...options,
+        ...CONTEXT_OPTIONS,
         artifactsDir: join(dir, "searchwright-scratch"),
-        acceptDownloads: false,
-        viewport: null,
       });
       return opened.once("close", onGone);
     }),
@@ -78,7 +64,7 @@ export async function launchProfile(dir: string, settings: LaunchSettings): Prom
   return { ...running, context };
 }
 
-/** Starts a browser that keeps nothing. Give each of its contexts `viewport: null`, or pages can tell. */
+/** Starts a browser that keeps nothing. Give each of its contexts `CONTEXT_OPTIONS`. */
 export async function launchBrowser(
   settings: LaunchSettings,
 ): Promise<RunningBrowser & { browser: Browser }> {
@@ -127,15 +113,15 @@ async function launch<T extends { close(): Promise<void> }>(
     return cleaned;
   };
   try {
-    const { args, dress, ...mode } = await abortable(
-      disguise(settings, chromium, executablePath, dir),
+    const { args, preparePage, ...mode } = await abortable(
+      launchFlags(chromium, { executablePath, visible: settings.visible, profileDir: dir }),
       signal,
     );
     const options: LaunchOptions = {
       ...mode,
       executablePath,
       // Of two equal flags the later one counts, so a user's override ours but never the guard's.
-      args: [...COMMON_ARGS, ...args, ...(settings.args ?? []), ...proxies.args],
+      args: [...args, ...(settings.args ?? []), ...proxies.args],
       timeout: LAUNCH_TIMEOUT_MS,
       handleSIGINT: false,
       handleSIGTERM: false,
@@ -164,7 +150,7 @@ async function launch<T extends { close(): Promise<void> }>(
     lost.signal.addEventListener("abort", () => void close());
     return [
       handle,
-      { lost: lost.signal, admit: proxies.admit, failureFor: proxies.failureFor, dress, close },
+      { lost: lost.signal, admit: proxies.admit, failureFor: proxies.failureFor, preparePage, close },
     ];
   } catch (error) {
     await cleanUp();
@@ -172,16 +158,6 @@ async function launch<T extends { close(): Promise<void> }>(
     signal?.throwIfAborted();
     throw launchFailure(error, executablePath, dir);
   }
-}
-
-async function disguise(
-  settings: LaunchSettings,
-  chromium: BrowserType,
-  executablePath: string,
-  dir: string | undefined,
-): Promise<Disguise> {
-  if (settings.visible) return { headless: false, args: [] };
-  return process.platform === "linux" ? OZONE : disguisedHeadless(chromium, executablePath, dir);
 }
 
 /** The sandbox cannot run as root, or where user namespaces are off, as in most containers. */

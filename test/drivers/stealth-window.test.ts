@@ -6,7 +6,7 @@ import type { Tab } from "searchwright";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
-import { disguisedHeadless } from "../../src/browser/hidden.js";
+import { headlessFlags } from "../../src/browser/hidden.js";
 import { isRunning } from "../../src/core/util/platform.js";
 import {
   cookieSite,
@@ -83,11 +83,11 @@ describe("tells", () => {
   it("shows none in the headless mode that macOS and Windows use", async () => {
     const [server, dir, executablePath] = [await detector(), tempDir(), await findBrowser()];
     const chromium = await loadBackend("patchright");
-    const { dress, args, ...mode } = await disguisedHeadless(chromium, executablePath, dir);
+    const { preparePage, args, ...mode } = await headlessFlags(chromium, executablePath, dir);
     const options = { ...mode, executablePath, args: [...args, ...OFFLINE], viewport: null };
     const context = closing(await chromium.launchPersistentContext(dir, options));
     const page = await context.newPage();
-    await dress?.(await context.newCDPSession(page));
+    await preparePage?.(await context.newCDPSession(page));
     await page.goto(server.url);
     // macOS draws scrollbars over the page.
     await expect

@@ -92,7 +92,7 @@ export class Tab {
     });
     devtools.on("Page.frameNavigated", () => this.loads.expectPage(false));
     devtools.on("Page.navigatedWithinDocument", () => this.loads.expectPage(false));
-    await Promise.all([this.#watch(devtools, this.page.url()), this.#host.browser.dress?.(devtools)]);
+    await Promise.all([this.#watch(devtools, this.page.url()), this.#host.browser.preparePage?.(devtools)]);
   }
 
   /** A cross-site frame runs in a process of its own. For any other frame this rejects. */

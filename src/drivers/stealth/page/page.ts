@@ -90,7 +90,7 @@ export class BrowserPage implements InterceptedTab {
       session.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
       // A service worker would answer navigations out of the gate's sight.
       session.send("Network.setBypassServiceWorker", { bypass: true }),
-      browser.dress?.(session),
+      browser.preparePage?.(session),
     ]);
     return new BrowserPage(browser, native, session, targetInfo.targetId, wake);
   }

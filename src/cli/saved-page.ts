@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { decodeText } from "../content/charset.js";
 import type { EngineResult, PageEngine, PageKind, ParsedPage } from "../core/engine.js";
@@ -74,8 +73,7 @@ async function readHtml(file: string): Promise<string> {
       throw usageError(`Cannot unpack ${file}: ${reason}.`);
     }
   }
-  // A page that was saved from a browser's DOM is UTF-8, whatever its meta tag still says.
-  const html = await decodeText(bytes, isUtf8(bytes) ? "text/html; charset=utf-8" : "text/html");
+  const html = await decodeText(bytes, "text/html");
   if (!html.trim()) throw usageError(`${file} is empty.`);
   if (/^(From: <Saved by|MIME-Version:|bplist00)/.test(html)) {
     throw usageError(`${file} is a web archive. Save the page again as "HTML only" or "complete".`);

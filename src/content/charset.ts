@@ -1,33 +1,39 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { mediaKind, mediaType } from "./media.js";
 
 /** The standard looks at 1024 bytes, but browsers also heed a meta tag late in a long head. */
 const DECLARATION_BYTES = 64 * 1024;
 
-/**
- * The encoding of a body, by the first of: its BOM, the header's charset, a meta tag, an XML declaration.
- * With none it is UTF-8 if it is valid as that, and otherwise windows-1252.
- */
-export async function encodingOf(bytes: Uint8Array, contentType: string | undefined): Promise<string> {
-  const label = /;\s*charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType ?? "")?.[1];
-  const isValid = isUtf8(bytes);
-  if (isValid && /^utf-?8$/i.test(label ?? "")) return "UTF-8";
-  const { getEncoding } = await import("encoding-sniffer/sniffer");
-  // In plain text, JSON or Markdown, a meta tag is only being quoted.
-  const isMarkup = mediaKind(contentType, bytes) === "html" || /xml$|^$/.test(mediaType(contentType));
-  return getEncoding(bytes, {
-    maxBytes: isMarkup ? DECLARATION_BYTES : 3,
-    transportLayerEncodingLabel: label,
-    defaultEncoding: isValid ? "UTF-8" : "windows-1252",
-  });
+/** Text begins with ASCII as a rule, so UTF-16 without a BOM shows by a zero in its first pair of bytes. */
+function defaultEncoding(bytes: Uint8Array): string {
+  if (bytes.subarray(0, 2).includes(0)) return bytes[0] === 0 ? "UTF-16BE" : "UTF-16LE";
+  return isUtf8(bytes) ? "UTF-8" : "windows-1252";
 }
 
-/** A body as text, without its BOM. Bytes that its encoding does not have become U+FFFD. */
+function snifferOptions(bytes: Uint8Array, contentType: string | undefined) {
+  // Plain text only quotes a meta tag, and a page that was converted to UTF-8 often keeps its old one.
+  const isMarkup = mediaKind(contentType, bytes) === "html" || /xml$|^$/.test(mediaType(contentType));
+  return {
+    maxBytes: isMarkup && (isAscii(bytes) || !isUtf8(bytes)) ? DECLARATION_BYTES : 3,
+    transportLayerEncodingLabel: /;\s*charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType ?? "")?.[1],
+    defaultEncoding: defaultEncoding(bytes),
+  };
+}
+
+/** The name of the encoding that `decodeText` uses. */
+export async function encodingOf(bytes: Uint8Array, contentType: string | undefined): Promise<string> {
+  const { getEncoding } = await import("encoding-sniffer/sniffer");
+  return getEncoding(bytes, snifferOptions(bytes, contentType));
+}
+
+/** Decodes by the BOM, the header's charset, a meta tag or an XML declaration. Invalid bytes become U+FFFD. */
 export async function decodeText(bytes: Uint8Array, contentType: string | undefined): Promise<string> {
-  const encoding = await encodingOf(bytes, contentType);
-  // The standard has no decoder for "replacement", its name for a few encodings that it retired.
-  if (/^(utf-8|replacement)$/i.test(encoding)) return new TextDecoder().decode(bytes);
   // Node's own decoders differ from a browser's for windows-1252, EUC-KR, Big5 and others.
   const { decodeBuffer } = await import("encoding-sniffer");
-  return decodeBuffer(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), { userEncoding: encoding });
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  try {
+    return decodeBuffer(buffer, snifferOptions(bytes, contentType));
+  } catch {
+    return buffer.toString(); // A retired encoding, such as ISO-2022-KR, has no decoder.
+  }
 }

@@ -14,3 +14,10 @@ export interface PageDocument {
   /** A BCP 47 tag, such as `en` or `pt-BR`. */
   language?: string;
 }
+
+/** Reads one kind of file. `name` is the title of a file that has none of its own. */
+export type Reader = (file: {
+  bytes: Uint8Array;
+  contentType?: string;
+  name: string;
+}) => Promise<{ document: PageDocument; contentType: string }>;

@@ -1,11 +1,10 @@
 import type { Wall } from "../core/page.js";
 import { percentDecoded } from "../core/util/urls.js";
 import { decodeText } from "./charset.js";
-import type { PageDocument } from "./document.js";
-import { mediaKind, mediaType, unsupportedContent } from "./media.js";
+import type { PageDocument, Reader } from "./document.js";
+import { type MediaKind, mediaKind, mediaType, unsupportedContent } from "./media.js";
 import { parsePage } from "./page.js";
 import { readHtml } from "./read-html.js";
-import { readText } from "./read-text.js";
 import { oneLine } from "./text.js";
 import { wallOf } from "./walls.js";
 
@@ -22,6 +21,15 @@ export interface ReadInput {
 /** A wall, or a document with its media type. `html` is set for a page. */
 export type Reading =
   { wall: Wall } | { wall?: undefined; document: PageDocument; contentType: string; html?: string };
+
+const textReader = async () => (await import("./read-text.js")).readText;
+/** The reader of each kind of file in `media.ts`, imported on first use. */
+const READERS: Record<Exclude<MediaKind, "html" | "unsupported" | "unknown">, () => Promise<Reader>> = {
+  pdf: async () => (await import("./pdf/read-pdf.js")).readPdf,
+  text: textReader,
+  json: textReader,
+  markdown: textReader,
+};
 
 function fileNameOf(url: string): string {
   const { pathname, host } = new URL(url);
@@ -42,20 +50,8 @@ export async function read(input: ReadInput): Promise<Reading> {
   if (html !== undefined) return readPage(html, input);
   const kind = mediaKind(contentType, bytes);
   if (kind === "unsupported" || kind === "unknown") throw unsupportedContent(url, contentType);
-  if (kind === "pdf") {
-    const { readPdf } = await import("./pdf/read-pdf.js");
-    return {
-      document: await readPdf(new Uint8Array(bytes), fileNameOf(url)),
-      contentType: "application/pdf",
-    };
-  }
+  if (kind !== "html") return (await READERS[kind]())({ bytes, contentType, name: fileNameOf(url) });
   const text = await decodeText(bytes, contentType);
-  if (kind !== "html") {
-    return {
-      document: readText(text, kind, fileNameOf(url)),
-      contentType: mediaType(contentType) || "text/plain",
-    };
-  }
   const reading = readPage(text, input);
   return reading.wall ? reading : { ...reading, html: text };
 }

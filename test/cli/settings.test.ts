@@ -184,6 +184,11 @@ describe("the dotenv file", () => {
     expect(server).toMatchObject({ port: 1, token: "zo\u00eb" });
   });
 
+  test("in windows-1252 keeps the characters that Latin-1 lacks", async () => {
+    const { server } = await dotenvOf(Buffer.from("MCP_BEARER_TOKEN=hunter\x8022\x9c\x96\n", "latin1"));
+    expect(server.token).toBe("hunter€22œ–");
+  });
+
   test.each([
     ["export A = b c  # note", "b c"],
     ["A=b#c", "b#c"],

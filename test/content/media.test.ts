@@ -49,6 +49,9 @@ test.each([
   ["text/plain; charset=utf-8", "\xff\xfe\xe9\0", "é"],
   ["text/html", "<!-- <meta charset=koi8-r> -->\xc3\xa9", "é"],
   ["text/markdown", "<meta charset=koi8-r>\xc3\xa9", "é"],
+  ["text/html", "<meta charset=windows-1252>\xc3\xa9", "é"],
+  ["text/html", "<meta charset=iso-2022-jp>\x1b$BF|K\\\x1b(B", "日本"],
+  ["text/plain", "h\0\xe9\0", "hé"],
   [undefined, "caf\xe9 \x80", "café €"],
 ])("decodes case %#, of type %s", async (type, body, ending) => {
   const text = await decodeText(bytes(body), type);

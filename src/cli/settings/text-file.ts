@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { decodeText } from "../../content/charset.js";
 import { messageOf } from "../../core/errors.js";
 import { usageError } from "../command.js";
 
@@ -31,18 +32,7 @@ export async function readBytes(file: string, limit: number): Promise<Buffer> {
 
 /** A settings file as editors and shells save it, with `\n` line ends and no byte order mark. */
 export async function readSettingsFile(file: string): Promise<string> {
-  const text = decode(await readBytes(file, SETTINGS_FILE_BYTES));
+  const text = await decodeText(await readBytes(file, SETTINGS_FILE_BYTES), "text/plain");
   if (text.includes("\0")) throw usageError(`${file} is not text. Save it as UTF-8.`);
   return text.replace(/^\uFEFF+/, "").replace(/\r+\n?/g, "\n");
-}
-
-function decode(bytes: Buffer): string {
-  // These files begin with ASCII, so UTF-16 without a mark shows by the zero in its first pair of bytes.
-  if (bytes[0] === 0xff || bytes[1] === 0) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe || bytes[0] === 0) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
 }

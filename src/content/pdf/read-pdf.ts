@@ -1,6 +1,6 @@
 import { getResolvedPDFJS } from "unpdf";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
-import type { PageDocument } from "../document.js";
+import type { Reader } from "../document.js";
 import { isoDate } from "../iso-date.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { excerptOf, oneLine } from "../text.js";
@@ -51,8 +51,8 @@ function unreadable(reason: string, cause?: unknown): SearchwrightError {
 }
 
 /** The text of a PDF. Only for the extraction worker: see `metered`. */
-export async function readPdf(bytes: Uint8Array, fileName: string): Promise<PageDocument> {
-  const { pages, info } = await contentsOf(bytes).catch((error: unknown) => {
+export const readPdf: Reader = async ({ bytes, name }) => {
+  const { pages, info } = await contentsOf(new Uint8Array(bytes)).catch((error: unknown) => {
     if (isSearchwrightError(error)) throw error;
     const isLocked = (error as Error | undefined)?.name === "PasswordException";
     throw unreadable(
@@ -64,11 +64,11 @@ export async function readPdf(bytes: Uint8Array, fileName: string): Promise<Page
   const text = blocks.map((block) => block.text).join("\n\n");
   if (!text.trim())
     throw unreadable("has no text that can be read: it may be scanned images, which need OCR");
-  const field = (name: string): string => (typeof info[name] === "string" ? oneLine(info[name]) : "");
+  const field = (key: string): string => (typeof info[key] === "string" ? oneLine(info[key]) : "");
   const heading = blocks.slice(0, 5).find((block) => block.markdown.startsWith("#"));
   const date = isoDate(/\d{8}/.exec(field("CreationDate"))?.[0]);
-  return {
-    title: field("Title") || heading?.text || fileName,
+  const document = {
+    title: field("Title") || heading?.text || name,
     markdown: blocks.map((block) => block.markdown).join("\n\n"),
     text,
     excerpt: excerptOf(text),
@@ -76,4 +76,5 @@ export async function readPdf(bytes: Uint8Array, fileName: string): Promise<Page
     ...(date && { date }),
     ...(/^[a-z]{2,3}(-\w{2,8})*$/i.test(field("Language")) && { language: field("Language") }),
   };
-}
+  return { document, contentType: "application/pdf" };
+};

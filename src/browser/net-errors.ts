@@ -1,5 +1,5 @@
 import { SearchwrightError } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { tooManyRedirects } from "../network/http/redirects.js";
 
 const CAUSES: [RegExp, string][] = [

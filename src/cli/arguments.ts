@@ -1,4 +1,5 @@
-import { describeValue, didYouMean } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
+import { didYouMean } from "../core/util/did-you-mean.js";
 import { type Flag, type FlagValues, usageError } from "./command.js";
 
 interface Arguments {

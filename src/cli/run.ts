@@ -1,5 +1,5 @@
 import { isSearchwrightError, messageOf } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { VERSION } from "../core/version.js";
 import { parseArguments } from "./arguments.js";
 import { type Command, EXIT, exitCodeOf, type Flag, usageError } from "./command.js";

@@ -1,6 +1,6 @@
 import { SearchwrightError } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 
 /** How a body is read. `unknown` means that only its first bytes can tell, and none were given. */
 export type MediaKind = "html" | "pdf" | "text" | "json" | "markdown" | "unsupported" | "unknown";

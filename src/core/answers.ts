@@ -1,38 +1,8 @@
 import type { EngineResult } from "./engine.js";
-import type { ErrorCode } from "./errors.js";
+import type { Action, Attempt, ErrorCode } from "./errors.js";
+import type { Warning } from "./warning.js";
 
-/** What a person is asked to do. */
-export type Action = "solve_captcha" | "login";
-
-/** Something that the caller should know about an answer. Later releases may add codes. */
-export interface Warning {
-  code:
-    | "partial"
-    | "off_topic"
-    | "unresolved_links"
-    | "unsupported_option"
-    | "engine_challenged"
-    | "secondary_profile"
-    | "unconfirmed_empty"
-    | "no_match"
-    | "not_cached"
-    | "state_reset"
-    | (string & {});
-  message: string;
-}
-
-/** One try of one engine. */
-export interface Attempt {
-  engine: string;
-  /** `"api"` for an engine that needs no driver. */
-  driver: string;
-  outcome: "ok" | "empty" | "off_topic" | ErrorCode;
-  durationMs: number;
-  /** The reason, when `outcome` is an error code. */
-  message?: string;
-  /** Set when the engine showed a challenge, whether or not a person was there to solve it. */
-  action?: Action;
-}
+export type { Action, Attempt, Warning };
 
 /** One organic result. */
 export interface SearchResult extends EngineResult {

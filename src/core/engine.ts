@@ -1,5 +1,5 @@
-import type { Warning } from "./answers.js";
 import type { Control, LinkReply, PageSnapshot } from "./page.js";
+import type { Warning } from "./warning.js";
 
 export type SafeSearch = "off" | "moderate" | "strict";
 

@@ -1,4 +1,3 @@
-import type { Action, Attempt } from "./answers.js";
 import type { Given } from "./util/optional.js";
 
 /** Whether the same call could succeed later, for each code. */
@@ -24,10 +23,27 @@ const RETRYABLE = {
   store_unavailable: true,
   session_expired: false,
   browser_action_failed: false,
+  internal_error: false,
 } as const;
 
 /** Why a call failed. Later releases may add codes. */
 export type ErrorCode = keyof typeof RETRYABLE;
+
+/** What a person is asked to do. */
+export type Action = "solve_captcha" | "login";
+
+/** One try of one engine. */
+export interface Attempt {
+  engine: string;
+  /** `"api"` for an engine that needs no driver. */
+  driver: string;
+  outcome: "ok" | "empty" | "off_topic" | ErrorCode;
+  durationMs: number;
+  /** The reason, when `outcome` is an error code. */
+  message?: string;
+  /** Set when the engine showed a challenge, whether or not a person was there to solve it. */
+  action?: Action;
+}
 
 /** What a `SearchwrightError` can carry beside its code and message. */
 export interface ErrorDetails {

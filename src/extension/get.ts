@@ -1,5 +1,5 @@
 import { SearchwrightError } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { abortable } from "../core/util/time.js";
 import type { Download } from "../drivers/relay/protocol.js";
 import { download, downloadStart } from "../network/http/download.js";

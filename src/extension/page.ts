@@ -2,7 +2,7 @@ import { tooLarge } from "../content/media.js";
 import type { OpenOptions } from "../core/driver.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { linkedController, sleep } from "../core/util/time.js";
 import { type Result, unavailable } from "../drivers/relay/protocol.js";
 import { probeContent } from "../in-page/content.js";

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import { SearchwrightError } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { Refusal } from "./exchange.js";
 import type { HttpServerOptions } from "./options.js";
 

@@ -1,5 +1,5 @@
 import { SEARCH_LIMITS } from "../core/limits.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import type { SearchBody } from "../tools/search/answers.js";
 import type { ErrorBody, PausedBody } from "../tools/search/failures.js";
 import { Refusal } from "./exchange.js";

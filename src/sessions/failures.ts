@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import type { Secrets } from "./secrets/secrets.js";
 
 const START_AGAIN = "Start a new session with browser_start_session (in code, start()).";

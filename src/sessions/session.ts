@@ -1,7 +1,8 @@
 import type { ElementHandle } from "patchright";
 import type * as z from "zod/mini";
 import { SearchwrightError } from "../core/errors.js";
-import { check, describeValue } from "../core/util/check.js";
+import { check } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, sleep } from "../core/util/time.js";
 import { actionFailed, explain } from "./failures.js";
 import { login } from "./login.js";

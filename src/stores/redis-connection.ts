@@ -1,5 +1,5 @@
 import { messageOf, SearchwrightError } from "../core/errors.js";
-import { describeValue } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, withTimeout } from "../core/util/time.js";
 
 /** What the store needs of a client from `ioredis`. */

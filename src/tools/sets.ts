@@ -1,5 +1,6 @@
 import { SearchwrightError } from "../core/errors.js";
-import { describeValue, didYouMean } from "../core/util/check.js";
+import { describeValue } from "../core/util/describe-value.js";
+import { didYouMean } from "../core/util/did-you-mean.js";
 import { browserSet } from "./browser/set.js";
 import { searchSet } from "./search/set.js";
 import { webSearchSet } from "./search/web-search.js";

@@ -1,5 +1,5 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { usageError } from "../command.js";
 
 const BACKSLASH = "a backslash must be doubled, or in a path written as /";

@@ -1,6 +1,6 @@
 import type { SearchClientOptions } from "../../client/types.js";
 import type { NetworkOptions } from "../../core/guard.js";
-import { didYouMean } from "../../core/util/check.js";
+import { didYouMean } from "../../core/util/did-you-mean.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
 import type { FlagValues, SettingGroup } from "../command.js";
 import {

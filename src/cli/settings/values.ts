@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { describeValue, didYouMean } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
+import { didYouMean } from "../../core/util/did-you-mean.js";
 import { type FlagValues, usageError } from "../command.js";
 
 /** Turns the text of a flag or variable into its value. `source` names it in an error. */

@@ -1,7 +1,7 @@
 import type { Driver, Navigation, Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { abortable } from "../../core/util/time.js";
 import { createGuard, guardForFetch } from "../../network/guard.js";
 import { type Call, type Deadline, isLostTab, withDeadline } from "../call.js";

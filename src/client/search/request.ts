@@ -3,7 +3,7 @@ import type { Driver } from "../../core/driver.js";
 import type { QueryFilters, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { driverFor, named, type ResolvedOptions } from "../resolved-options.js";
 import type { SearchOptions } from "../types.js";
 

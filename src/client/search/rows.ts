@@ -1,6 +1,6 @@
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { isWebUrl } from "../../core/util/urls.js";
 import { inDomains } from "../../engines/urls.js";
 

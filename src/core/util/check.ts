@@ -1,5 +1,7 @@
 import type * as z from "zod/mini";
 import { SearchwrightError } from "../errors.js";
+import { describeValue } from "./describe-value.js";
+import { didYouMean } from "./did-you-mean.js";
 
 type Schema = z.core.$ZodType;
 type Issue = z.core.$ZodIssue;
@@ -17,36 +19,6 @@ export function check<S extends Schema>(schema: S, value: unknown, subject: stri
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 3).map((issue) => describe(issue, []));
   throw new SearchwrightError("invalid_input", `${subject}: ${problems.join(" ")}`);
-}
-
-/** " Did you mean …?" for the candidate that `word` is most likely a slip for, or else "". */
-export function didYouMean(word: string, candidates: readonly string[]): string {
-  const plain = (text: string): string => text.slice(0, 64).toLowerCase().replace(/[-_]/g, "");
-  const wanted = plain(word);
-  let best: { name: string; distance: number } | undefined;
-  for (const name of candidates) {
-    const known = plain(name);
-    const isStart =
-      Math.min(wanted.length, known.length) >= 3 && (known.startsWith(wanted) || wanted.startsWith(known));
-    const distance = Math.min(editDistance(wanted, known), isStart ? 2 : Number.POSITIVE_INFINITY);
-    if (distance <= Math.max(2, wanted.length / 3) && distance < (best?.distance ?? known.length)) {
-      best = { name, distance };
-    }
-  }
-  return best ? ` Did you mean "${best.name}"?` : "";
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 1; i <= a.length; i++) {
-    const next = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const swap = (row[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      next.push(Math.min(swap, (row[j] ?? 0) + 1, (next[j - 1] ?? 0) + 1));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -105,15 +77,4 @@ function nameOf(path: PropertyKey[]): string {
   return path
     .map((part, index) => (typeof part === "number" ? `[${part}]` : `${index ? "." : ""}${String(part)}`))
     .join("");
-}
-
-/** A value for a message: short, on one line, and without the password of a URL. */
-export function describeValue(value: unknown): string {
-  if (value === undefined) return "nothing";
-  if (typeof value === "function") return "a function";
-  if (Array.isArray(value)) return `a list of ${value.length}`;
-  if (typeof value === "object" && value !== null) return "an object";
-  if (typeof value !== "string") return String(value);
-  const text = value.slice(0, 2000).replace(/(^|\/\/)[^/@\s:]*:[^/\s]*@/, "$1…@");
-  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
 }

@@ -1,6 +1,6 @@
 import { type CheerioAPI, load } from "cheerio/slim";
 import { SearchwrightError } from "../../core/errors.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { webUrl } from "../../core/util/urls.js";
 import { baseOf } from "./links.js";
 import type { Visit } from "./session.js";

@@ -5,7 +5,7 @@ import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { abortable, linkedController, withTimeout } from "../../core/util/time.js";
 import type { ContentProbe } from "../../in-page/content.js";
 import { settlePage } from "../../in-page/settle.js";

@@ -1,6 +1,6 @@
 import { SearchwrightError } from "../../core/errors.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { withoutQuery } from "../../core/util/urls.js";
 
 /** The `Location` header, with its bytes beyond ASCII percent-encoded. */

@@ -1,6 +1,6 @@
 import { SearchwrightError } from "../../core/errors.js";
 import type { NetworkOptions } from "../../core/guard.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { authority, fixedAddresses, isPublicAddress, normalizeHost, unwrapped } from "./address.js";
 import { anyOf, type Pattern } from "./patterns.js";
 

@@ -1,6 +1,7 @@
 import type { ElementHandle, Page } from "patchright";
 import { ignore } from "../../browser/lifetime.js";
-import { describeValue, didYouMean } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
+import { didYouMean } from "../../core/util/did-you-mean.js";
 import { actionFailed, refusedScheme, staleRef } from "../failures.js";
 import type { ClickOptions, Screenshot, ScreenshotOptions, TypeOptions } from "../types.js";
 import type { Tab } from "./tab.js";

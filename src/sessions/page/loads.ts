@@ -3,7 +3,7 @@ import { ignore, within } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
 import { messageOf, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { sleep } from "../../core/util/time.js";
 import { actionFailed, refusedScheme } from "../failures.js";
 import type { Secrets } from "../secrets/secrets.js";

@@ -1,6 +1,6 @@
 import { domainToASCII } from "node:url";
 import { SearchwrightError } from "../../core/errors.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import { LONGEST_CHARACTER, patternsFor } from "./secret-patterns.js";
 
 const MARK = "[REDACTED]";

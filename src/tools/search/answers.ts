@@ -1,6 +1,6 @@
 import type { Answer, Attempt, FetchAnswer, ReadResult, SearchAnswer, Warning } from "../../core/answers.js";
 import type { EngineResult } from "../../core/engine.js";
-import { describeValue } from "../../core/util/check.js";
+import { describeValue } from "../../core/util/describe-value.js";
 import type { ToolCall, ToolOutput } from "../tool.js";
 import { ANSWER_TOKENS, clip, fitRows, sizeOf, startWithin } from "./budget.js";
 import { inToolTerms } from "./wording.js";

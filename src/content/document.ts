@@ -1,3 +1,5 @@
+import type { Warning } from "../core/warning.js";
+
 /** The readable content of a page. */
 export interface PageDocument {
   /** Empty when the page has none. */
@@ -15,9 +17,13 @@ export interface PageDocument {
   language?: string;
 }
 
+/** What a reader made of a file or page. */
+export interface ReadResult {
+  document: PageDocument;
+  contentType: string;
+  /** What a person would see and `document` lacks. See `incompleteContent`. */
+  warnings?: Warning[];
+}
+
 /** Reads one kind of file. `name` is the title of a file that has none of its own. */
-export type Reader = (file: {
-  bytes: Uint8Array;
-  contentType?: string;
-  name: string;
-}) => Promise<{ document: PageDocument; contentType: string }>;
+export type Reader = (file: { bytes: Uint8Array; contentType?: string; name: string }) => Promise<ReadResult>;

@@ -1,7 +1,7 @@
 import type { Wall } from "../core/page.js";
 import { percentDecoded } from "../core/util/urls.js";
 import { decodeText } from "./charset.js";
-import type { PageDocument, Reader } from "./document.js";
+import type { Reader, ReadResult } from "./document.js";
 import { type MediaKind, mediaKind, mediaType, unsupportedContent } from "./media.js";
 import { parsePage } from "./page.js";
 import { readHtml } from "./read-html.js";
@@ -19,8 +19,7 @@ export interface ReadInput {
 }
 
 /** A wall, or a document with its media type. `html` is set for a page. */
-export type Reading =
-  { wall: Wall } | { wall?: undefined; document: PageDocument; contentType: string; html?: string };
+export type Reading = { wall: Wall } | (ReadResult & { wall?: undefined; html?: string });
 
 const textReader = async () => (await import("./read-text.js")).readText;
 /** The reader of each kind of file in `media.ts`, imported on first use. */

@@ -9,6 +9,7 @@ export interface Warning {
     | "secondary_profile"
     | "unconfirmed_empty"
     | "no_match"
+    | "incomplete_content"
     | "not_cached"
     | "state_reset"
     | (string & {});

@@ -81,6 +81,12 @@ export interface EngineRequest {
  */
 export type LinkStep = { kind: "target" | "hop"; url: string } | { kind: "hold" | "pushback" | "failed" };
 
+/** The terms of a held link: `url` answers once `delayMs` has passed. */
+export interface LinkHold {
+  url: string;
+  delayMs: number;
+}
+
 /** What both kinds of engine have. */
 export interface EngineBase {
   /** Names the engine in options and answers, and keys its pacing. */
@@ -97,6 +103,10 @@ export interface PageEngine extends EngineBase {
   parse(page: ParseInput): ParsedPage;
   /** Reads the reply to an `unresolved` link. Without it, a redirect to another origin is the target. */
   readLink?(reply: LinkReply): LinkStep;
+  /** For a reply that `readLink` calls a `hold`: when and where to ask again, if the wait page says so. */
+  readHold?(reply: LinkReply): LinkHold | undefined;
+  /** Whether `url` is one of the engine's own redirect links, which leads to a page but is none itself. */
+  isLink?(url: string): boolean;
   /** Set when the engine's empty pages are unreliable, so that another engine should confirm them. */
   readonly confirmEmpty?: boolean;
   /** Set when it serves nothing to a driver that runs no scripts, so that others are tried first. */

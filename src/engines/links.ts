@@ -42,6 +42,13 @@ export function ownPath(link: URL, { site, url }: LinkContext): string | undefin
   return isOwn ? link.pathname : undefined;
 }
 
+/** Whether `url` is one of the site's redirect links. */
+export function isRedirectLink(url: string, site: Site): boolean {
+  const link = webUrl(url);
+  const path = link && ownPath(link, { site, url: new URL(site.home) });
+  return link !== undefined && path !== undefined && site.unwrap(path, link.searchParams) !== undefined;
+}
+
 /** Where a result's link leads. Nothing for an ad, another search, or what is not a web address. */
 export function destinationOf(href: string | undefined, context: LinkContext): Destination | undefined {
   let text = href?.trim() ?? "";

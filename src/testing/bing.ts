@@ -1,9 +1,10 @@
+import { sleep } from "../core/util/time.js";
 import type { Challenges } from "./challenges.js";
-import { type Html, href, html, page } from "./html.js";
+import { type Html, href, html, json, page } from "./html.js";
 import { breadcrumb, changedMarkup, dateText, type Listing, PAGE_SIZE, topicOf, withAds } from "./results.js";
 import type { Scenario } from "./scenario.js";
 import { numberParam, type Reply, type Route, type Visit } from "./server.js";
-import type { MockResult } from "./types.js";
+import type { MockMode, MockResult } from "./types.js";
 
 /** A solved challenge gives way to the results with no navigation. */
 const SHOW_RESULTS = html`document.body.innerHTML = await (await fetch(location.href)).text()`;
@@ -16,6 +17,20 @@ const CONSENT_BANNER = html`<div id="bnp_container" style="position:fixed;inset:
     navigator.sendBeacon("/bnp/consent?choice=" + choice);
     document.getElementById("bnp_container").style.display = "none";
   }</script>`;
+
+/** What the provisional first answer holds in each such mode. */
+const PROVISIONAL: Partial<Record<MockMode, MockMode>> = {
+  provisional: "off_topic",
+  provisional_empty: "empty",
+};
+const RELOAD_PATH = "/rp/reload.js";
+
+/** As on Bing, an inline script sets the cookie and hides the results, and an external one reloads the page. */
+function provisionalScripts(cookie: string): Html {
+  return html`<script>document.cookie = ${json(cookie)};
+    var t = document.getElementById("b_content"); t && (t.style.visibility = "hidden")</script>
+    <script async src="${RELOAD_PATH}"></script>`;
+}
 
 function wrap(origin: string, url: string): string {
   return `${origin}/ck/a?!&&p=mock&ptn=3&u=a1${Buffer.from(url).toString("base64url")}&ntb=1`;
@@ -71,14 +86,21 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): Route {
         <div class="checkbox"><div id="turnstile-widget">${challenges.widget(challenges.open(visit), SHOW_RESULTS)}</div></div></div>`;
       return { body: page(title, html`${searchBox(query)}${challenge}`) };
     }
-    const asked = scenario.listing(query, offset, mode);
+    const shown = PROVISIONAL[mode] ?? mode;
+    const asked = scenario.listing(query, offset, shown);
     // Past the last page, Bing serves the first again.
-    const listing = asked.results.length > 0 ? asked : scenario.listing(query, 0, mode);
+    const listing = asked.results.length > 0 ? asked : scenario.listing(query, 0, shown);
     if (mode === "changed_markup") return { body: changedMarkup(listing) };
     const body = html`${searchBox(query)}
       <div id="b_content"><main aria-label="Search Results"><ol id="b_results">${resultList(listing, visit, scenario.siteUrl)}</ol></main></div>
-      ${(mode === "consent" || mode === "consent_overlay") && CONSENT_BANNER}`;
+      ${(mode === "consent" || mode === "consent_overlay") && CONSENT_BANNER}
+      ${mode in PROVISIONAL && provisionalScripts(scenario.grant(visit, "known"))}`;
     return { body: page(title, body) };
+  }
+
+  async function reloadScript(visit: Visit): Promise<Reply> {
+    await sleep(scenario.delayMs(visit), visit.signal);
+    return { type: "text/javascript", body: html`location.replace(location.href + "&rdr=1&rdrig=MOCK")` };
   }
 
   return (visit) => {
@@ -88,6 +110,8 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): Route {
         return { body: page("Bing", searchBox("")) };
       case "/search":
         return search(visit);
+      case RELOAD_PATH:
+        return reloadScript(visit);
       case "/ck/a":
         request.kind = "link";
         return { location: Buffer.from(request.params.u?.slice(2) ?? "", "base64url").toString() };

@@ -44,7 +44,12 @@ export class Challenges {
     const { left, top, width, height } = FRAME;
     return html`<iframe title="Challenge" src="${source}"
       ${" "}style="position:fixed;left:${left}px;top:${top}px;width:${width}px;height:${height}px;border:0"></iframe>
-      <script>(async () => {
+      ${this.script(id, onSolved)}`;
+  }
+
+  /** A script that polls the challenge and runs `onSolved` once it is solved. */
+  script(id: string, onSolved: Html): Html {
+    return html`<script>(async () => {
         const ask = () => fetch(${json(href("/mock/status", { id }))}).then((reply) => reply.ok && reply.status, () => 0);
         while ((await ask()) !== 200) await new Promise((resolve) => setTimeout(resolve, 200));
         ${onSolved};

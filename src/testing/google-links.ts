@@ -9,7 +9,6 @@ export const SESSION_COOKIE = "NID=mock";
 
 const TOKEN_PREFIX = "CAES";
 const IV_BYTES = 16;
-const HOLD_SECONDS = 30;
 
 /** What an opaque link holds. */
 interface Token {
@@ -53,10 +52,10 @@ export class GoogleLinks {
     if (token.notBefore) return Date.now() < token.notBefore ? { status: 400 } : { location: token.url };
     const earlier = this.#opened[token.impression] ?? 0;
     this.#opened[token.impression] = earlier + 1;
-    const { holdAfter = Infinity, pushbackAfter = Infinity } = this.options;
+    const { holdAfter = Infinity, holdMs = 30_000, holdStepMs = 0, pushbackAfter = Infinity } = this.options;
     if (earlier >= pushbackAfter) return { status: 429 };
     if (earlier < holdAfter) return { location: token.url };
-    const delayMs = HOLD_SECONDS * 1000;
+    const delayMs = holdMs + (earlier - holdAfter) * holdStepMs;
     return { body: waitPage({ delayMs, next: this.#seal({ ...token, notBefore: Date.now() + delayMs }) }) };
   }
 

@@ -15,7 +15,10 @@ interface GooglePage extends Listing {
   links: LinkMaker;
   siteUrl: string;
   next?: string;
-  overlay: boolean;
+  /** A dialog that covers the page. */
+  overlay?: Html;
+  /** Whether a page without results says so in words. */
+  hasNotice: boolean;
 }
 
 /** The place of the link in a record of the page's script data. */
@@ -24,7 +27,7 @@ const INLINE_LINK_INDEX = 17;
 function frame({ query, overlay }: GooglePage, body: Html): Html {
   return page(
     `${query} - Google Search`,
-    html`<form action="/search" role="search"><input name="q" value="${query}"></form>${body}${overlay && consentOverlay}`,
+    html`<form action="/search" role="search"><input name="q" value="${query}"></form>${body}${overlay}`,
   );
 }
 
@@ -50,7 +53,7 @@ function desktopResult(result: MockResult, index: number, links: LinkMaker): Htm
       <div class="zz3gNc">Another page of this site.</div></td></tr>`,
   );
   return html`<div class="MjjYud"><div class="A6K0A" data-rpos="${index}">
-    <div jscontroller="SC7lYd" class="wHYlTd tF2Cxc" lang="en" data-hveid="CA${index}QAA"><div class="N54PNb" data-snc="r${index}">
+    <div${result.video && html` data-curl="${result.url}"`} jscontroller="SC7lYd" class="wHYlTd tF2Cxc" lang="en" data-hveid="CA${index}QAA"><div class="N54PNb" data-snc="r${index}">
       <div class="kb0PBd" data-snf="x5WNvb" data-snhf="0"><div class="yuRUbf"><div class="b8lM7">
         <span class="V9tjod"><a jsname="UWckNb" class="zReHs" href="${link}"${ping}>
           <h3 class="LC20lb">${result.title}</h3>
@@ -91,15 +94,17 @@ export function desktopPage(content: GooglePage): Html {
     [...Array(INLINE_LINK_INDEX).fill(null), links.inline(result.url)],
   ]);
   const found = results.length > 0;
+  const picture = html`<div role="img" aria-label="A picture of someone fishing"></div>`;
   return frame(
     content,
-    html`<div id="main"><div id="cnt"><div id="rcnt"><div id="center_col">
+    html`<div id="main"><div id="cnt">${!found && !content.hasNotice && html`<div id="result-stats">About 0 results</div>`}
+      <div id="rcnt"><div id="center_col">
       <div id="taw">${found && html`<div id="tads" aria-label="Ads" role="region">${topAd}</div>`}</div>
       <div id="res" role="main"><div id="topstuff"></div><div id="search">
         ${found && html`<div><div id="rso" data-async-context="query:${encodeURIComponent(content.query)}">${rest}</div></div>`}
       </div></div>
       <div id="botstuff">
-        ${!found && html`<div class="mnr-c"><div class="JPMJ2c">${noMatch(content.query)}</div></div>`}
+        ${!found && html`<div class="mnr-c"><div class="JPMJ2c">${content.hasNotice ? noMatch(content.query) : picture}</div></div>`}
         ${next && html`<div role="navigation"><table role="presentation"><tr><td>${content.page}</td><td><a id="pnnext" href="${next}"><span>Next</span></a></td></tr></table></div>`}
       </div>
     </div></div></div></div>
@@ -135,7 +140,7 @@ export function basicPage(content: GooglePage): Html {
   );
 }
 
-const consentOverlay = html`<div id="xe7COe" role="dialog" aria-modal="true" aria-label="Before you continue to Google Search"
+export const consentOverlay = html`<div id="xe7COe" role="dialog" aria-modal="true" aria-label="Before you continue to Google Search"
   ${" "}style="position:fixed;inset:0;padding:80px;background:#fffe"><h1>Before you continue</h1>
   <button id="W0wltc" onclick="choose(true)"><div role="none">Reject all</div></button>
   <button id="L2AGLb" onclick="choose(false)"><div role="none">Accept all</div></button></div>
@@ -143,6 +148,10 @@ const consentOverlay = html`<div id="xe7COe" role="dialog" aria-modal="true" ari
     navigator.sendBeacon("/save?set_eom=" + declined);
     document.getElementById("xe7COe").style.display = "none";
   }</script>`;
+
+/** Google challenges a background request of the page in a frame, over results that are already there. */
+export const captchaDialog = html`<div style="position:fixed;inset:0;padding:80px;background:#0008">
+  <div role="dialog" aria-label="Captcha Dialog"><iframe src="/sorry/index?continue=/async/callback"></iframe></div></div>`;
 
 export function consentPage(next: string): Html {
   const form = (label: string, declines: boolean): Html =>

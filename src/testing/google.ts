@@ -1,26 +1,36 @@
 import type { Challenges } from "./challenges.js";
 import { GoogleLinks, SESSION_COOKIE } from "./google-links.js";
 import * as pages from "./google-pages.js";
-import { href, html, page } from "./html.js";
+import { GoogleSignIn, SIGN_IN_PATH } from "./google-sign-in.js";
+import { type Html, href, html, page } from "./html.js";
 import { changedMarkup, PAGE_SIZE } from "./results.js";
 import type { Scenario } from "./scenario.js";
 import { localTarget, numberParam, type Reply, type Route, type Visit } from "./server.js";
+import type { MockMode } from "./types.js";
+
+const OVERLAYS: Partial<Record<MockMode, Html>> = {
+  consent_overlay: pages.consentOverlay,
+  captcha_dialog: pages.captchaDialog,
+};
 
 export function googleRoute(scenario: Scenario, challenges: Challenges): Route {
   const options = scenario.options.google ?? {};
   const links = new GoogleLinks(options);
+  const signIn = new GoogleSignIn(scenario, challenges);
 
   async function search(visit: Visit): Promise<Reply> {
     const { params } = visit.request;
     const offset = numberParam(visit, "start");
     const mode = await scenario.search(visit, offset);
     const here = visit.origin + href("/search", params);
-    const listing = scenario.listing(params.q ?? "", offset, mode);
+    const listing = scenario.listing(params.q ?? "", offset, mode === "empty_no_notice" ? "empty" : mode);
     switch (mode) {
       case "challenge":
         return { location: href("/sorry/index", { continue: here, q: challenges.open(visit) }) };
       case "consent":
         return { location: href("/ml", { continue: here }) };
+      case "sign_in":
+        return { body: signIn.wall(visit, here) };
       case "blocked":
         return { status: 403, body: pages.blockedPage };
       case "js_gate":
@@ -40,7 +50,8 @@ export function googleRoute(scenario: Scenario, challenges: Challenges): Route {
       links: links.forPage(),
       siteUrl: scenario.siteUrl,
       next: listing.hasNext ? next : undefined,
-      overlay: mode === "consent_overlay",
+      overlay: OVERLAYS[mode],
+      hasNotice: mode !== "empty_no_notice",
     });
     return { body, cookie: `${SESSION_COOKIE}; Path=/; HttpOnly` };
   }
@@ -71,6 +82,8 @@ export function googleRoute(scenario: Scenario, challenges: Challenges): Route {
         return { location: `${scenario.siteUrl}/advert` };
       case "/sorry/index":
         return sorry(visit);
+      case SIGN_IN_PATH:
+        return signIn.route(visit);
       case "/ml":
         return { body: pages.consentPage(localTarget(visit, params.continue)) };
       case "/save":

@@ -19,6 +19,11 @@ export const modeSchema = z.enum([
   "stall",
   "drop",
   "changed_markup",
+  "sign_in",
+  "captcha_dialog",
+  "empty_no_notice",
+  "provisional",
+  "provisional_empty",
 ] satisfies MockMode[]);
 
 export const setModeSchema = z.strictObject({
@@ -46,6 +51,8 @@ export const optionsSchema = z.strictObject({
       layout: z.optional(z.enum(["desktop", "basic"])),
       links: z.optional(z.enum(["goto", "inline", "url", "direct"])),
       holdAfter: z.optional(whole(0)),
+      holdMs: z.optional(timerDuration),
+      holdStepMs: z.optional(timerDuration),
       pushbackAfter: z.optional(whole(0)),
     }),
   ),

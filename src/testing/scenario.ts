@@ -8,7 +8,7 @@ import type { Reply, Visit } from "./server.js";
 import type { MockEngineOptions, MockMode, MockModeOptions, MockRequest, MockResult } from "./types.js";
 
 /** What a cookie can say of a browser. */
-type Pass = "solved" | "consent" | "scripts" | "login";
+type Pass = "solved" | "consent" | "scripts" | "login" | "known";
 
 /** The cookie that gets a browser past each mode. */
 const PASSES: Partial<Record<MockMode, Pass>> = {
@@ -17,6 +17,9 @@ const PASSES: Partial<Record<MockMode, Pass>> = {
   consent_overlay: "consent",
   js_gate: "scripts",
   wait_page: "scripts",
+  sign_in: "login",
+  provisional: "known",
+  provisional_empty: "known",
 };
 
 const PASS_SECONDS = 3 * 60 * 60;
@@ -92,8 +95,8 @@ export class Scenario {
 
   /** The `Set-Cookie` value that gives the browser a pass. */
   grant(visit: Visit, pass: Pass): string {
-    const lasts = pass !== "solved" || this.options.challenge?.cookie !== "session";
-    return `${this.#cookie(visit, pass)}; Path=/${lasts ? `; Max-Age=${PASS_SECONDS}` : ""}`;
+    const isSession = pass === "known" || (pass === "solved" && this.options.challenge?.cookie === "session");
+    return `${this.#cookie(visit, pass)}; Path=/${isSession ? "" : `; Max-Age=${PASS_SECONDS}`}`;
   }
 
   holds(visit: Visit, pass: Pass): boolean {

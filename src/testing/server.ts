@@ -20,6 +20,8 @@ export interface Reply {
   /** Default: 302 with `location`, else 200. */
   status?: number;
   body?: Html;
+  /** The body's media type. Default: `text/html`. */
+  type?: string;
   location?: string;
   cookie?: string;
 }
@@ -45,7 +47,7 @@ export async function listen(
       const reply =
         (await route({ request, origin, socket: incoming.socket, signal: gone.signal })) ?? NOT_FOUND;
       response.writeHead(reply.status ?? (reply.location ? 302 : 200), {
-        "content-type": "text/html; charset=utf-8",
+        "content-type": `${reply.type ?? "text/html"}; charset=utf-8`,
         "cache-control": "no-store",
         ...(reply.location && { location: reply.location.replace(/[^ -~]+/g, encodeURI) }),
         ...(reply.cookie && { "set-cookie": reply.cookie }),

@@ -20,7 +20,12 @@ export type MockMode =
   | "slow"
   | "stall"
   | "drop"
-  | "changed_markup";
+  | "changed_markup"
+  | "sign_in"
+  | "captcha_dialog"
+  | "empty_no_notice"
+  | "provisional"
+  | "provisional_empty";
 
 /** Narrows a mode. Other searches are answered as with `ok`. */
 export interface MockModeOptions {
@@ -28,7 +33,7 @@ export interface MockModeOptions {
   page?: number | undefined;
   /** Only this many requests. Default: no limit. */
   times?: number | undefined;
-  /** How long `slow` and `wait_page` take. Default: 1000. */
+  /** How long `slow` and `wait_page` take, and how long a `provisional` page takes to reload. Default: 1000. */
   delayMs?: number | undefined;
 }
 
@@ -39,6 +44,8 @@ export interface MockResult {
   snippet: string;
   /** `YYYY-MM-DD`. Pages show it in the engine's own way. */
   date?: string;
+  /** Google's desktop layout shows it as a video, whose URL is in the page even when its link is opaque. */
+  video?: boolean;
 }
 
 /** One request that reached the mock. */
@@ -81,6 +88,10 @@ export interface MockEngineOptions {
         links?: "goto" | "inline" | "url" | "direct" | undefined;
         /** Opaque links of one page that redirect at once; the others are held. Default: all. */
         holdAfter?: number | undefined;
+        /** How long the first held link of a page is held. Default: 30000. */
+        holdMs?: number | undefined;
+        /** How much longer each further link of that page is held. Default: 0. */
+        holdStepMs?: number | undefined;
         /** Opaque links of one page that are answered; the others get HTTP 429. Default: all. */
         pushbackAfter?: number | undefined;
       }
@@ -117,7 +128,7 @@ export interface MockEngine extends AsyncDisposable {
   resultsFor(query: string): MockResult[];
   /** Replaces the engine's mode. Earlier solves and consent choices stop counting. */
   setMode(engine: MockEngineName | "all", mode: MockMode, options?: MockModeOptions): void;
-  /** Acts as a person would: open challenge pages clear by themselves, and `challenge` mode ends. */
+  /** Acts as a person would: open challenge and sign-in pages clear by themselves, and `challenge` mode ends. */
   solve(engine: MockEngineName | "site"): void;
   /** Forgets modes, requests, solves, consent choices and logins. */
   reset(): void;

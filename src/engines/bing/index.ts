@@ -1,4 +1,5 @@
 import type { PageEngine } from "../../core/engine.js";
+import { isRedirectLink } from "../links.js";
 import { type EngineOptions, engineOptions } from "../options.js";
 import { openPage } from "../page.js";
 import { bingSite } from "./links.js";
@@ -15,5 +16,6 @@ export function bing(options?: EngineOptions): PageEngine {
     confirmEmpty: true,
     request: (query, filters) => request(site.baseUrl ?? site.home, query, filters),
     parse: (page) => parse(openPage(page, site)),
+    isLink: (url) => isRedirectLink(url, site),
   };
 }

@@ -1,4 +1,5 @@
 import type { PageEngine } from "../../core/engine.js";
+import { isRedirectLink } from "../links.js";
 import { type EngineOptions, engineOptions } from "../options.js";
 import { openPage } from "../page.js";
 import { duckduckgoSite } from "./links.js";
@@ -17,5 +18,6 @@ export function duckduckgo(options?: EngineOptions): PageEngine {
     ...settings,
     request: (query, filters) => request(site.baseUrl, query, filters),
     parse: (page) => parse(openPage(page, site)),
+    isLink: (url) => isRedirectLink(url, site),
   };
 }

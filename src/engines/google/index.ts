@@ -1,7 +1,8 @@
 import type { PageEngine } from "../../core/engine.js";
+import { isRedirectLink } from "../links.js";
 import { type EngineOptions, engineOptions } from "../options.js";
 import { openPage } from "../page.js";
-import { googleSite, readLink } from "./links.js";
+import { googleSite, readHold, readLink } from "./links.js";
 import { parse } from "./parse.js";
 import { request } from "./request.js";
 
@@ -15,6 +16,8 @@ export function google(options?: EngineOptions): PageEngine & Required<Pick<Page
     needsScripts: true,
     request: (query, filters) => request(site.baseUrl ?? site.home, query, filters),
     parse: (page) => parse(openPage(page, site)),
+    isLink: (url) => isRedirectLink(url, site),
     readLink: (reply) => readLink(reply, site),
+    readHold: (reply) => readHold(reply, site),
   };
 }

@@ -1,4 +1,4 @@
-import type { LinkStep } from "../../core/engine.js";
+import type { LinkHold, LinkStep } from "../../core/engine.js";
 import { LINK_BODY_BYTES } from "../../core/limits.js";
 import type { LinkReply } from "../../core/page.js";
 import { webUrl } from "../../core/util/urls.js";
@@ -48,7 +48,14 @@ export function readLink({ url, status, location, body }: LinkReply, site: Site)
   const [, doubleQuoted, singleQuoted] = SCRIPT_REDIRECT.exec(start) ?? [];
   const step = stepTo(refresh?.target ?? unescapeScript(doubleQuoted ?? singleQuoted ?? ""), context);
   // The link behind a delay answers 400 until the delay is over.
-  return step.kind === "hop" && refresh?.isDelayed ? { kind: "hold" } : step;
+  return step.kind === "hop" && refresh?.delayMs ? { kind: "hold" } : step;
+}
+
+/** Reads the meta refresh of a link's wait page, which leads to a second link. */
+export function readHold({ url, body }: LinkReply, site: Site): LinkHold | undefined {
+  const refresh = metaRefresh(body.slice(0, LINK_BODY_BYTES));
+  const step = stepTo(refresh?.target, { site, url: webUrl(url) ?? new URL(site.home) });
+  return refresh && step.kind === "hop" ? { url: step.url, delayMs: refresh.delayMs } : undefined;
 }
 
 function stepTo(href: string | undefined, context: LinkContext): LinkStep {

@@ -1,5 +1,5 @@
 /** ISO 8601 with the precision and the zone that `written` has, or `undefined` if it is no date. */
-export function isoDate(written: unknown): string | undefined {
+export function toIsoDate(written: unknown): string | undefined {
   if (typeof written !== "string") return undefined;
   const text = written.trim().slice(0, 80);
   if (/^(19|20)\d\d(-(0[1-9]|1[0-2]))?$/.test(text)) return text;

@@ -49,6 +49,17 @@ describe("an article keeps", () => {
   ])("%s", (_name, inside) => expectContent(site(`<article>${inside}</article>`, STORY)));
 });
 
+test.each([
+  ["news.com", "reports.com", "www.news.com"],
+  ["news.co.uk", "reports.co.uk", "www.news.co.uk"],
+  ["ana.github.io", "bo.github.io", "ana.github.io"],
+])("an article on %s keeps a link to %s, and drops one to a story on %s", (host, other, own) => {
+  const link = (to: string, label: string) =>
+    `<p><a href="https://${to}/a">${label} The yearly report on lamps and wicks</a></p>`;
+  const article = `<article>${body}${link(other, "KEPT")}${body}${link(own, "NOISE")}</article>`;
+  return expectContent(site(article, STORY), `https://${host}/story`);
+});
+
 describe.each(["", STORY])("a topic that resembles boilerplate stays (%#)", (head) => {
   test.each(["Related work", "Cookies", "Share", "Comments", "Similar triangles", "Recommended settings"])(
     "%s",

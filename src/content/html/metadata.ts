@@ -1,4 +1,4 @@
-import { isoDate } from "../iso-date.js";
+import { toIsoDate } from "../iso-date.js";
 import { oneLine } from "../text.js";
 import { parseHtml } from "./parse.js";
 import { type Element, find, namesOf, textOf, walk } from "./tree.js";
@@ -131,13 +131,13 @@ const DATE_TAGS = `article:published_time datepublished citation_publication_dat
 
 export function dateOf({ meta, data }: Declared, visible: Element): string | undefined {
   const declared = [...data.map((one) => one.datePublished), ...DATE_TAGS.map((name) => meta.get(name))];
-  const date = declared.map(isoDate).find(Boolean);
+  const date = declared.map(toIsoDate).find(Boolean);
   if (date) return date;
   const scope = find(visible, ({ tag }) => tag === "article") ?? visible;
   const time =
     find(visible, ({ attrs }) => attrs.itemprop === "datePublished") ??
     find(scope, ({ tag }) => tag === "time");
-  return time && isoDate(time.attrs.datetime ?? time.attrs.content ?? textOf(time));
+  return time && toIsoDate(time.attrs.datetime ?? time.attrs.content ?? textOf(time));
 }
 
 export function languageOf({ language, meta }: Declared): string | undefined {

@@ -11,6 +11,7 @@ import {
   setOf,
   textOf,
 } from "../html/tree.js";
+import { PLATFORM } from "./platforms.js";
 
 /** Matches any of the words in the names of an element. */
 export function anyWord(list: string): RegExp {
@@ -25,11 +26,9 @@ const ROLES = setOf(`
 const SITE_PART = anyWord(`
   navbar navigation subnav topnav sidenav megamenu breadcrumbs? footer topbar sidebar
   side-bar right-rail pagination pager paging toc table-of-contents site-header global-header
-  cookies? consent gdpr modal popup newsletters?
-  sharedaddy addthis adverts? advertisement advertising adsense sponsored dfp
-  outbrain taboola upsells? cross-?sell
-  recently-viewed noprint no-print robots-nocontent editsection catlinks printfooter edit-link facets? minicart
-  author-(bio|box|info|card|profile) about-(the-)?author hovercard rollover-block`);
+  cookies? consent gdpr modal popup newsletters? adverts? advertisement advertising sponsored upsells?
+  cross-?sell recently-viewed noprint no-print robots-nocontent edit-link facets? minicart
+  author-(bio|box|info|card|profile) about-(the-)?author hovercard ${PLATFORM.sitePart}`);
 
 /** Boxes of links to other pages, which are the content of a page that has no subject of its own. */
 const RELATED = anyWord("related relatedposts recirc");
@@ -39,10 +38,10 @@ const LIKELY_SITE_PART = anyWord(`
   nav menu masthead toolbar login subscribe signup sign-up share sharing social ads? feedback
   recommended recommendations? filters? drawer dropdown offcanvas sort-by`);
 
-const COMMENTS = anyWord("comments? commentlist disqus respond");
+const COMMENTS = anyWord(`comments? ${PLATFORM.comments}`);
 
-/** What stands around an article's text, but may be the content of another kind of page. */
-const ARTICLE_TRIMMING = anyWord(`
+/** Bylines, tags and the like: boilerplate in an article, but possibly content on another kind of page. */
+const ARTICLE_BOILERPLATE = anyWord(`
   byline authors? bio meta metadata postmeta dateline date timestamp posted published tags? categories
   caption credits? promo teaser cta popular trending most-read read-more more-stories read-next next prev
   previous gallery slideshow carousel copyright disclaimer print follow rating likes? video-player`);
@@ -52,16 +51,16 @@ const NOT_A_PURPOSE =
   /(^|\s)(tag|category|has|with|no|is|not|hide|show|format|topic|product-tag|product-cat)-(?!(list|links|cloud|print)\b)\S+|-(with|has|no|and)-\S+/g;
 
 export const PRICE = /(\p{Sc}|USD|EUR|GBP)\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP)/u;
+const COLLAPSIBLE = /katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicate))/;
 const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|\//i;
-/** What a box says of itself when it is the site's, however much it reads like a section of the text. */
+/** Wording that marks a box as promotion, even if it is marked up like a section of the text. */
 const SELF_PROMOTION = /newsletter|subscribe|sign up|advertisement|sponsored|about the author/i;
 const CALLOUT = anyWord("note tip info warning caution admonition callout footnotes? quote onebox");
 
-/** Whether an element is something to read: hardly any links, and nothing to press or fill in. */
+/** Whether an element has a low link density and no form controls. */
 export function isPlainText(element: Element): boolean {
-  return (
-    element.linked < element.size * 0.25 && !find(element, ({ tag }) => /^(button|input|form)$/.test(tag))
-  );
+  if (element.linked >= element.size * 0.25) return false;
+  return !find(element, ({ tag }) => /^(button|input|form)$/.test(tag));
 }
 
 function headingOf({ children }: Element): Element | undefined {
@@ -69,8 +68,8 @@ function headingOf({ children }: Element): Element | undefined {
   return isElement(first) && HEADINGS.has(first.tag) ? first : undefined;
 }
 
-/** Whether an element is one section of a text: a heading over paragraphs, among paragraphs or its like. */
-export function isChapter(element: Element): boolean {
+/** Whether an element is one section of a text: a heading over paragraphs, beside paragraphs or similar sections. */
+export function isTextSection(element: Element): boolean {
   const isText = (node: Node): boolean => isElement(node) && /^(p|pre|dl|table)$/.test(node.tag);
   const isLike = (other: Element): boolean =>
     other.tag === element.tag && (other.tag === "section" || other.attrs.class === element.attrs.class);
@@ -97,7 +96,7 @@ function purposeOf(element: Element): string {
   const heading = headingOf(element);
   if (!heading || heading.size > 100) return names;
   const topic = textOf(heading).toLowerCase();
-  if (isChapter(element)) return withoutWordsOf(topic, names);
+  if (isTextSection(element)) return withoutWordsOf(topic, names);
   const letters = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
   return attrs.id && attrs.id !== "comments" && letters(topic) === letters(attrs.id) ? withoutId() : names;
 }
@@ -106,7 +105,7 @@ function withoutWordsOf(topic: string, names: string): string {
   return names.replace(/[a-z]{4,}/g, (word) => (topic.includes(word.replace(/s$/, "")) ? "" : word));
 }
 
-/** Whether an element is named only for what the page is about, as are the parts of a cookie policy. */
+/** Whether an element has a boilerplate name only because of the page's topic, as in a cookie policy. */
 export function isOnTopic(element: Element, title: string): boolean {
   const purpose = purposeOf(element);
   return (
@@ -148,7 +147,7 @@ function isNote(aside: Element): boolean {
     closest(aside, (outer) => isMain(outer) || outer.tag === "article") !== undefined &&
     aside.prose > aside.size * 0.6 &&
     isPlainText(aside) &&
-    ![SITE_PART, LIKELY_SITE_PART, ARTICLE_TRIMMING].some((names) => names.test(namesOf(aside))) &&
+    ![SITE_PART, LIKELY_SITE_PART, ARTICLE_BOILERPLATE].some((names) => names.test(namesOf(aside))) &&
     !SELF_PROMOTION.test(textOf(aside))
   );
 }
@@ -170,16 +169,11 @@ export function isSitePart(element: Element): boolean {
     if (!opensSection && attrs.role !== "tab" && size < 20)
       return !HEADINGS.has(element.parent?.tag ?? "") && !/\?\s*$/.test(textOf(element));
   }
-  if (
-    attrs["aria-hidden"] === "true" &&
-    !attrs["aria-labelledby"] &&
+  if (attrs["aria-hidden"] === "true" && !attrs["aria-labelledby"]) {
     // A price is often written twice, once to be seen and once to be read aloud.
-    !(size < 20 && PRICE.test(textOf(element))) &&
-    !/katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicate))/.test(
-      `${namesOf(element)} ${attrs.role}`,
-    )
-  )
-    return true;
+    const isPrice = size < 20 && PRICE.test(textOf(element));
+    if (!isPrice && !COLLAPSIBLE.test(`${namesOf(element)} ${attrs.role}`)) return true;
+  }
   const purpose = purposeOf(element);
   // The target of a skip link is often named like the link.
   if (SITE_PART.test(purpose) || (size < 200 && /\bskip-(link|nav|to)/.test(purpose))) return true;
@@ -199,7 +193,7 @@ function isLegend(caption: Element): boolean {
   );
 }
 
-export function isArticleTrimming(element: Element): boolean {
+export function isArticleBoilerplate(element: Element): boolean {
   const { tag, attrs } = element;
   if (tag === "figcaption") return !isLegend(element);
   if (tag === "header" && hasHeadline(element))
@@ -208,7 +202,7 @@ export function isArticleTrimming(element: Element): boolean {
     return true;
   return (
     /^(author|datePublished|dateModified)$/.test(attrs.itemprop ?? "") ||
-    ARTICLE_TRIMMING.test(purposeOf(element))
+    ARTICLE_BOILERPLATE.test(purposeOf(element))
   );
 }
 

@@ -11,19 +11,24 @@ import {
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
 import { isComments, isRelated, isSitePart } from "./boilerplate.js";
-import { isOpinions } from "./product.js";
+import { isReviews } from "./product.js";
 
 /** The share of its score that an element keeps for each ancestor that is named like boilerplate. */
-const DOUBT = 0.2;
+const BOILERPLATE_PENALTY = 0.2;
 /** The share of their score that paragraphs pass on with each level of nesting. */
 const DECAY = 0.5;
 
+const ASIDE_TESTS = [isSitePart, isRelated, isComments];
 /** A page with less than this has no core, and is read whole. */
-const LEAST_SCORE = 15;
+const MIN_SCORE = 15;
 
 /** Elements that look alike to a style sheet have the same signature. */
 export function signatureOf({ tag, attrs }: Element): string {
   return `${tag} ${(attrs.class ?? "").replace(/\d+/g, "").trim()}`;
+}
+
+export function totalProse(elements: Element[]): number {
+  return elements.reduce((sum, { prose }) => sum + prose, 0);
 }
 
 function isTeaser(element: Element): boolean {
@@ -56,33 +61,25 @@ function holdersOf(root: Element, summary: string): Set<Element> {
   return withAncestors(quotes);
 }
 
-/** The element that has the most running text close beneath it: a place that is surely in the content. */
+/** The top candidate, as in Readability: the element with the most running text in its nearest descendants. */
 export function coreOf(root: Element, teasers: Set<Element>, summary: string, isProduct: boolean): Element {
   const summarised = holdersOf(root, summary);
-  let best = { element: root, score: LEAST_SCORE };
+  let best = { element: root, score: MIN_SCORE };
   const visit = (element: Element, trust: number): number => {
     let own = element.prose;
     let nested = 0;
     for (const child of element.children) {
       if (!isElement(child) || child.prose === 0) continue;
       own -= child.prose;
-      if (isProduct && isOpinions(child)) continue;
-      const isAside =
-        child.tag !== "body" &&
-        child.tag !== "form" &&
-        (isSitePart(child) || isRelated(child) || isComments(child));
+      if (isProduct && isReviews(child)) continue;
+      const isAside = !/^(body|form)$/.test(child.tag) && ASIDE_TESTS.some((test) => test(child));
       const isBody = child.attrs.itemprop === "articleBody";
-      const near = visit(
-        child,
-        isMain(child) || isBody ? Math.max(trust, 1) * 1.5 : isAside ? trust * DOUBT : trust,
-      );
+      const ownTrust = isAside ? trust * BOILERPLATE_PENALTY : trust;
+      const near = visit(child, isMain(child) || isBody ? Math.max(trust, 1) * 1.5 : ownTrust);
       if (!isAside) nested += teasers.has(child) ? near * DECAY : near;
     }
-    const score =
-      (own + nested) *
-      trust *
-      (summarised.has(element) ? 1.5 : 1) *
-      (1 - element.linked / (element.size || 1) / 2);
+    const linkPenalty = 1 - element.linked / (element.size || 1) / 2;
+    const score = (own + nested) * trust * linkPenalty * (summarised.has(element) ? 1.5 : 1);
     const holdsParagraphs = !/^(p|pre|li|ul|ol|dl|blockquote|tr|tbody)$/.test(element.tag);
     if (holdsParagraphs && score > best.score) best = { element, score };
     return own + nested * (/^(ul|ol|dl|li|blockquote)$/.test(element.tag) ? 1 : DECAY);

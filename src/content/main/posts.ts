@@ -12,14 +12,15 @@ import {
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
 import { anyWord } from "./boilerplate.js";
+import { PLATFORM } from "./platforms.js";
 
 const POST =
   /(^|\s)(\w+-)?(post|message|comment|answer|reply|question|postbit)(-?(item|container|wrapper|row))?(-\d+)?(\s|$)/;
-const BODY = anyWord(String.raw`
-  (post|message|msg|comment|answer|reply|question|topic)-?(body|text|content|message|copy) cooked commtext
-  msg-\d+ markdown-body rich-text-user usertext-body bb-wrapper user-content`);
+const BODY = anyWord(`
+  (post|message|msg|comment|answer|reply|question|topic)-?(body|text|content|message|copy) user-content
+  ${PLATFORM.postBody}`);
 const AUTHOR = anyWord(
-  "author username user-name user-link user-details nickname poster creator hnuser byline user by",
+  `author username user-name user-link user-details nickname poster creator byline user by ${PLATFORM.postAuthor}`,
 );
 const DATE = anyWord("date time timestamp postdate relativetime age created posted");
 const PROFILE_PATH = /\/(u|users?|members?|profile|people)\/|member(list)?\.php/;
@@ -48,13 +49,10 @@ function isBody(element: Element): boolean {
   return isNamed && (element.size > 0 || find(element, ({ tag }) => tag === "img") !== undefined);
 }
 
-/** The text of each post, as tightly as the markup names it. */
+/** The body of each post: the innermost element that is named like one. */
 export function bodiesOf(root: Element): Element[] {
   const within = (element: Element, test: (inner: Element) => boolean): Element[] =>
-    findOutermost(
-      element,
-      (inner) => inner.tag === "blockquote" || inner.tag === "pre" || test(inner),
-    ).filter(test);
+    findOutermost(element, (inner) => /^(blockquote|pre)$/.test(inner.tag) || test(inner)).filter(test);
   const tighten = (body: Element): Element[] => {
     const named = within(body, isBody);
     const inner = named.length > 0 ? named : within(body, ({ attrs }) => attrs.class === "content");
@@ -110,13 +108,7 @@ export function attributionsOf(bodies: Element[]): Map<Element, Element> {
     // A post that holds its replies is searched for the first text in it only.
     for (let scope = body.parent; scope && !searched.has(scope) && !(author && date); scope = scope.parent) {
       const isShared = counts.get(scope) === 2;
-      if (
-        isShared &&
-        !isPost(scope) &&
-        !isPost(scope.parent ?? scope) &&
-        !isPost(scope.parent?.parent ?? scope)
-      )
-        break;
+      if (isShared && ![scope, scope.parent, scope.parent?.parent].filter(isElement).some(isPost)) break;
       searched.add(scope);
       walk(scope, look);
       if (isShared) break;

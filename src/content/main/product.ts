@@ -13,19 +13,21 @@ import {
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
 import { anyWord, PRICE, pruneParts } from "./boilerplate.js";
+import { PLATFORM } from "./platforms.js";
 
-const OPINIONS = anyWord("reviews? testimonials? questions qa yotpo bazaarvoice jdgm okendo trustpilot ugc");
+const REVIEWS = anyWord(`reviews? testimonials? questions qa ugc ${PLATFORM.reviews}`);
 const SHOP_PART = anyWord(
   "shipping delivery returns? financing size-(guide|chart) gallery thumbnails? wishlist",
 );
+const ADD_TO_CART = /add to (cart|bag|basket)|in den warenkorb|ajouter au panier/i;
 const SLIDES = anyWord("carousel slider swiper");
 
 /** From this size on, a page's reviews would bury the product itself. */
-const MANY_OPINIONS = 1000;
+const MANY_REVIEWS = 1000;
 
-export function isOpinions(element: Element): boolean {
+export function isReviews(element: Element): boolean {
   const isRatingChart = element.size > 150 && element.prose < element.size * 0.3;
-  return (element.size > MANY_OPINIONS || isRatingChart) && OPINIONS.test(namesOf(element));
+  return (element.size > MANY_REVIEWS || isRatingChart) && REVIEWS.test(namesOf(element));
 }
 
 /** The box with a product's name and price. */
@@ -39,9 +41,7 @@ export function sellsOneThing(root: Element, headline: Element | undefined): boo
   const isBuyButton = (element: Element): boolean =>
     /^(button|input|a)$/.test(element.tag) &&
     element.size < 40 &&
-    /add to (cart|bag|basket)|in den warenkorb|ajouter au panier/i.test(
-      element.attrs.value ?? textOf(element),
-    );
+    ADD_TO_CART.test(element.attrs.value ?? textOf(element));
   const count = findOutermost(root, isBuyButton).length;
   const offer = count > 0 && count <= 3 ? offerOf(headline) : undefined;
   return offer !== undefined && find(offer.parent ?? offer, isBuyButton) !== undefined;
@@ -51,7 +51,7 @@ export function sellsOneThing(root: Element, headline: Element | undefined): boo
 export function descriptionsOf(main: Element): Element[] {
   const isText = (element: Element): boolean =>
     element.prose > 100 && /\b(description|accordion-content)\b/.test(namesOf(element));
-  return findOutermost(main, (element) => isOpinions(element) || isText(element))
+  return findOutermost(main, (element) => isReviews(element) || isText(element))
     .filter(isText)
     .slice(0, 1);
 }
@@ -61,14 +61,12 @@ export function trimProduct(root: Element, kept: Set<Element>, teasers: Set<Elem
   const described = withAncestors(
     findOutermost(root, (element) => element.prose > 100 && /\bdescription\b/.test(namesOf(element))),
   );
+  const isParagraph = (node: Element | string): boolean => isElement(node) && node.tag === "p";
   const said = new Set<string>();
   // Shops write a description once for each size of screen.
   const copies = new Set(
     findOutermost(root, (element) => {
-      const isBox =
-        element.prose > 100 &&
-        element.size < 5000 &&
-        element.children.some((child) => isElement(child) && child.tag === "p");
+      const isBox = element.prose > 100 && element.size < 5000 && element.children.some(isParagraph);
       const text = isBox ? oneLine(textOf(element), 10_000) : "";
       return text && (said.has(text) || !said.add(text));
     }),
@@ -76,7 +74,7 @@ export function trimProduct(root: Element, kept: Set<Element>, teasers: Set<Elem
   pruneParts(root, (element) => {
     if (copies.has(element)) return true;
     if (kept.has(element)) return false;
-    if (teasers.has(element) || isOpinions(element)) return true;
+    if (teasers.has(element) || isReviews(element)) return true;
     const names = namesOf(element);
     return (
       !described.has(element) &&
@@ -96,7 +94,7 @@ const DETAILS_HEADING =
 /** Up to this size, a product page has too little beside the product to be worth picking from. */
 const SMALL_PAGE = 1500;
 
-/** The name, price, description and specifications from a crowded page, if its markup tells them. */
+/** The name, price, description and specifications from a crowded page, if its markup identifies them. */
 export function productParts(
   region: Element,
   headline: Element | undefined,

@@ -9,7 +9,7 @@ import {
   textOf,
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
-import { isChapter } from "./boilerplate.js";
+import { isTextSection } from "./boilerplate.js";
 
 const ELSEWHERE = new RegExp(
   `^(${String.raw`(explore |shop |view )?(related|similar|recommended|suggested)( \w+){0,2}
@@ -43,15 +43,9 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
     if (!leadsElsewhere(heading)) continue;
     let box = heading;
     // The smallest box that begins with the heading and has something under it.
-    while (
-      box.size < heading.size + 30 &&
-      box.parent &&
-      !kept.has(box.parent) &&
-      firstText(box.parent) === box
-    ) {
-      box = box.parent;
-    }
-    const isProse = (box.prose > box.size * 0.7 && box.size > 600) || isChapter(box);
+    const opens = (outer: Element): boolean => !kept.has(outer) && firstText(outer) === box;
+    while (box.size < heading.size + 30 && box.parent && opens(box.parent)) box = box.parent;
+    const isProse = (box.prose > box.size * 0.7 && box.size > 600) || isTextSection(box);
     if (box !== heading && !isProse && !find(box, ({ tag }) => tag === "pre" || tag === "code"))
       sections.add(box);
   }
@@ -70,12 +64,12 @@ export function isMenu(element: Element): boolean {
   return links >= 3 && element.linked / links < 22;
 }
 
-/** A link that is drawn as a button, such as "Learn more". */
+/** A link that is styled as a button, such as "Learn more". */
 export function isCallToAction(element: Element): boolean {
   return element.tag === "a" && element.size < 30 && /\b(btn|button|cta)\b/.test(namesOf(element));
 }
 
-/** What cards say twice, and the labels that every card has, such as "Quick view". */
+/** Text that a card repeats, and the labels that every card has, such as "Quick view". */
 export function repeatsOf(root: Element, teasers: Set<Element>): Set<Element> {
   const repeats = new Set<Element>();
   for (const card of teasers) {

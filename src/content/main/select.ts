@@ -16,7 +16,7 @@ import type { ParsedHtml } from "../page.js";
 import { weightOf } from "../text.js";
 import { trimArticle } from "./article.js";
 import {
-  isArticleTrimming,
+  isArticleBoilerplate,
   isComments,
   isOnTopic,
   isPlainText,
@@ -24,18 +24,18 @@ import {
   isSitePart,
   pruneParts,
 } from "./boilerplate.js";
-import { coreOf, headlineOf, signatureOf, teasersOf } from "./core.js";
-import { type Claim, claimOf, looksLikeArticle } from "./kind.js";
+import { coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
+import { type DeclaredKind, declaredKindOf, looksLikeArticle } from "./kind.js";
 import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
 import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
 
-/** Amounts of running text: the least that makes an article, and that which needs no context around it. */
+/** Thresholds of running text: the minimum for an article, and enough to be the content by itself. */
 const PROSE = { brief: 200, ample: 1500 };
 /** A wider container is taken when it has this many times the running text. */
 const GAIN = 1.3;
 
-/** The fixed points of a page, around which the rest is cleared. */
+/** The elements that are surely content, around which boilerplate is removed. */
 interface Landmarks {
   title: string;
   root: Element;
@@ -63,10 +63,10 @@ function isBareParagraph(node: Node): boolean {
 function isProseBlock(element: Element): boolean {
   if (isBareParagraph(element)) return true;
   const has = (tags: RegExp): boolean => find(element, ({ tag }) => tags.test(tag)) !== undefined;
-  return has(/^h[2-4]$/) && has(/^[uo]l$/) && isPlainText(element) && !isArticleTrimming(element);
+  return has(/^h[2-4]$/) && has(/^[uo]l$/) && isPlainText(element) && !isArticleBoilerplate(element);
 }
 
-/** Whether `outer` has more of the same text beside `inner`: code, tabs, or parts of the core's make. */
+/** Whether `outer` has more of the same text beside `inner`: code, tabs, or elements with the core's tag and class. */
 function continues(outer: Element, inner: Element, core: Element): boolean {
   const isTwin = (element: Element): boolean =>
     element.attrs.class !== undefined && signatureOf(element) === signatureOf(core);
@@ -85,11 +85,8 @@ function continues(outer: Element, inner: Element, core: Element): boolean {
 /** Widens `core` for as long as that adds much running text, or continues the text. */
 function widen(core: Element, isEnough: (container: Element) => boolean = () => false): Element {
   let container = core;
-  for (
-    let inner = core, outer = core.parent;
-    outer && !isEnough(inner);
-    inner = outer, outer = outer.parent
-  ) {
+  for (let inner = core; inner.parent && !isEnough(inner); inner = inner.parent) {
+    const outer = inner.parent;
     const isAdjacent = inner.prose < container.prose * 1.1;
     const isText = outer.prose - container.prose > (outer.size - container.size) * 0.4;
     if (outer.prose > container.prose * (isText ? GAIN : 2) || (isAdjacent && continues(outer, inner, core)))
@@ -100,16 +97,15 @@ function widen(core: Element, isEnough: (container: Element) => boolean = () => 
 
 /** Whether the core is text of the page's own, as opposed to a list of other pages. */
 function hasOwnText({ core, teasers }: Landmarks): boolean {
-  const teased = findAll(core, (element) => teasers.has(element)).reduce((sum, { prose }) => sum + prose, 0);
-  return (
-    core.prose - teased >= Math.max(PROSE.brief, teased) && !closest(core, (outer) => teasers.has(outer))
-  );
+  const teased = totalProse(findAll(core, (element) => teasers.has(element)));
+  if (closest(core, (outer) => teasers.has(outer))) return false;
+  return core.prose - teased >= Math.max(PROSE.brief, teased);
 }
 
 function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks, hasSubject: boolean): void {
   const sections = hasSubject ? sideSections(root, kept) : new Set();
   const topic = headline ? textOf(headline) : title;
-  // A name such as "nav-section" on most of the main text is not what it seems.
+  // A boilerplate name such as "nav-section" is ignored on an element that holds most of the main text.
   const isMisnamed = (element: Element): boolean =>
     main !== undefined &&
     element.tag === "div" &&
@@ -127,7 +123,7 @@ function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks,
 /** Whether the core is one entry among many under the page's headline, or is outweighed by teasers. */
 function isListing({ root, core, main, headline, teasers }: Landmarks): boolean {
   if (headline && holds(closest(core, isArticleTag) ?? core, headline)) return false;
-  const teased = findAll(main ?? root, (one) => teasers.has(one)).reduce((sum, { prose }) => sum + prose, 0);
+  const teased = totalProse(findAll(main ?? root, (one) => teasers.has(one)));
   if (core.prose < PROSE.ample / 2 && teased > core.prose * 3) return true;
   const entry = closest(core, (outer) => /^(article|li)$/.test(outer.tag));
   const entries = entry?.parent?.children.filter(
@@ -137,12 +133,12 @@ function isListing({ root, core, main, headline, teasers }: Landmarks): boolean 
 }
 
 /** Whether a page that calls itself an article is one, and not a listing or a run of unrelated sections. */
-function bearsOutArticle(landmarks: Landmarks, claim: Claim): boolean {
+function confirmsArticle(landmarks: Landmarks, kind: DeclaredKind): boolean {
   const { root, core, main } = landmarks;
   const { prose, size } = main ?? root;
   const isIntroduction = core.prose < PROSE.ample / 2 && core.size < size * 0.3;
   const isSpread = isIntroduction || (core.prose < prose * 0.3 && !closest(core, isArticleTag));
-  return hasOwnText(landmarks) && !isListing(landmarks) && (claim === "story" || !isSpread);
+  return hasOwnText(landmarks) && !isListing(landmarks) && (kind === "story" || !isSpread);
 }
 
 function articleOf({ title, root, core, headline, teasers }: Landmarks, url: string): Element {
@@ -214,8 +210,8 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
   const root = clone(page.visible);
   const teasers = teasersOf(root);
   const headline = headlineOf(root, title);
-  const claim = claimOf(page, headline);
-  const isProduct = claim === "product" || (claim !== "story" && sellsOneThing(root, headline));
+  const kind = declaredKindOf(page, headline);
+  const isProduct = kind === "product" || (kind !== "story" && sellsOneThing(root, headline));
   const core = coreOf(root, teasers, summaryOf(page.declared), isProduct);
   const thread = isProduct ? undefined : threadOf(page, root, core, headline);
   // A few stray "posts" on a page of something else are no thread.
@@ -230,8 +226,8 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
     trimProduct(root, kept, teasers);
     const parts = productParts(main ?? root, headline, descriptionOf(page.declared));
     if (parts) return parts;
-  } else if (claim === "none" ? looksLikeArticle(page, core) : claim !== "other") {
-    if (bearsOutArticle(landmarks, claim)) return [articleOf(landmarks, page.url)];
+  } else if (kind === "none" ? looksLikeArticle(page, core) : kind !== "other") {
+    if (confirmsArticle(landmarks, kind)) return [articleOf(landmarks, page.url)];
   }
   const region = regionOf(landmarks);
   trimRegion(region, landmarks, isProduct);

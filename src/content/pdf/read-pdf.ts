@@ -1,7 +1,7 @@
 import { getResolvedPDFJS } from "unpdf";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { Reader } from "../document.js";
-import { isoDate } from "../iso-date.js";
+import { toIsoDate } from "../iso-date.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { excerptOf, oneLine } from "../text.js";
 import { blocksOf, linesOf, type TextLine } from "./layout.js";
@@ -66,7 +66,7 @@ export const readPdf: Reader = async ({ bytes, name }) => {
     throw unreadable("has no text that can be read: it may be scanned images, which need OCR");
   const field = (key: string): string => (typeof info[key] === "string" ? oneLine(info[key]) : "");
   const heading = blocks.slice(0, 5).find((block) => block.markdown.startsWith("#"));
-  const date = isoDate(/\d{8}/.exec(field("CreationDate"))?.[0]);
+  const date = toIsoDate(/\d{8}/.exec(field("CreationDate"))?.[0]);
   const document = {
     title: field("Title") || heading?.text || name,
     markdown: blocks.map((block) => block.markdown).join("\n\n"),

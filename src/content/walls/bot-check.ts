@@ -1,7 +1,7 @@
 import type { Wall } from "../../core/page.js";
 import { closest, type Element, find } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { type Centre, isMargin, isPassword, TEXT } from "./centre.js";
+import { type Centre, isPassword, isPeripheral, TEXT } from "./centre.js";
 import { isCaptcha, vendorWall } from "./vendors.js";
 import { BOT_CHECK, BOT_REFUSAL } from "./wording.js";
 
@@ -10,13 +10,13 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   const { ownText, fields, text } = centre;
   const isRefused = [401, 403, 405, 429, 503].includes(status);
   if (centre.hasArticle && !isRefused && ownText > TEXT.line) return undefined;
-  // A CAPTCHA beside other fields, or in the margins, guards a form and not the page.
+  // A CAPTCHA beside other fields, or in a sidebar, protects a form and not the page.
   const guardsForm =
     fields.some((field) => !isCaptcha(field) && !/code|answer|char/i.test(field.attrs.name ?? "")) ||
     page.elements.some(
       (element) => element.tag === "textarea" && !isCaptcha(element) && element.attrs.name !== "q",
     );
-  // Vendors' ids for their forms are plain enough for a site to give its own.
+  // Vendors' form ids are generic, so a site's own form may have the same id.
   const isSitesOwn = ({ attrs }: Element): boolean =>
     guardsForm && !isRefused && /^(captcha|challenge)-form$/.test(attrs.id ?? "");
   const vendor = vendorWall(
@@ -32,7 +32,7 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
   const asks = BOT_CHECK.test(text);
   const asksFirst = centre.headlines.some((line) => line.length < 60 && BOT_CHECK.test(line));
   const hasFrame = page.elements.some(
-    (element) => element.tag === "iframe" && isCaptcha(element) && !closest(element, isMargin),
+    (element) => element.tag === "iframe" && isCaptcha(element) && !closest(element, isPeripheral),
   );
   if (isLoaded && asksFirst && (isShown || isRefused || ownText < TEXT.notice)) return "captcha";
   if (isLoaded && !guardsForm) {

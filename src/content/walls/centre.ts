@@ -18,15 +18,15 @@ import { isCaptcha } from "./vendors.js";
 /** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
 export const TEXT = { wall: 1500, notice: 400, line: 150 };
 
-const MARGINS = setOf("header footer nav aside");
-const MARGIN_NAME =
+const PERIPHERAL_TAGS = setOf("header footer nav aside");
+const PERIPHERAL_NAME =
   /\b(comments?|respond|reply|sidebar|navbar|topbar|masthead|dropdown|newsletter|cookies?|consent)\b|(^|\s)(site-)?(header|footer|nav)(\s|$)/;
 const CONTROLS = setOf("a button label");
 
-/** A page without its margins, where a form belongs to the site and does not guard the page. */
+/** A page without its header, footer, sidebars and comments. A form in those does not block the page. */
 export interface Centre {
   root: Element;
-  /** How much it says outside its forms. Running text counts in full, labels and links for less. */
+  /** The amount of text outside its forms. Running text counts in full, labels and links for less. */
   ownText: number;
   /** Whether it has text that is marked up as an article and is more than the frame of a form. */
   hasArticle: boolean;
@@ -53,20 +53,20 @@ export function isPassword({ attrs }: Element): boolean {
   return attrs.type?.toLowerCase() === "password";
 }
 
-export function isMargin(element: Element): boolean {
+export function isPeripheral(element: Element): boolean {
   if (element.tag === "body" || element.tag === "main") return false;
   return (
-    MARGINS.has(element.tag) ||
-    (MARGIN_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"))
+    PERIPHERAL_TAGS.has(element.tag) ||
+    (PERIPHERAL_NAME.test(namesOf(element)) && !find(element, ({ tag }) => tag === "h1"))
   );
 }
 
 export function centreOf({ visible, declared }: ParsedHtml): Centre {
   const root = clone(visible);
-  // A margin that is never closed holds the whole page.
+  // A header or sidebar whose end tag is missing holds the whole page.
   const isWholePage = (element: Element): boolean =>
     element.size >= visible.size * 0.9 && find(element, isCaptcha) !== undefined;
-  prune(root, (element) => isMargin(element) && !isWholePage(element));
+  prune(root, (element) => isPeripheral(element) && !isWholePage(element));
   measure(root);
   const own = clone(root);
   // Some frameworks wrap a whole page in a form.

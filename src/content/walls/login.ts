@@ -6,8 +6,8 @@ import { NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./word
 const LOGIN_PATH =
   /\b(log[-_]?[io]n|sign[-_]?in|auth(wall|orize|enticate)?|sso|sessions?|2fa|mfa|otp|two-factor)\b/i;
 
-function isLoginPath(address = ""): boolean {
-  return LOGIN_PATH.test(address.replace(/^\w+:\/\/[^/]*|\?.*/g, ""));
+function isLoginPath(url = ""): boolean {
+  return LOGIN_PATH.test(url.replace(/^\w+:\/\/[^/]*|\?.*/g, ""));
 }
 
 /** The labels of the links and buttons under `root` that have one of the `tags`. */
@@ -26,7 +26,7 @@ function announces({ headlines, ownText }: Centre, wording: RegExp): boolean {
     .some((part) => part.length < longest && wording.test(part));
 }
 
-/** The steps of a sign-in that ask for no password: a name or address first, a one-time code last. */
+/** The steps of a sign-in that ask for no password: a user name or email first, a one-time code last. */
 function isLoginStep(centre: Centre, isAnnounced: boolean, isRefused: boolean): boolean {
   const { fields, root, text } = centre;
   const hasField = (pattern: RegExp): boolean =>

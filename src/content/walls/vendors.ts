@@ -2,8 +2,8 @@ import type { Wall } from "../../core/page.js";
 import { type Element, textOf } from "../html/tree.js";
 
 /** What the rules below look at. */
-interface Signs {
-  /** Ids as `#id`, classes as `.class`, and the addresses of scripts, frames, forms and refreshes, one a line. */
+interface Evidence {
+  /** Ids as `#id`, classes as `.class`, and the URLs of scripts, frames, forms and refreshes, one a line. */
   markup: string;
   /** The start of each inline script. */
   scripts: string;
@@ -11,24 +11,14 @@ interface Signs {
   text: string;
 }
 
-/** The pages of bot-check vendors and engines, by what is found only there. The first match decides. */
-const VENDOR_PAGES: [Wall, Partial<Record<keyof Signs, RegExp>>][] = [
+/** The pages of bot-check vendors and engines, by markers that only they have. The first match decides. */
+const VENDOR_PAGES: [Wall, Partial<Record<keyof Evidence, RegExp>>][] = [
   // Cloudflare. Its `challenge-platform/scripts` are on ordinary pages too, and its 52x pages are no refusals.
-  [
-    "captcha",
-    {
-      markup:
-        /^#(challenge-(form|running|stage|error-text)|cf-challenge-running)$|^\.cf-browser-verification$|\/orchestrate\/(chl_page|managed|jsch|captcha)/m,
-    },
-  ],
+  ["captcha", { markup: /^#(challenge-(form|running|stage|error-text)|cf-challenge-running)$/m }],
+  ["captcha", { markup: /^\.cf-browser-verification$|\/orchestrate\/(chl_page|managed|jsch|captcha)/m }],
   ["captcha", { scripts: /window\._cf_chl_opt\s*=/ }],
-  [
-    "blocked",
-    {
-      markup: /^#cf-(error-details|wrapper)$/m,
-      text: /blocked|access denied|banned|rate limited|\b10(0[5-9]|1[025]|20)\b/i,
-    },
-  ],
+  ["blocked", { markup: /^#cf-(error-details|wrapper)$/m, text: /blocked|access denied|banned/i }],
+  ["blocked", { markup: /^#cf-(error-details|wrapper)$/m, text: /rate limited|\b10(0[5-9]|1[025]|20)\b/i }],
   ["captcha", { text: /^just a moment.{0,200}enable javascript and cookies/i }],
   ["captcha", { text: /^just a moment(\.{3}|…)$/i }],
   ["blocked", { text: /^error code: 10(0[5-9]|1[025]|20)$|^.{0,200}used cloudflare to restrict access/i }],
@@ -64,15 +54,13 @@ const VENDOR_PAGES: [Wall, Partial<Record<keyof Signs, RegExp>>][] = [
   ["blocked", { text: /^sucuri website firewall - access denied|requested url was rejected.*support id/i }],
   // Google, DuckDuckGo, Yandex, Amazon and Reddit
   ["blocked", { text: /^.{0,100}been blocked (by network security|due to a network policy)/i }],
-  [
-    "captcha",
-    { markup: /^#captcha-form$|^\.anomaly-modal|\/anomaly\.js|\/checkcaptcha|\/errors\/validateCaptcha/m },
-  ],
+  ["captcha", { markup: /^#captcha-form$|^\.anomaly-modal|\/anomaly\.js/m }],
+  ["captcha", { markup: /\/checkcaptcha|\/errors\/validateCaptcha/ }],
 ];
 
-const WIDGET = /captcha|turnstile|challenges\.cloudflare\.com|arkoselabs|geetest|altcha/i;
+const CAPTCHA_WIDGET = /captcha|turnstile|challenges\.cloudflare\.com|arkoselabs|geetest|altcha/i;
 
-/** Whether an element is, or loads, a CAPTCHA of any make. */
+/** Whether an element is, or loads, a CAPTCHA of any vendor. */
 export function isCaptcha({ tag, attrs }: Element): boolean {
   if (
     attrs["data-size"] === "invisible" ||
@@ -81,7 +69,7 @@ export function isCaptcha({ tag, attrs }: Element): boolean {
     return false;
   // Elsewhere, such names come from what a page is about: `tag-captcha`, `<h2 id="captcha">`.
   if (!/^(div|span|form|input|textarea|img|iframe|script)$|-/.test(tag)) return false;
-  return WIDGET.test(`${tag} ${attrs.id} ${attrs.class} ${attrs.name} ${attrs.src} ${attrs.action}`);
+  return CAPTCHA_WIDGET.test(`${tag} ${attrs.id} ${attrs.class} ${attrs.name} ${attrs.src} ${attrs.action}`);
 }
 
 /** The wall that a vendor's own page stands for. */
@@ -97,8 +85,8 @@ export function vendorWall(elements: Element[], text: string): Wall | undefined 
     // With `omitCode`, a driver gives no more of a script than this.
     if (element.tag === "script") scripts.push(textOf(element).slice(0, 5000));
   }
-  const signs: Signs = { markup: `${markup.join("\n")}\n`, scripts: scripts.join("\n"), text };
+  const evidence: Evidence = { markup: `${markup.join("\n")}\n`, scripts: scripts.join("\n"), text };
   return VENDOR_PAGES.find(([, rule]) =>
-    Object.entries(rule).every(([name, pattern]) => pattern.test(signs[name as keyof Signs])),
+    Object.entries(rule).every(([name, pattern]) => pattern.test(evidence[name as keyof Evidence])),
   )?.[0];
 }

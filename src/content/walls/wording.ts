@@ -1,7 +1,7 @@
-/** Wording only ever supports a sign in a page's structure, or decides for a page with almost no text. */
-const anyOf = (phrases: string): RegExp => new RegExp(phrases.trim().replace(/\s*\n\s*/g, "|"), "iu");
+/** These phrases only confirm evidence in the markup. They decide alone only for a page with almost no text. */
+const anyPhrase = (phrases: string): RegExp => new RegExp(phrases.trim().replace(/\s*\n\s*/g, "|"), "iu");
 
-export const SIGN_IN = anyOf(String.raw`
+export const SIGN_IN = anyPhrase(String.raw`
   \b(sign|log)(ged|ed)?[ -]?(in|on)\b|authenticat|\bsso\b|welcome back|members only
   anmeld|einloggen|connexion|connecte[rz]|identifiez|inicia(r)? sesi|acceder|\baccedi|\bentrar\b|iniciar sess
   inloggen|aanmelden|logga in|logg inn|log ind|kirjaudu|zaloguj|logowanie|přihl[aá]|prihl[aá]|bejelentkez
@@ -10,7 +10,7 @@ export const SIGN_IN = anyOf(String.raw`
 
 export const SIGN_OUT = /\b(sign|log)[ _-]?(out|off)\b|abmelden|déconne|cerrar sesión|выйти|退出|ログアウト/i;
 
-export const ONE_TIME_CODE = anyOf(String.raw`
+export const ONE_TIME_CODE = anyPhrase(String.raw`
   (verification|security|authentication|one-time|digit|confirmation) (pass)?code|enter (the|your) code
   two-(factor|step)|2-step|\b2fa\b|验证码|確認コード|認証コード|인증 ?(번호|코드)|код подтверждения
   bestätigungscode|code de vérification|código de verifica`);
@@ -19,7 +19,7 @@ export const TO_COMMENT = /\bto (comment|reply|post|leave a|join the (discussion
 
 export const NEWSLETTER = /newsletter|subscri|waitlist|notify me|mailing list/i;
 
-export const BOT_CHECK = anyOf(`
+export const BOT_CHECK = anyPhrase(`
   (verify|verifying|confirm|prove|checking|sure)( that| if)? you('|’| a)re (a |not a )?(human|robot|bot|real)
   are you (a )?(human|robot|bot)|(i'm|i’m|i am) not a robot|human verification|bot (check|verification)|robot check
   checking your browser|verifying your browser|checking if the site connection|just a moment|one (more|last) step
@@ -29,6 +29,6 @@ export const BOT_CHECK = anyOf(`
   não (é|sou) um robô|non (sei|sono) un robot|geen robot|nie jesteś robotem|не робот|вы человек|проверка браузера
   人机验证|安全验证|不是机器人|請完成驗證|请完成验证|ロボットではありません|人間であること|로봇이 아닙니다|لست روبوت`);
 
-export const BOT_REFUSAL = anyOf(`
+export const BOT_REFUSAL = anyPhrase(`
   you('ve|’ve| have) been blocked|your (ip( address)?|request) (has been|was|is) (blocked|banned)
   automated (queries|requests|access|traffic)|(detected|identified) as a bot|bot (traffic|activity) detected`);

@@ -1,6 +1,7 @@
-import { CookieJar, getPublicSuffix } from "tough-cookie";
+import { CookieJar } from "tough-cookie";
 import type { Tab } from "../../core/driver.js";
 import type { AddressGuard } from "../../core/guard.js";
+import { isSameSite } from "../../core/util/site.js";
 
 /** One request that a page or a caller asks for. */
 export interface Visit {
@@ -74,9 +75,7 @@ export class HttpSession {
 function relation(from: URL | undefined, to: URL): "none" | "same-origin" | "same-site" | "cross-site" {
   if (!from) return "none";
   if (from.origin === to.origin) return "same-origin";
-  const siteOf = ({ protocol, hostname }: URL): string =>
-    protocol + (getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname);
-  return siteOf(from) === siteOf(to) ? "same-site" : "cross-site";
+  return from.protocol === to.protocol && isSameSite(from.hostname, to.hostname) ? "same-site" : "cross-site";
 }
 
 /** Browsers' default policy: other origins learn only the origin, and plain http learns nothing of https. */

@@ -1,35 +1,34 @@
 import type { Driver, DriverHealth } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
-import type { HeldTabs } from "./challenges/held-tabs.js";
 import { apiLane, DEFAULT_PROFILE, obstacleKey } from "./cooldown-scope.js";
+import type { ClientParts } from "./parts.js";
 import type { ResolvedOptions } from "./resolved-options.js";
 import { isPageEngine } from "./search/attempt.js";
 import type { EngineHealth, Health } from "./types.js";
 
 /** The state of every part. It starts no browser, and a part that fails is reported, not thrown. */
 export async function healthOf(
-  setup: ResolvedOptions,
-  desk: HeldTabs,
+  { options, heldTabs }: ClientParts,
   queues: Health["queues"],
 ): Promise<Health> {
   const drivers = await Promise.all(
-    setup.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, setup)) })),
+    options.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, options)) })),
   );
-  const [usual] = drivers;
+  const [defaultDriver] = drivers;
   let storeProblem: string | undefined;
   const engines = await Promise.all(
-    setup.engines.map(async (engine): Promise<EngineHealth> => {
+    options.engines.map(async (engine): Promise<EngineHealth> => {
       const { name } = engine;
       const lane =
-        usual && isPageEngine(engine)
-          ? { engine: name, driver: usual.name, profile: usual.profile ?? DEFAULT_PROFILE }
+        defaultDriver && isPageEngine(engine)
+          ? { engine: name, driver: defaultDriver.name, profile: defaultDriver.profile ?? DEFAULT_PROFILE }
           : apiLane(name);
       try {
-        const { waitMs, cooldown } = await setup.pacer.status(lane, {
-          warn: ({ message }) => setup.logger.warn?.(message, {}),
+        const { waitMs, cooldown } = await options.pacer.status(lane, {
+          warn: ({ message }) => options.logger.warn?.(message, {}),
         });
-        const isChallenged = cooldown?.reason === "challenge" || desk.find(obstacleKey(lane))?.isPending;
+        const isChallenged = cooldown?.reason === "challenge" || heldTabs.find(obstacleKey(lane))?.isPending;
         const state = isChallenged ? "challenged" : cooldown ? "cooldown" : waitMs > 0 ? "busy" : "ready";
         return { name, state, waitMs: Math.ceil(waitMs), cooldownMs: Math.ceil(cooldown?.remainingMs ?? 0) };
       } catch (error) {
@@ -43,7 +42,7 @@ export async function healthOf(
     engines,
     drivers,
     queues,
-    pendingActions: desk.pending(),
+    pendingActions: heldTabs.pending(),
     ...(storeProblem && { storeProblem }),
   };
 }

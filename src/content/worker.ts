@@ -1,20 +1,29 @@
 import { parentPort } from "node:worker_threads";
-import { type ErrorCode, isSearchwrightError, messageOf } from "../core/errors.js";
-import { type ReadInput, type Reading, read } from "./read.js";
+import type { ErrorData } from "../core/advice.js";
+import { errorData, internalError } from "../core/advice.js";
+import { isSearchwrightError } from "../core/errors.js";
+import type { Jobs } from "./jobs.js";
+import { JOBS } from "./jobs.js";
 
-/** The worker's answer to one `ReadInput`. An error's class does not survive the trip between threads. */
-export type WorkerReply = { reading: Reading } | { error: { code: ErrorCode; message: string } };
+/** A job's name, and its argument. */
+export interface WorkerRequest {
+  name: keyof Jobs;
+  input: unknown;
+}
 
-async function answer(input: ReadInput): Promise<WorkerReply> {
+/** An error is sent as data, because its class does not survive `postMessage`. */
+export type WorkerReply = { output: unknown } | { error: ErrorData };
+
+async function answer({ name, input }: WorkerRequest): Promise<WorkerReply> {
   try {
-    return { reading: await read(input) };
+    return { output: await JOBS[name](input as never) };
   } catch (error) {
-    if (isSearchwrightError(error)) return { error: { code: error.code, message: error.message } };
-    const message = `The document could not be read (${messageOf(error)}). Look for another copy of it.`;
-    return { error: { code: "unsupported_content", message } };
+    return {
+      error: errorData(isSearchwrightError(error) ? error : internalError("Reading the document", error)),
+    };
   }
 }
 
 // PDF.js leaves promises of a damaged file rejected, after it has reported the damage.
 process.on("unhandledRejection", () => {});
-parentPort?.on("message", async (input: ReadInput) => parentPort?.postMessage(await answer(input)));
+parentPort?.on("message", async (job: WorkerRequest) => parentPort?.postMessage(await answer(job)));

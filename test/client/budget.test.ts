@@ -112,6 +112,15 @@ describe("maxTokens", () => {
     expect(JSON.stringify(answer)).not.toContain("hunter2");
   });
 
+  test("redact covers every field that the page supplies", async () => {
+    const head =
+      '<html lang="de"><meta name="date" content="2024-03-05"><meta name="description" content="Ab">';
+    const { web, url } = await reading(`${head}<title>T</title><p>${filler("x")}</p>`, "text/html");
+    const answer = await web.fetch(url, { redact: () => "gone", includeHtml: true });
+    const fields = ["title", "content", "excerpt", "date", "language", "html"];
+    expect(answer).toMatchObject(Object.fromEntries(fields.map((field) => [field, "gone"])));
+  });
+
   test("a cursor is refused if its copy still holds what the call's redact would remove", async () => {
     const { web, url } = await reading(MANUAL);
     const marking = (word: string) => (text: string) => text.replaceAll(word, `[${word}]`);

@@ -1,4 +1,4 @@
-import { handOff, toStorm } from "searchwright";
+import { handOff, http, toStorm } from "searchwright";
 import { describe, expect, test, vi } from "vitest";
 import { COOLDOWNS_ONLY, codesOf, mockAndClient, sharedBrowser, urlsOf } from "../support/client.js";
 import { launchPerson, solveAt, watch } from "../support/person.js";
@@ -251,6 +251,32 @@ describe("searchAndFetch", () => {
     expect(Boolean(row?.unresolved)).toBe(row?.error !== undefined);
   });
 
+  test("domain filters hold for URLs that are learnt only by reading", async () => {
+    const { port, url } = await site({ "/a": article("") });
+    const targets = [`http://localhost:${port}/a`, `${url}/a`];
+    const links = await serve((request, response) =>
+      response.writeHead(302, { location: targets[Number(request.url?.slice(1))] }).end(),
+    );
+    const results = [0, 1].map((n) => ({
+      title: QUERY,
+      url: `${links.url}/${n}`,
+      snippet: "",
+      unresolved: true,
+    }));
+    const engines = [{ name: "loose", search: async () => ({ results }) }];
+    const { web } = await mockAndClient({ engines, network, drivers: [http()] });
+
+    for (const filter of [{ excludeDomains: ["localhost"] }, { includeDomains: ["127.0.0.1"] }]) {
+      const answer = await web.searchAndFetch(QUERY, filter);
+      expect(answer.results).toMatchObject([{ rank: 1, url: targets[1], page: { title: "Consensus" } }]);
+      expect(codesOf(answer)).toEqual(["partial"]);
+    }
+    expect(await failure(web.searchAndFetch(QUERY, { includeDomains: ["example.org"] }))).toMatchObject({
+      code: "all_engines_failed",
+      message: expect.stringContaining("outside the domains"),
+    });
+  });
+
   test("paused at its search, it resumes to the end", async () => {
     const { mock, web } = await mockAndClient({ drivers });
     mock.setMode("bing", "challenge");
@@ -259,6 +285,43 @@ describe("searchAndFetch", () => {
     expect(await web.resume(resumeToken, { waitMs: 60_000 })).toMatchObject({
       results: [{ page: { status: 200 } }, { page: { status: 200 } }],
     });
+  });
+});
+
+describe("a fetch of a held link", () => {
+  async function heldLink(holdMs: number) {
+    const { mock, web } = await mockAndClient({ drivers, network }, { google: { holdAfter: 0, holdMs } });
+    const [google] = mock.clientOptions.engines;
+    const { url } = google.request(QUERY, { scripts: true });
+    const { html } = await web.fetch(url, { includeHtml: true });
+    return { web, link: google.parse({ url, html }).results[0].url, target: mock.resultsFor(QUERY)[0].url };
+  }
+
+  test("waits out a short hold", async () => {
+    const { web, link, target } = await heldLink(1000);
+    expect((await web.fetch(link)).url).toBe(target);
+  });
+
+  test("never gives the wait page as content", async () => {
+    const { web, link } = await heldLink(60_000);
+    expect(await failure(web.fetch(link))).toMatchObject({
+      code: "timeout",
+      message: expect.stringContaining("did not let its link through"),
+    });
+  });
+});
+
+test("an exception that is not the library's is an internal_error", async () => {
+  const { web } = await mockAndClient({
+    network,
+    drivers: [
+      { name: "broken", scripts: false, open: () => Promise.reject(new TypeError("x is undefined")) },
+    ],
+  });
+  expect(await failure(web.fetch("http://127.0.0.1:9/"))).toMatchObject({
+    code: "internal_error",
+    retryable: false,
+    message: expect.stringContaining("x is undefined"),
   });
 });
 

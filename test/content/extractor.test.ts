@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Extractor } from "../../src/client/fetch/extractor.js";
+import { ContentWorkers } from "../../src/client/workers/content-workers.js";
 import { closing, failure, tempDir } from "../support/resources.js";
 import { pdf, pdfLine, prose } from "./support.js";
 
@@ -10,7 +10,7 @@ const WORKER = resolve("dist/content-worker.js");
 const page = { url: "https://site.example/files/my%20notes", status: 200 };
 const LONG_PAGE = prose("Long").repeat(30_000);
 
-const open = () => closing(new Extractor(WORKER));
+const open = () => closing(new ContentWorkers(WORKER));
 const readBytes = (body: string | Buffer, contentType?: string) =>
   open().read({ ...page, contentType, bytes: Buffer.from(body) });
 
@@ -119,14 +119,14 @@ describe("the pool", () => {
     writeFileSync(script, "setInterval(() => {}, 1000);");
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => void vi.useRealTimers());
-    const job = failure(closing(new Extractor(script)).read({ ...page, html: "Hi" }));
+    const job = failure(closing(new ContentWorkers(script)).read({ ...page, html: "Hi" }));
     await vi.advanceTimersByTimeAsync(20_000);
     expect(await job).toMatchObject({ code: "timeout", message: expect.stringContaining("20 s") });
   });
 
   test("works under the host's flags, and lets it exit without close", () => {
-    const script = `import { Extractor } from "./src/client/fetch/extractor.ts";
-      const extractor = new Extractor(${JSON.stringify(WORKER)});
+    const script = `import { ContentWorkers } from "./src/client/workers/content-workers.ts";
+      const extractor = new ContentWorkers(${JSON.stringify(WORKER)});
       extractor.warm();
       console.log((await extractor.read({ url: "${page.url}", status: 200, html: "Hi" })).document.text);`;
     const args = ["--import", "tsx", "--input-type=module", "-e", script];
@@ -134,7 +134,7 @@ describe("the pool", () => {
   });
 
   test("a missing worker script says what to do", async () => {
-    const extractor = closing(new Extractor(resolve("dist/missing.js")));
+    const extractor = closing(new ContentWorkers(resolve("dist/missing.js")));
     extractor.warm();
     expect((await failure(extractor.read({ ...page, html: "Hi" }))).message).toContain(
       "keep searchwright external",

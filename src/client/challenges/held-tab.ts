@@ -5,45 +5,29 @@ import type { Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import { abortable, withTimeout } from "../../core/util/time.js";
 import type { ClientEvent } from "../types.js";
+import type { ChallengeSite } from "./site.js";
+import { actionOf } from "./site.js";
 
-const LOOK_EVERY_MS = 1000;
-const LOOK_TIMEOUT_MS = 15_000;
+const POLL_MS = 1000;
+const POLL_TIMEOUT_MS = 15_000;
 const WINDOW_TIMEOUT_MS = 90_000;
 
-/** A page that only a person can get past, and the tab that shows it. */
-export interface ChallengeSite {
-  /** Equal for obstacles that one solve clears. */
-  key: string;
-  /** Names the request whose answer the tab will show once it is cleared. */
-  owner?: string;
-  tab: Tab;
-  kind: "captcha" | "login";
-  url: string;
-  engine?: string;
-  driver: string;
-  /** Whether the page has been passed. What it throws, a timeout apart, ends the wait. */
-  look(signal: AbortSignal): Promise<boolean>;
-  onCleared?(): Promise<void>;
-  /** Gives the solve page a button by which the person says that they have finished. */
-  onDone?(): void;
-}
-
-/** What a held tab needs from the desk that keeps it. */
-export interface Keeper {
+/** What a held tab needs from `HeldTabs`. */
+export interface HeldTabOwner {
   /** How long a tab that nobody was asked about is kept for a later call. */
-  readonly parkMs: number;
+  readonly unclaimedTtlMs: number;
   solveServer(strategy: CaptchaStrategy): SolveServer | undefined;
   emit(event: ClientEvent): void;
   forget(held: HeldTab): void;
 }
 
-/** Ends a claim. With `handOver` the tab waits a turn of the event loop, for whoever is about to claim it. */
+/** Ends a claim. With `handOver` the tab stays open for one more tick, for a call that is about to claim it. */
 export type Release = (options?: { handOver: boolean }) => void;
 
-/** A tab held for a person, shared by every call that meets its obstacle. It lives while it is claimed. */
+/** A tab held for a person, shared by every call that meets its challenge. It stays open while it is claimed. */
 export class HeldTab {
-  readonly obstacle: ChallengeSite;
-  /** Resolves when the obstacle is cleared; rejects if the tab is lost or let go first. */
+  readonly site: ChallengeSite;
+  /** Resolves when the challenge is cleared; rejects if the tab is lost or released first. */
   readonly cleared: Promise<void>;
   #state: "waiting" | "cleared" | "ended" = "waiting";
   #tab: Tab | undefined;
@@ -53,25 +37,25 @@ export class HeldTab {
   #expiresAt = 0;
   #announced?: Promise<void>;
   #page?: Awaited<ReturnType<SolveServer["publish"]>>;
-  #lookTimer?: NodeJS.Timeout;
-  #parkTimer?: NodeJS.Timeout;
+  #pollTimer?: NodeJS.Timeout;
+  #unclaimedTimer?: NodeJS.Timeout;
   #settle!: { resolve(): void; reject(reason: unknown): void };
-  readonly #keeper: Keeper;
-  readonly #life = new AbortController();
+  readonly #owner: HeldTabOwner;
+  readonly #controller = new AbortController();
   readonly #verdicts = new WeakMap<CaptchaStrategy, Promise<ChallengeVerdict>>();
   /** Showing or hiding may relaunch the browser, so nothing else may touch the tab meanwhile. */
-  readonly #turns = new PQueue({ concurrency: 1 });
+  readonly #queue = new PQueue({ concurrency: 1 });
 
-  constructor(obstacle: ChallengeSite, keeper: Keeper) {
-    this.obstacle = obstacle;
-    this.#keeper = keeper;
-    this.#tab = obstacle.tab;
+  constructor(site: ChallengeSite, owner: HeldTabOwner) {
+    this.site = site;
+    this.#owner = owner;
+    this.#tab = site.tab;
     this.cleared = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
     this.cleared.catch(() => {});
-    obstacle.tab.hold?.();
-    this.#park();
+    site.tab.hold?.();
+    this.#closeIfUnclaimed();
   }
 
   get isWaiting(): boolean {
@@ -88,14 +72,14 @@ export class HeldTab {
   }
 
   get request(): ActionRequest {
-    const { kind, url, engine, driver } = this.obstacle;
+    const { url, engine, driver } = this.site;
     const solveUrl = this.#page?.url;
     const where = solveUrl ? `Open ${solveUrl} to do it.` : "Do it in the browser tab that shows the page.";
     return {
-      action: kind === "login" ? "login" : "solve_captcha",
+      action: actionOf(this.site),
       url,
       ...(engine && { engine }),
-      driver,
+      driver: driver.name,
       ...(solveUrl && { solveUrl }),
       expiresAt: new Date(this.#expiresAt).toISOString(),
       message: `${this.need} ${where}`,
@@ -109,7 +93,7 @@ export class HeldTab {
 
   /** What is wanted of the person, as a sentence. */
   get need(): string {
-    const { kind, engine, url } = this.obstacle;
+    const { kind, engine, url } = this.site;
     return `${engine ?? new URL(url).host} needs a person to ${kind === "login" ? "sign in" : "solve a CAPTCHA"}.`;
   }
 
@@ -118,17 +102,17 @@ export class HeldTab {
     let released = false;
     this.#claims++;
     this.#inHandOver = false;
-    clearTimeout(this.#parkTimer);
+    clearTimeout(this.#unclaimedTimer);
     return (options) => {
       if (released) return;
       released = true;
       if (--this.#claims > 0) return;
       if (this.#announced && !options?.handOver) this.end();
-      else this.#park();
+      else this.#closeIfUnclaimed();
     };
   }
 
-  /** Puts the challenge to `strategy`, unless it already has it. `expiresAt` is how long the caller will hold on. */
+  /** Gives the challenge to `strategy`, unless it already has it. The caller keeps the tab until `expiresAt`. */
   async ask(strategy: CaptchaStrategy, expiresAt: number): Promise<ChallengeVerdict> {
     this.#expiresAt = Math.max(this.#expiresAt, expiresAt);
     if (!this.isWaiting) return "cleared";
@@ -143,25 +127,25 @@ export class HeldTab {
     return verdict;
   }
 
-  /** Opens the solve page, tells listeners and begins to watch the tab, all once. */
+  /** Opens the solve page, tells listeners and begins to poll the tab, all once. */
   announce(strategy: CaptchaStrategy): Promise<void> {
     this.#announced ??= (async () => {
-      const { tab, url, onDone } = this.obstacle;
-      const server = this.#keeper.solveServer(strategy);
+      const { tab, url, onDone } = this.site;
+      const server = this.#owner.solveServer(strategy);
       if (tab.view) this.#page = await server?.publish({ view: tab.view, message: this.need, url, onDone });
       if (!this.isWaiting) return this.#page?.end("cancelled");
-      this.#keeper.emit({ type: "challenge", ...this.request });
-      this.#lookLater();
+      this.#owner.emit({ type: "challenge", ...this.request });
+      this.#schedulePoll();
     })();
     return this.#announced;
   }
 
-  /** Looks at the tab now. Rejects if it is lost. */
+  /** Checks the tab now. Rejects if it is lost. */
   async isCleared(): Promise<boolean> {
-    await this.#turns.add(async () => {
+    await this.#queue.add(async () => {
       if (!this.isWaiting) return;
       try {
-        if (await this.#timed(LOOK_TIMEOUT_MS, (signal) => this.obstacle.look(signal))) await this.#clear();
+        if (await this.#timed(POLL_TIMEOUT_MS, (signal) => this.site.isCleared(signal))) await this.#clear();
       } catch (error) {
         if (!isSearchwrightError(error, "timeout")) this.end(lost(error));
       }
@@ -171,9 +155,9 @@ export class HeldTab {
     return true;
   }
 
-  /** Counts the obstacle as cleared by something that happened outside the tab. */
+  /** Counts the challenge as cleared by something that happened outside the tab. */
   async clearElsewhere(): Promise<void> {
-    await this.#turns.add(async () => {
+    await this.#queue.add(async () => {
       if (this.isWaiting) await this.#clear();
     });
     this.dropTab();
@@ -181,10 +165,10 @@ export class HeldTab {
 
   /** Hands the cleared tab over, if it shows the answer to `owner`'s request. */
   take(owner: string): Tab | undefined {
-    if (this.#state !== "cleared" || owner !== this.obstacle.owner) return undefined;
+    if (this.#state !== "cleared" || owner !== this.site.owner) return undefined;
     const tab = this.#tab;
     this.#tab = undefined;
-    this.#keeper.forget(this);
+    this.#owner.forget(this);
     return tab;
   }
 
@@ -192,7 +176,7 @@ export class HeldTab {
   dropTab(): void {
     this.#tab?.close().catch(() => {});
     this.#tab = undefined;
-    this.#keeper.forget(this);
+    this.#owner.forget(this);
   }
 
   end(
@@ -203,39 +187,39 @@ export class HeldTab {
       this.#page?.end(Date.now() >= this.#expiresAt ? "expired" : "cancelled");
       this.#settle.reject(reason);
     }
-    clearTimeout(this.#lookTimer);
-    clearTimeout(this.#parkTimer);
-    this.#life.abort(reason);
+    clearTimeout(this.#pollTimer);
+    clearTimeout(this.#unclaimedTimer);
+    this.#controller.abort(reason);
     this.dropTab();
   }
 
   async #clear(): Promise<void> {
     this.#page?.end("cleared");
-    // A window that will not hide or a store that is down shows in the next step; the solve itself stands.
-    await Promise.allSettled([this.obstacle.onCleared?.(), this.#setShown(false)]);
+    // Errors are ignored, since the solve stands. A stuck window or a failing store is reported by the next step.
+    await Promise.allSettled([this.site.onCleared?.(), this.#setShown(false)]);
     if (!this.isWaiting) return;
     this.#state = "cleared";
-    if (this.#announced) this.#keeper.emit(this.solvedEvent);
+    if (this.#announced) this.#owner.emit(this.solvedEvent);
     this.#settle.resolve();
   }
 
   #challenge(): Challenge {
     const turn = (shown: boolean) => (): Promise<void> =>
-      this.#turns.add(async () => {
+      this.#queue.add(async () => {
         if (this.isWaiting) await this.#setShown(shown);
       });
     return {
       ...this.request,
-      kind: this.obstacle.kind,
-      ...(this.obstacle.tab.show && { show: turn(true), hide: turn(false) }),
-      isCleared: () => abortable(this.isCleared(), this.#life.signal),
-      signal: this.#life.signal,
+      kind: this.site.kind,
+      ...(this.site.tab.show && { show: turn(true), hide: turn(false) }),
+      isCleared: () => abortable(this.isCleared(), this.#controller.signal),
+      signal: this.#controller.signal,
     };
   }
 
   async #setShown(shown: boolean): Promise<void> {
     if (!shown && !this.#shown) return;
-    const { tab } = this.obstacle;
+    const { tab } = this.site;
     await this.#timed(WINDOW_TIMEOUT_MS, async (signal) =>
       shown ? tab.show?.({ signal }) : tab.hide?.({ signal }),
     );
@@ -244,27 +228,30 @@ export class HeldTab {
 
   #timed<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const onTimeout = (): Error => new SearchwrightError("timeout", "The held tab does not answer.");
-    return withTimeout({ ms, signal: this.#life.signal, onTimeout }, work);
+    return withTimeout({ ms, signal: this.#controller.signal, onTimeout }, work);
   }
 
-  #lookLater(): void {
+  #schedulePoll(): void {
     if (!this.isWaiting) return;
-    const look = (): unknown =>
+    const poll = (): unknown =>
       this.isCleared().then(
-        () => this.#lookLater(),
+        () => this.#schedulePoll(),
         () => {},
       );
-    this.#lookTimer = setTimeout(look, LOOK_EVERY_MS).unref();
+    this.#pollTimer = setTimeout(poll, POLL_MS).unref();
   }
 
-  /** Even a tab that is not worth parking waits a turn of the event loop, for the call that it was made for. */
-  #park(): void {
+  /**
+   * Waits one tick first, because the call that opened the tab has yet to claim it. An engine's CAPTCHA that
+   * nobody was asked about then stays open for a while, so that a later search can offer it without a new request.
+   */
+  #closeIfUnclaimed(): void {
     this.#inHandOver = true;
-    this.#parkTimer = setTimeout(() => {
-      const { engine, tab } = this.obstacle;
+    this.#unclaimedTimer = setTimeout(() => {
+      const { engine, tab } = this.site;
       this.#inHandOver = false;
       if (this.#announced || !engine || !tab.view) this.end();
-      else this.#parkTimer = setTimeout(() => this.end(), this.#keeper.parkMs).unref();
+      else this.#unclaimedTimer = setTimeout(() => this.end(), this.#owner.unclaimedTtlMs).unref();
     }).unref();
   }
 }

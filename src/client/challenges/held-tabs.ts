@@ -1,49 +1,51 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { SolveServer } from "../../captcha/solve-server.js";
+import { createError } from "../../core/advice.js";
 import type { ActionRequest, CaptchaStrategy, SolvePageOptions } from "../../core/captcha.js";
-import type { Driver } from "../../core/driver.js";
-import { SearchwrightError } from "../../core/errors.js";
+import type { SearchwrightError } from "../../core/errors.js";
 import { MAX_TIMER_MS } from "../../core/util/time.js";
 import type { ResolvedOptions } from "../resolved-options.js";
 import type { ClientEvent } from "../types.js";
-import { type ChallengeSite, HeldTab, type Keeper } from "./held-tab.js";
+import { HeldTab, type HeldTabOwner } from "./held-tab.js";
+import type { ChallengeSite } from "./site.js";
+import { actionOf, describeChallenge } from "./site.js";
 
-/** Keeps a client's held tabs: one for each obstacle, and no more than the cap. */
-export class HeldTabs implements Keeper {
-  readonly parkMs: number;
+/** Keeps a client's held tabs: one for each challenge, and at most `maxHeldTabs`. */
+export class HeldTabs implements HeldTabOwner {
+  readonly unclaimedTtlMs: number;
   readonly emit: (event: ClientEvent) => void;
   readonly #maxHeldTabs: number;
   readonly #solvePage: SolvePageOptions;
   readonly #held = new Set<HeldTab>();
   readonly #servers = new Map<string, SolveServer>();
 
-  constructor(setup: ResolvedOptions, emit: (event: ClientEvent) => void) {
-    this.parkMs = setup.strategy.solvePage === false ? 0 : Math.min(setup.tokenTtlMs, MAX_TIMER_MS);
-    this.#maxHeldTabs = setup.maxHeldTabs;
-    this.#solvePage = setup.strategy.solvePage || {};
+  constructor(options: ResolvedOptions, emit: (event: ClientEvent) => void) {
+    this.unclaimedTtlMs =
+      options.strategy.solvePage === false ? 0 : Math.min(options.tokenTtlMs, MAX_TIMER_MS);
+    this.#maxHeldTabs = options.maxHeldTabs;
+    this.#solvePage = options.strategy.solvePage || {};
     this.emit = emit;
   }
 
   /**
-   * Takes charge of the obstacle's tab. If a call already waits on the same obstacle, its tab is the one
-   * returned. When no person can be asked, the tab is closed and `blocked` says why.
+   * Takes over the site's tab. If a call already waits on the same challenge, its tab is the one returned.
+   * When no person can be asked, the tab is closed and `blocked` is thrown.
    */
-  hold(obstacle: ChallengeSite, driver: Driver): HeldTab | SearchwrightError {
-    const twin = this.find(obstacle.key);
-    if (twin && !twin.isClaimed) twin.end();
-    const outcome = twin?.isWaiting ? twin : this.#refusal(obstacle, driver);
-    if (outcome) {
-      obstacle.tab.close().catch(() => {});
-      return outcome;
-    }
-    const held = new HeldTab(obstacle, this);
+  hold(site: ChallengeSite): HeldTab {
+    const existing = this.find(site.key);
+    if (existing && !existing.isClaimed) existing.end();
+    const refusal = existing?.isWaiting ? undefined : this.#refusal(site);
+    if (refusal || existing?.isWaiting) site.tab.close().catch(() => {});
+    if (refusal) throw refusal;
+    if (existing?.isWaiting) return existing;
+    const held = new HeldTab(site, this);
     this.#held.add(held);
     return held;
   }
 
-  /** The tab that still waits at the obstacle with this key. */
+  /** The tab that still waits at the challenge with this key. */
   find(key: string): HeldTab | undefined {
-    return [...this.#held].find((held) => held.isWaiting && held.obstacle.key === key);
+    return [...this.#held].find((held) => held.isWaiting && held.site.key === key);
   }
 
   forget(held: HeldTab): void {
@@ -73,22 +75,19 @@ export class HeldTabs implements Keeper {
     await Promise.all([...this.#servers.values()].map((server) => server.close()));
   }
 
-  #refusal({ kind, engine, url, tab }: ChallengeSite, driver: Driver): SearchwrightError | undefined {
-    const refuse = (reason: string): SearchwrightError =>
-      new SearchwrightError(
-        "blocked",
-        `${engine ?? new URL(url).host} asks for a ${kind === "login" ? "sign-in" : "CAPTCHA"}, ${reason}`,
-        { action: kind === "login" ? "login" : "solve_captcha" },
-      );
+  /** Why the site cannot be held, if so. At the limit, it first makes room by closing a tab that no call needs. */
+  #refusal(site: ChallengeSite): SearchwrightError | undefined {
+    const { tab, driver } = site;
+    const refuse = (reason: string, advice: string): SearchwrightError =>
+      createError("blocked", `${describeChallenge(site)}, ${reason}.`, [advice], { action: actionOf(site) });
     if (!driver.scripts && !tab.view && !tab.show) {
-      return refuse(`which the ${driver.name} driver cannot show to a person. Use a driver with a browser.`);
+      return refuse(`which the ${driver.name} driver cannot show to a person`, "use a driver with a browser");
     }
     if (this.#held.size < this.#maxHeldTabs) return undefined;
     const spare = [...this.#held].find((held) => !held.isClaimed || !held.isWaiting);
     if (!spare) {
-      return refuse(
-        `but no more tabs can be held for a person (maxHeldTabs is ${this.#maxHeldTabs}). Resume or cancel a paused call first.`,
-      );
+      const reason = `but no more tabs can be held for a person (maxHeldTabs is ${this.#maxHeldTabs})`;
+      return refuse(reason, "resume or cancel a paused call first");
     }
     if (spare.isWaiting) spare.end();
     else spare.dropTab();

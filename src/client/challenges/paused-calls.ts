@@ -1,71 +1,38 @@
 import { randomBytes } from "node:crypto";
-import type { Answer, Attempt } from "../../core/answers.js";
+import { createError } from "../../core/advice.js";
+import type { Answer } from "../../core/answers.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
-import { abortable, linkedController, MAX_TIMER_MS, waitUpTo } from "../../core/util/time.js";
+import { linkedController, MAX_TIMER_MS, waitUpTo } from "../../core/util/time.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "./held-tab.js";
+import type { Pause, Step } from "./step.js";
+import { isPause } from "./step.js";
+import { FINISHING_MS, maxPersonWaitMs, waitForPerson } from "./wait-for-person.js";
 
-/** A token's whole life, as a multiple of its life from one round. */
-const LIFETIME_ROUNDS = 3;
-const MAX_TOKENS = 1000;
+/** Each `resume` that pauses again renews the token, up to this many times `tokenTtlMs` in all. */
+const MAX_RENEWALS = 3;
+const MAX_PAUSED_CALLS = 1000;
 /** A page that challenges again after every solve is not worth more of a person's time in one call. */
 const MAX_SOLVES = 5;
-/** Even a call that will not wait gives the strategy a moment to say that it gives up, or to fail. */
-const VERDICT_GRACE_MS = 1000;
-/** The time that a call needs to finish its work after a solve. */
-const FINISHING_MS = 8000;
-
-/** A call that has come to a page that needs a person. */
-interface Pause<A> {
-  kind: "pause";
-  held: HeldTab;
-  attempts?: Attempt[];
-  /** Goes on once the page is cleared. */
-  proceed(call: Call): Promise<Step<A>>;
-  /** Goes on without a person, if the flow has a way to. */
-  giveUp?(call: Call, reason: SearchwrightError): Promise<Step<A>>;
-}
-
-/** How far a flow got: to its answer, or to a pause. */
-export type Step<A> = A | Pause<A>;
-
-export function isPause<A>(step: Step<A>): step is Pause<A> {
-  return (step as Pause<A> | undefined)?.kind === "pause";
-}
-
-/** The same step, with `next` run on its answer whenever that comes. */
-export async function andThen<A, B>(
-  step: Step<A>,
-  call: Call,
-  next: (answer: A, call: Call) => Promise<B>,
-): Promise<Step<B>> {
-  if (!isPause(step)) return next(step, call);
-  const { proceed, giveUp } = step;
-  return {
-    ...step,
-    proceed: async (later) => andThen(await proceed(later), later, next),
-    giveUp: giveUp && (async (later, reason) => andThen(await giveUp(later, reason), later, next)),
-  };
-}
 
 /** What a resume token stands for. */
-interface Paused {
+interface PausedCall {
   readonly token: string;
   readonly strategy: CaptchaStrategy;
   readonly timeoutMs: number;
-  readonly diesAt: number;
+  readonly maxExpiry: number;
   /** Aborts when the token is cancelled or expires, which ends a `resume` that waits on it. */
-  readonly life: AbortController;
+  readonly controller: AbortController;
   pause: Pause<Answer>;
   release(): void;
   timer?: NodeJS.Timeout;
 }
 
-/** Waits for people on behalf of calls, and keeps the calls that could not wait under resume tokens. */
+/** Takes flows through their pauses, and keeps those that cannot wait for a person under resume tokens. */
 export class PausedCalls {
   readonly #ttlMs: number;
-  readonly #byToken = new Map<string, Paused>();
+  readonly #byToken = new Map<string, PausedCall>();
 
   constructor(ttlMs: number) {
     this.#ttlMs = Math.min(ttlMs, MAX_TIMER_MS);
@@ -76,11 +43,11 @@ export class PausedCalls {
     first: Step<A>,
     call: Call,
     waitMs?: number,
-    paused?: Paused,
+    paused?: PausedCall,
   ): Promise<A> {
-    // A token's life begins when it is given out, so it bounds a `resume` but not the wait before it.
+    // A token's lifetime starts when it is issued, so it limits a `resume` but not the first call's wait.
     const ownWaitMs = Math.min(waitMs ?? call.strategy.waitMs ?? 0, MAX_TIMER_MS);
-    const diesAt = paused?.diesAt ?? Date.now() + ownWaitMs + this.#ttlMs * LIFETIME_ROUNDS;
+    const maxExpiry = paused?.maxExpiry ?? Date.now() + ownWaitMs + this.#ttlMs * MAX_RENEWALS;
     let waitLeftMs = waitMs;
     let step = first;
     for (let solves = 0; isPause(step); solves++) {
@@ -88,17 +55,12 @@ export class PausedCalls {
       const release = pause.held.claim();
       try {
         const began = Date.now();
-        const verdict = await this.#await(
-          pause.held,
-          call,
-          solves < MAX_SOLVES ? waitLeftMs : 0,
-          diesAt,
-        ).catch(asBlock);
+        const limits = { waitMs: solves < MAX_SOLVES ? waitLeftMs : 0, ttlMs: this.#ttlMs, maxExpiry };
+        const verdict = await waitForPerson(pause.held, call, limits).catch(asBlock);
         if (waitLeftMs !== undefined) waitLeftMs = Math.max(0, waitLeftMs - (Date.now() - began));
         if (verdict === "cleared") call.onEvent(pause.held.solvedEvent);
         if (verdict === "paused") throw this.#suspend(pause as Pause<Answer>, call, paused);
-        if (verdict === "cleared" && solves < MAX_SOLVES)
-          call.leftMs = Math.max(call.leftMs, Math.min(call.timeoutMs, FINISHING_MS));
+        if (verdict === "cleared" && solves < MAX_SOLVES) call.budget.extendTo(FINISHING_MS);
         step = await (verdict === "cleared" ? pause.proceed(call) : giveUp(pause, call, verdict));
       } finally {
         release();
@@ -107,24 +69,23 @@ export class PausedCalls {
     return step;
   }
 
-  find(token: unknown): Paused {
+  find(token: unknown): PausedCall {
     const paused = typeof token === "string" ? this.#byToken.get(token) : undefined;
     if (!paused) throw expired();
     return paused;
   }
 
-  /** Looks at the held tab again and goes on. The token is spent unless the call pauses again or is aborted. */
-  async resume(paused: Paused, call: Call, waitMs?: number): Promise<Answer> {
-    const controller = linkedController(call.signal, paused.life.signal);
-    this.#expireAt(paused, paused.diesAt);
+  /** Checks the held tab again and continues. The token is spent unless the call pauses again or is aborted. */
+  async resume(paused: PausedCall, call: Call, waitMs?: number): Promise<Answer> {
+    const controller = linkedController(call.signal, paused.controller.signal);
+    this.#expireAt(paused, paused.maxExpiry);
     try {
-      const look = paused.pause.held.isCleared();
-      await waitUpTo(lastMomentOf(call) - Date.now(), look, controller.signal).catch(asBlock);
+      await waitUpTo(maxPersonWaitMs(call), paused.pause.held.isCleared(), controller.signal).catch(asBlock);
       const answer = await this.finish(paused.pause, { ...call, signal: controller.signal }, waitMs, paused);
       this.cancel(paused.token);
       return answer;
     } catch (error) {
-      if (call.signal.aborted) this.#expireAt(paused, Math.min(Date.now() + this.#ttlMs, paused.diesAt));
+      if (call.signal.aborted) this.#expireAt(paused, Math.min(Date.now() + this.#ttlMs, paused.maxExpiry));
       else if (!isSearchwrightError(error, "action_required")) this.cancel(paused.token);
       throw error;
     } finally {
@@ -137,7 +98,7 @@ export class PausedCalls {
     if (!paused) return;
     this.#byToken.delete(token);
     clearTimeout(paused.timer);
-    paused.life.abort(expired());
+    paused.controller.abort(expired());
     paused.release();
   }
 
@@ -145,47 +106,25 @@ export class PausedCalls {
     for (const token of this.#byToken.keys()) this.cancel(token);
   }
 
-  /** Without a `waitMs` of its own, a call waits for the strategy's verdict and then for the strategy's `waitMs`. */
-  async #await(
-    held: HeldTab,
-    call: Call,
-    waitMs: number | undefined,
-    diesAt: number,
-  ): Promise<"cleared" | "paused" | "given_up"> {
-    const began = Date.now();
-    const { strategy, signal, onEvent } = call;
-    const latest = Math.min(diesAt, lastMomentOf(call));
-    const expiresAt = Math.min(began + (waitMs ?? strategy.waitMs ?? 0) + this.#ttlMs, diesAt);
-    const asked = held.ask(strategy, expiresAt);
-    const cleared = held.cleared.then(() => "cleared" as const);
-    held.announce(strategy).then(
-      () => held.isPending && onEvent({ type: "challenge", ...held.request }),
-      () => {},
-    );
-    const verdictBy = Math.max(
-      Math.min(began + (waitMs ?? Number.POSITIVE_INFINITY), latest),
-      began + VERDICT_GRACE_MS,
-    );
-    const verdict = await waitUpTo(verdictBy - Date.now(), Promise.race([cleared, asked]), signal);
-    if (verdict === "given_up") return verdict;
-    if (verdict === "cleared" && (await abortable(held.isCleared(), signal))) return verdict;
-    const waitUntil = waitMs === undefined ? Date.now() + (strategy.waitMs ?? 0) : began + waitMs;
-    return (await waitUpTo(Math.min(waitUntil, latest) - Date.now(), cleared, signal)) ?? "paused";
-  }
-
-  #suspend(pause: Pause<Answer>, call: Call, known?: Paused): SearchwrightError {
-    const diesAt = known?.diesAt ?? Date.now() + this.#ttlMs * LIFETIME_ROUNDS;
-    if (Date.now() >= diesAt) return expired();
-    const { strategy, timeoutMs } = call;
+  #suspend(pause: Pause<Answer>, call: Call, known?: PausedCall): SearchwrightError {
+    const maxExpiry = known?.maxExpiry ?? Date.now() + this.#ttlMs * MAX_RENEWALS;
+    if (Date.now() >= maxExpiry) return expired();
+    const { strategy, budget } = call;
     const release = pause.held.claim();
     known?.release();
     const token = known?.token ?? randomBytes(16).toString("hex");
-    const fresh = { token, strategy, timeoutMs, diesAt, life: new AbortController() };
-    const paused: Paused = Object.assign(known ?? fresh, { pause, release });
+    const fresh = {
+      token,
+      strategy,
+      timeoutMs: budget.timeoutMs,
+      maxExpiry,
+      controller: new AbortController(),
+    };
+    const paused: PausedCall = Object.assign(known ?? fresh, { pause, release });
     this.#byToken.set(token, paused);
     const [oldest] = this.#byToken.keys();
-    if (oldest && this.#byToken.size > MAX_TOKENS) this.cancel(oldest);
-    const expiresAt = Math.min(Date.now() + this.#ttlMs, diesAt);
+    if (oldest && this.#byToken.size > MAX_PAUSED_CALLS) this.cancel(oldest);
+    const expiresAt = Math.min(Date.now() + this.#ttlMs, maxExpiry);
     this.#expireAt(paused, expiresAt);
     const { action, solveUrl, message } = pause.held.request;
     return new SearchwrightError("action_required", `${message} Then call resume with the resumeToken.`, {
@@ -197,19 +136,14 @@ export class PausedCalls {
     });
   }
 
-  #expireAt(paused: Paused, time: number): void {
+  #expireAt(paused: PausedCall, time: number): void {
     clearTimeout(paused.timer);
-    if (paused.life.signal.aborted) return;
+    if (paused.controller.signal.aborted) return;
     paused.timer = setTimeout(
       () => this.cancel(paused.token),
       Math.min(time - Date.now(), MAX_TIMER_MS),
     ).unref();
   }
-}
-
-/** A call with a bound stops waiting early enough to finish its work after a late solve. */
-function lastMomentOf({ endsAt, withinMs }: Call): number {
-  return endsAt - Math.min(withinMs / 5, FINISHING_MS);
 }
 
 /** A challenge that turns into a block ends the wait for a person, but need not end the call. */
@@ -225,8 +159,8 @@ function giveUp<A>(pause: Pause<A>, call: Call, why: "given_up" | SearchwrightEr
 
 function givenUp({ request, need }: HeldTab): SearchwrightError {
   const { action, engine, url } = request;
-  const how = `Clear it once with web.login() or \`searchwright login ${engine ?? new URL(url).origin}\`.`;
-  return new SearchwrightError("blocked", `${need} The CAPTCHA strategy gave up. ${how}`, { action });
+  const advice = `clear it once with web.login() or \`searchwright login ${engine ?? new URL(url).origin}\``;
+  return createError("blocked", `${need} The CAPTCHA strategy gave up.`, [advice], { action });
 }
 
 function expired(): SearchwrightError {

@@ -3,7 +3,7 @@ import type { ApiEngine, EngineRequest, PageEngine, SearchEngine } from "../../c
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import type { CooldownScope, Reservation } from "../../pacing/pacer.js";
 import { inQueue } from "../queues.js";
-import { openTab } from "../visit.js";
+import { openTab } from "../tabs.js";
 import { coolDown, type EngineResults, engineGuard, type SearchContext, withinPageTime } from "./context.js";
 import { PageAttempt } from "./page-attempt.js";
 import { checkRows, OUTSIDE_DOMAINS, Rows } from "./rows.js";

@@ -5,10 +5,11 @@ import type { AddressGuard } from "../../core/guard.js";
 import { describeDuration, withTimeout } from "../../core/util/time.js";
 import { createGuard } from "../../network/guard.js";
 import type { CooldownScope } from "../../pacing/pacer.js";
-import type { Deadline } from "../call.js";
-import type { ChallengeSite } from "../challenges/held-tab.js";
+import type { ChallengeSite } from "../challenges/site.js";
 import type { ResolvedOptions } from "../resolved-options.js";
+import type { Deadline } from "../time-budget.js";
 import type { ClientEvent } from "../types.js";
+import type { ContentWorkers } from "../workers/content-workers.js";
 import type { SearchRequest } from "./request.js";
 
 /** What the parts of one search share. It serves as their `StoreContext` too. */
@@ -16,6 +17,7 @@ export interface SearchContext {
   readonly setup: ResolvedOptions;
   readonly request: SearchRequest;
   readonly deadline: Deadline;
+  readonly workers: ContentWorkers;
   warn(warning: Warning): void;
   emit(event: ClientEvent): void;
   /** Takes over a challenged tab, and gives the attempt's failure. */

@@ -1,11 +1,13 @@
-import { detectWall } from "../../content/walls.js";
 import type { Tab } from "../../core/driver.js";
 import type { PageEngine, ParsedPage } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { Control, PageSnapshot } from "../../core/page.js";
+import { retryAfterMs } from "../../core/util/retry-after.js";
 import { abortable, sleep, withTimeout } from "../../core/util/time.js";
 import { isWebUrl } from "../../core/util/urls.js";
-import { retryAfterMs, type Sight, watchPage } from "../visit.js";
+import type { ClassifiedPage } from "../tabs.js";
+import { pollPage } from "../tabs.js";
+import type { ContentWorkers } from "../workers/content-workers.js";
 import { checkRows } from "./rows.js";
 
 /** How long scripts get to turn a page that is not understood, or not complete, into one that is. */
@@ -14,7 +16,7 @@ const OVERLAY_MS = 3000;
 const MAX_DECLINES = 2;
 const PRESS_AGAIN_MS = 250;
 
-export type EnginePage = Sight<ParsedPage> & { retryAfter?: string };
+export type EnginePage = ClassifiedPage<ParsedPage> & { retryAfter?: string };
 
 export function isAnswer({ kind }: ParsedPage): boolean {
   return kind === "results" || kind === "empty";
@@ -48,41 +50,45 @@ export class EngineTab {
     const served = bytes ? new TextDecoder().decode(bytes) : html;
     if (served !== undefined) {
       const snapshot = { url, status, html: served };
-      const reading = parsePage(this.#engine, snapshot);
-      const isWhole = reading.kind === "results" && !reading.incomplete && !reading.decline;
-      if (isWhole || bytes) return { snapshot, reading, retryAfter };
+      const parsed = parsePage(this.#engine, snapshot);
+      const isWhole = parsed.kind === "results" && !parsed.incomplete && !parsed.decline;
+      if (isWhole || bytes) return { snapshot, parsed, retryAfter };
     }
-    const { snapshot, reading } = await this.read(signal);
-    return { snapshot: { status, ...snapshot }, reading, retryAfter };
+    const { snapshot, parsed } = await this.read(signal);
+    return { snapshot: { status, ...snapshot }, parsed, retryAfter };
   }
 
   /** Whether the tab has left its challenge. Rejects if the challenge has become a block. */
-  async isPastChallenge(signal: AbortSignal): Promise<boolean> {
+  async isPastChallenge(workers: ContentWorkers, signal: AbortSignal): Promise<boolean> {
     const snapshot = await this.#tab.read({ signal });
-    const reading = parsePage(this.#engine, snapshot);
-    if (reading.kind === "blocked") throw pageFailure(this.#engine.name, { snapshot, reading });
-    if (reading.kind !== "unknown") return reading.kind !== "captcha" && reading.kind !== "pending";
+    const parsed = parsePage(this.#engine, snapshot);
+    if (parsed.kind === "blocked") throw pageFailure(this.#engine.name, { snapshot, parsed });
+    if (parsed.kind !== "unknown") return parsed.kind !== "captcha" && parsed.kind !== "pending";
     // An engine may end a solve on a page of thanks, or on its home page.
-    return (snapshot.status ?? 200) < 400 && isWebUrl(snapshot.url) && !detectWall(snapshot);
+    return (
+      (snapshot.status ?? 200) < 400 &&
+      isWebUrl(snapshot.url) &&
+      !(await workers.detectWall(snapshot, signal))
+    );
   }
 
   /** Reads the page once it is drawn. `awaitMs` says how much longer a page of results is worth watching. */
   async read(signal: AbortSignal, awaitMs: (page: EnginePage) => number = () => 0): Promise<EnginePage> {
     let declines = 0;
     for (;;) {
-      const page = await watchPage(this.#tab, {
+      const page = await pollPage(this.#tab, {
         classify: (snapshot) => parsePage(this.#engine, snapshot),
-        patienceMs: (sight) => (this.#scripts ? this.#patienceMs(sight, declines > 0, awaitMs) : 0),
+        maxWaitMs: (sight) => (this.#scripts ? this.#patienceMs(sight, declines > 0, awaitMs) : 0),
         signal,
       });
-      const { kind, decline, proceed } = page.reading;
+      const { kind, decline, proceed } = page.parsed;
       if (kind === "pending" && proceed && this.#scripts) {
         await this.press(proceed, signal);
         await sleep(PRESS_AGAIN_MS, signal);
       } else if (kind === "consent" && decline && declines++ < MAX_DECLINES) {
         await this.press(decline, signal);
       } else {
-        if (isAnswer(page.reading) && decline) await this.#dismiss(decline, signal);
+        if (isAnswer(page.parsed) && decline) await this.#dismiss(decline, signal);
         return page;
       }
     }
@@ -93,7 +99,7 @@ export class EngineTab {
   }
 
   #patienceMs(page: EnginePage, declined: boolean, awaitMs: (page: EnginePage) => number): number {
-    const { kind, incomplete, proceed } = page.reading;
+    const { kind, incomplete, proceed } = page.parsed;
     if (kind === "pending") return proceed ? 0 : Number.POSITIVE_INFINITY;
     if (kind === "results") return Math.max(incomplete ? DRAWING_MS : 0, awaitMs(page));
     if (kind === "consent") return declined ? DRAWING_MS : 0;
@@ -108,20 +114,17 @@ export class EngineTab {
 }
 
 /** Names what is wrong with a page that holds neither an answer nor a challenge. */
-export function pageFailure(
-  engine: string,
-  { snapshot, reading, retryAfter }: EnginePage,
-): SearchwrightError {
+export function pageFailure(engine: string, { snapshot, parsed, retryAfter }: EnginePage): SearchwrightError {
   const { status = 200 } = snapshot;
-  if (reading.kind === "blocked" || status === 403 || status === 429) {
+  if (parsed.kind === "blocked" || status === 403 || status === 429) {
     const message = `${engine} refused the search${status >= 400 ? ` (HTTP ${status})` : ""}, with nothing to solve. Wait, or use another engine.`;
     return new SearchwrightError("blocked", message, { retryAfterMs: retryAfterMs(retryAfter) });
   }
-  if (reading.kind === "consent") {
+  if (parsed.kind === "consent") {
     const message = `${engine} shows a consent page that could not be declined. Answer it once with \`searchwright login ${engine}\`.`;
     return new SearchwrightError("unrecognized_page", message);
   }
-  if (reading.kind === "pending") {
+  if (parsed.kind === "pending") {
     return new SearchwrightError(
       "unrecognized_page",
       `${engine} needs scripts to run. Use a driver with a browser.`,

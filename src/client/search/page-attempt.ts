@@ -6,7 +6,7 @@ import type { Control } from "../../core/page.js";
 import { offTopicReason } from "../../engines/relevance.js";
 import type { CooldownScope, Reservation } from "../../pacing/pacer.js";
 import { obstacleKey } from "../cooldown-scope.js";
-import { closeTab } from "../visit.js";
+import { closeTab } from "../tabs.js";
 import {
   challengedWarning,
   coolDown,
@@ -68,7 +68,7 @@ export class PageAttempt {
     const { engine, first } = this.#target;
     try {
       const page = await withinPageTime(this.#context, engine.name, (signal) => this.#site.read(signal));
-      return isAnswer(page.reading) && !strayed(first.url, page.snapshot.url)
+      return isAnswer(page.parsed) && !strayed(first.url, page.snapshot.url)
         ? await this.#gather(page)
         : undefined;
     } finally {
@@ -86,8 +86,8 @@ export class PageAttempt {
     const { engine, lane } = this.#target;
     return ticket.send(context.deadline.signal, async () => {
       const page = await withinPageTime(context, engine.name, load);
-      if (isAnswer(page.reading)) return page;
-      if (page.reading.kind !== "captcha") {
+      if (isAnswer(page.parsed)) return page;
+      if (page.parsed.kind !== "captcha") {
         const failure = pageFailure(engine.name, page);
         if (failure.code === "blocked") await coolDown(context, lane, "blocked", failure.retryAfterMs);
         throw failure;
@@ -112,8 +112,8 @@ export class PageAttempt {
       kind: "captcha",
       url: snapshot.url,
       engine: engine.name,
-      driver: lane.driver,
-      look: (signal) => site.isPastChallenge(signal),
+      driver: request.driver,
+      isCleared: (signal) => site.isPastChallenge(this.#context.workers, signal),
       onCleared: () => setup.pacer.lift(lane, this.#context),
     });
   }
@@ -123,8 +123,8 @@ export class PageAttempt {
   }
 
   async #gather(first: EnginePage): Promise<EngineResults> {
-    const { kind, correctedQuery } = first.reading;
-    const offTopic = this.#offTopic(first.reading, await this.#take(first.reading.results));
+    const { kind, correctedQuery } = first.parsed;
+    const offTopic = this.#offTopic(first.parsed, await this.#take(first.parsed.results));
     if (!offTopic && this.#context.request.paging) await this.#followPages(first);
     const outside = kind === "results" && this.#rows.kept.length === 0;
     return {
@@ -158,12 +158,12 @@ export class PageAttempt {
     const { deadline, request } = this.#context;
     let page = first;
     try {
-      for (let number = 2; this.#rows.missing > 0 && page.reading.next; number++) {
+      for (let number = 2; this.#rows.missing > 0 && page.parsed.next; number++) {
         if (number > MAX_PAGES) throw new Error(`a search loads at most ${MAX_PAGES} pages.`);
         if (this.#links.stopped === "pushback") throw new Error("it pushed back on its links.");
-        page = await this.#nextPage(page, page.reading.next);
-        const unseen = this.#rows.unseen(page.reading.results);
-        if (this.#offTopic(page.reading, unseen)) throw new Error("the next page was off topic.");
+        page = await this.#nextPage(page, page.parsed.next);
+        const unseen = this.#rows.unseen(page.parsed.results);
+        if (this.#offTopic(page.parsed, unseen)) throw new Error("the next page was off topic.");
         const before = this.#rows.seen;
         await this.#take(unseen);
         if (this.#rows.seen === before) return;
@@ -177,17 +177,17 @@ export class PageAttempt {
 
   async #nextPage(current: EnginePage, next: Control): Promise<EnginePage> {
     const { setup, deadline, request } = this.#context;
-    const booking = { maxWaitMs: deadline.leftMs(), spendBurst: false };
+    const booking = { maxWaitMs: deadline.remainingMs(), spendBurst: false };
     const { ticket } = await setup.pacer.reserve(this.#target.lane, booking, this.#context);
     if (!ticket) throw new Error("the next page had no slot before the deadline.");
-    const isOld = ({ snapshot, reading }: EnginePage): boolean =>
-      snapshot.url === current.snapshot.url && this.#rows.unseen(reading.results).length === 0;
+    const isOld = ({ snapshot, parsed }: EnginePage): boolean =>
+      snapshot.url === current.snapshot.url && this.#rows.unseen(parsed.results).length === 0;
     const page = await this.#load(ticket, "later", async (signal) => {
       if (!(await this.#site.press(next, signal)))
         throw new Error("its next-page control could not be pressed.");
       return this.#site.read(signal, (seen) => (isOld(seen) ? GROWTH_MS : 0));
     });
-    if (request.driver.scripts && page.reading.next && isOld(page))
+    if (request.driver.scripts && page.parsed.next && isOld(page))
       throw new Error("the next page did not appear.");
     return page;
   }

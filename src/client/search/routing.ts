@@ -16,7 +16,7 @@ export type SkippedEngine = Candidate & ScopeStatus;
 
 /** The longest that a search can wait for a slot and still use it. */
 export function maxWaitMs({ deadline }: SearchContext): number {
-  const leftMs = deadline.leftMs();
+  const leftMs = deadline.remainingMs();
   return leftMs - Math.min(LAST_MOMENT_MS, leftMs / 10);
 }
 

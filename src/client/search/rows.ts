@@ -32,6 +32,11 @@ export function checkRows(engine: string, rows: unknown): EngineResult[] {
   return sound;
 }
 
+/** Engines loosen `site:` when hits are few, so every result's URL is checked again once it is known. */
+export function passesDomainFilters(url: string, { includeDomains, excludeDomains }: QueryFilters): boolean {
+  return (!includeDomains || inDomains(url, includeDomains)) && !inDomains(url, excludeDomains ?? []);
+}
+
 /** Gathers an engine's results page by page, without repeats and within the domain filters. */
 export class Rows {
   readonly kept: EngineResult[] = [];
@@ -60,16 +65,11 @@ export class Rows {
   }
 
   add(rows: EngineResult[]): void {
-    const { includeDomains, excludeDomains } = this.#filters;
     for (const row of rows) {
       const repeat = this.#urls.has(row.url);
       this.#urls.add(row.url);
       this.#texts.add(textOf(row));
-      // Engines loosen `site:` when hits are few, so the filters are applied again here.
-      const outside =
-        !row.unresolved &&
-        ((includeDomains && !inDomains(row.url, includeDomains)) ||
-          (excludeDomains && inDomains(row.url, excludeDomains)));
+      const outside = !row.unresolved && !passesDomainFilters(row.url, this.#filters);
       if (!repeat && !outside && this.missing > 0) this.kept.push(row);
     }
   }

@@ -4,14 +4,18 @@ import type { SearchEngine } from "../../core/engine.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import { sleep } from "../../core/util/time.js";
 import { CooldownError, type CooldownScope } from "../../pacing/pacer.js";
-import { type Call, type Deadline, isLostTab } from "../call.js";
-import { type ChallengeSite, HeldTab, type Release } from "../challenges/held-tab.js";
+import type { Call } from "../call.js";
+import type { HeldTab, Release } from "../challenges/held-tab.js";
 import type { HeldTabs } from "../challenges/held-tabs.js";
+import type { ChallengeSite } from "../challenges/site.js";
 import { apiLane, obstacleKey, profileOf } from "../cooldown-scope.js";
 import type { Events } from "../events.js";
 import { inQueue } from "../queues.js";
 import type { ResolvedOptions } from "../resolved-options.js";
+import { isLostTab } from "../tabs.js";
+import type { Deadline } from "../time-budget.js";
 import type { ClientEvent } from "../types.js";
+import type { ContentWorkers } from "../workers/content-workers.js";
 import { asFailure, attempt, firstRequest, isPageEngine, type Waiting } from "./attempt.js";
 import { AttemptLog, type Progress } from "./attempt-log.js";
 import { challengedWarning, type EngineResults, type SearchContext } from "./context.js";
@@ -28,6 +32,7 @@ export interface SearchParts extends Waiting {
   setup: ResolvedOptions;
   desk: HeldTabs;
   events: Events;
+  workers: ContentWorkers;
   /** Engines are chosen for one search at a time, so that each sees the bookings of the last. */
   choosing: PQueue;
 }
@@ -44,6 +49,7 @@ export class SearchRun implements SearchContext {
   readonly setup: ResolvedOptions;
   readonly request: SearchRequest;
   readonly deadline: Deadline;
+  readonly workers: ContentWorkers;
   readonly #parts: SearchParts;
   readonly #call: Call;
   readonly #warnings: Warning[] = [];
@@ -57,6 +63,7 @@ export class SearchRun implements SearchContext {
 
   constructor(parts: SearchParts, request: SearchRequest, call: Call, deadline: Deadline) {
     this.setup = parts.setup;
+    this.workers = parts.workers;
     this.request = request;
     this.deadline = deadline;
     this.#parts = parts;
@@ -72,8 +79,11 @@ export class SearchRun implements SearchContext {
   }
 
   hold(obstacle: ChallengeSite): SearchwrightError {
-    const held = this.#parts.desk.hold(obstacle, this.request.driver);
-    return held instanceof HeldTab ? this.#meet(held) : held;
+    try {
+      return this.#meet(this.#parts.desk.hold(obstacle));
+    } catch (error) {
+      return asFailure(obstacle.engine ?? "", error);
+    }
   }
 
   /** `earlier` is where the last stretch stopped, if this is not the first. */
@@ -108,7 +118,7 @@ export class SearchRun implements SearchContext {
       return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
     }
     this.#tally = new AttemptLog(earlier);
-    const engine = engines.find(({ name }) => name === held.obstacle.engine);
+    const engine = engines.find(({ name }) => name === held.site.engine);
     if (!engine || !isPageEngine(engine)) return engines;
     const others = engines.filter((each) => each !== engine);
     const target = { engine, lane: await this.#laneOf(engine), first: firstRequest(this, engine) };

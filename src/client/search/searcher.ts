@@ -2,11 +2,9 @@ import PQueue from "p-queue";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
-import { type Call, withDeadline, withinTimeLeft } from "../call.js";
-import type { HeldTabs } from "../challenges/held-tabs.js";
-import type { Step } from "../challenges/paused-calls.js";
-import type { Events } from "../events.js";
-import type { ResolvedOptions } from "../resolved-options.js";
+import type { Call } from "../call.js";
+import type { Step } from "../challenges/step.js";
+import type { ClientParts } from "../parts.js";
 import { cachedAnswer, keepAnswer } from "./cache.js";
 import type { SearchRequest } from "./request.js";
 import { type PausedSearch, type SearchParts, SearchRun } from "./run.js";
@@ -20,10 +18,10 @@ export class Searcher {
   readonly #parts: SearchParts;
   readonly #shared = new SingleFlight<SearchAnswer | PausedSearch>();
 
-  constructor(setup: ResolvedOptions, desk: HeldTabs, events: Events) {
+  constructor({ options: setup, heldTabs: desk, events, workers }: ClientParts) {
     const choosing = new PQueue({ concurrency: 1 });
     const tabs = new PQueue({ concurrency: MAX_SEARCH_TABS });
-    this.#parts = { setup, desk, events, choosing, tabs, tickets: new Set() };
+    this.#parts = { setup, desk, events, workers, choosing, tabs, tickets: new Set() };
   }
 
   /** Searches that wait for a slot or a tab. */
@@ -34,15 +32,19 @@ export class Searcher {
   async search(request: SearchRequest, call: Call, earlier?: PausedSearch): Promise<Step<SearchAnswer>> {
     const warnings: Warning[] = [];
     const warn = (warning: Warning): void => void warnings.push(warning);
-    const lookUp = withinTimeLeft(call, "The search", cachedAnswer(this.#parts.setup, request, { warn }));
+    const lookUp = call.budget.race(
+      "The search",
+      call.signal,
+      cachedAnswer(this.#parts.setup, request, { warn }),
+    );
     const cached = await (earlier ? lookUp.catch(missIfLate) : lookUp);
     if (cached) return cached;
     const stage = earlier && (earlier.givenUp ? "given up" : "cleared");
     const key = [
       request.key,
       request.cache,
-      call.timeoutMs,
-      call.withinMs,
+      call.budget.timeoutMs,
+      call.budget.withinMs,
       call.strategy.askFirst,
       stage,
     ].join();
@@ -65,7 +67,7 @@ export class Searcher {
     earlier?: PausedSearch,
   ): Promise<SearchAnswer | PausedSearch> {
     const { setup } = this.#parts;
-    return withDeadline(call, "The search", async (deadline) => {
+    return call.budget.run("The search", call.signal, async (deadline) => {
       const run = new SearchRun(this.#parts, request, call, deadline);
       warnings.forEach(run.warn);
       const outcome = await run.run(earlier);

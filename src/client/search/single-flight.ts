@@ -1,5 +1,5 @@
 import { abortable, onAbort } from "../../core/util/time.js";
-import { type Call, timeLeftMs } from "../call.js";
+import type { Call } from "../call.js";
 import type { ClientEvent } from "../types.js";
 
 /** The least time with which a call goes on alone, once the work that it joined late has run out of its own. */
@@ -24,17 +24,13 @@ export class SingleFlight<T> {
     const detach = onAbort(call.signal, () => {
       flight.calls.delete(call);
       if (flight.calls.size > 0) return;
-      this.#land(key, flight);
+      this.#remove(key, flight);
       flight.controller.abort(call.signal.reason);
     });
-    const joinedAt = performance.now();
     try {
-      return await abortable(flight.result, call.signal).finally(() => {
-        detach();
-        call.leftMs = Math.max(0, call.leftMs - (performance.now() - joinedAt));
-      });
+      return await call.budget.charge(abortable(flight.result, call.signal)).finally(detach);
     } catch (error) {
-      if (flight.own.leftMs > 0 || timeLeftMs(call) < WORTH_TRYING_MS) throw error;
+      if (!flight.own.budget.isSpent || call.budget.remainingMs() < WORTH_TRYING_MS) throw error;
       return this.run(key, call, work);
     }
   }
@@ -45,18 +41,18 @@ export class SingleFlight<T> {
     const onEvent = (event: ClientEvent): void => {
       for (const call of calls) call.onEvent(event);
     };
-    const own: Call = { ...first, signal: controller.signal, onEvent };
+    const own: Call = { ...first, signal: controller.signal, budget: first.budget.fork(), onEvent };
     const flight: Flight<T> = {
       calls,
       controller,
       own,
-      result: work(own).finally(() => this.#land(key, flight)),
+      result: work(own).finally(() => this.#remove(key, flight)),
     };
     this.#flights.set(key, flight);
     return flight;
   }
 
-  #land(key: string, flight: Flight<T>): void {
+  #remove(key: string, flight: Flight<T>): void {
     if (this.#flights.get(key) === flight) this.#flights.delete(key);
   }
 }

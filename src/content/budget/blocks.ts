@@ -1,4 +1,5 @@
 import type { PageDocument } from "../document.js";
+import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { reach, weigh } from "./tokens.js";
 
 /** A paragraph, list, table, code block or heading, as a range of the text. */
@@ -16,6 +17,9 @@ export interface Outline {
   text: string;
   blocks: Block[];
 }
+
+/** In a text with more paragraphs than this, short neighbours are joined, which bounds the memory of ranking. */
+const MAX_PARAGRAPHS = 100_000;
 
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 const HEADING = /^(#{1,6}) +\S/;
@@ -44,11 +48,15 @@ function splitBlocks(text: string, isMarkdown: boolean): Block[] {
   let current: Block | undefined;
   let fence: string | undefined;
   let start = 0;
-  for (const line of text.split("\n")) {
+  const minLength = Math.floor(text.length / MAX_PARAGRAPHS);
+  for (const [, line = ""] of text.matchAll(/([^\n]*)\n?/g)) {
+    if (blocks.length > CONTENT_LIMITS.elements)
+      throw overLimit(CONTENT_LIMITS.elements, "headings and code blocks");
     const end = start + line.length;
+    const endsParagraph = line.trim() === "" && start - (current?.start ?? 0) > minLength;
     const mark = isMarkdown ? FENCE.exec(line)?.[1] : undefined;
     const level = isMarkdown && !fence ? HEADING.exec(line)?.[1]?.length : undefined;
-    if (!fence && (level || mark || line.trim() === "")) current = undefined;
+    if (!fence && (level || mark || endsParagraph)) current = undefined;
     if (fence || line.trim() !== "") {
       if (!current) {
         current = { start, end, level };

@@ -1,0 +1,29 @@
+import { createError } from "../../../core/advice.js";
+import type { Driver } from "../../../core/driver.js";
+import type { LoadedPage, LoadOutcome } from "./types.js";
+
+/** The page of a load, or else the error that the caller gets in its place. */
+export function pageOrThrow(
+  outcome: Exclude<LoadOutcome, { kind: "challenge" }>,
+  driver: Driver,
+): LoadedPage {
+  const { url } = outcome;
+  if (outcome.kind === "page") {
+    const { document, status } = outcome.page;
+    if (/\S/.test(document.markdown)) return outcome.page;
+    const advice = driver.scripts ? [] : ["if scripts render it, use a driver with a browser"];
+    throw createError("unrecognized_page", `${url} has no text to read.`, advice, { status });
+  }
+  const { kind, status, retryAfterMs } = outcome;
+  if (kind === "blocked") {
+    const fact = `${new URL(url).host} refuses this visitor, with nothing to solve.`;
+    throw createError("blocked", fact, [{ retry: "later" }, "use another driver"], { status, retryAfterMs });
+  }
+  const fact = `${url} answered with HTTP ${status}.`;
+  const retryable = status >= 500 || status === 408 || status === 429;
+  const details = { status, retryable, retryAfterMs };
+  if (retryable) throw createError("http_error", fact, [{ retry: "later" }], details);
+  if (status === 404 || status === 410)
+    throw createError("http_error", `${fact} There is no such page.`, ["check the URL"], details);
+  throw createError("http_error", `${fact} The site did not allow it.`, [], details);
+}

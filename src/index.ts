@@ -9,6 +9,7 @@ export type * from "./core/engine.js";
 export { type ErrorCode, type ErrorDetails, isSearchwrightError, SearchwrightError } from "./core/errors.js";
 export type * from "./core/guard.js";
 export type { Control, LinkReply, PageSnapshot, Wall } from "./core/page.js";
+export type * from "./core/page-fields.js";
 export type * from "./core/store.js";
 export * from "./drivers/http/index.js";
 export * from "./drivers/relay/index.js";

@@ -1,4 +1,8 @@
 import type { Warning } from "../core/warning.js";
+import type { Structure } from "./structure/types.js";
+
+/** A document as `read` gives it. Only its `PageDocument` part is public. */
+export type ReadDocument = PageDocument & Structure;
 
 /** The readable content of a page. */
 export interface PageDocument {
@@ -19,7 +23,7 @@ export interface PageDocument {
 
 /** What a reader made of a file or page. */
 export interface ReadResult {
-  document: PageDocument;
+  document: ReadDocument;
   contentType: string;
   /** What a person would see and `document` lacks. See `incompleteContent`. */
   warnings?: Warning[];

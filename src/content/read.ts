@@ -4,7 +4,7 @@ import { decodeText } from "./charset.js";
 import type { Reader, ReadResult } from "./document.js";
 import { type MediaKind, mediaKind, mediaType, unsupportedContent } from "./media.js";
 import { parsePage } from "./page.js";
-import { readHtml } from "./read-html.js";
+import { readStructured } from "./structure/read-structured.js";
 import { oneLine } from "./text.js";
 import { wallOf } from "./walls.js";
 
@@ -40,7 +40,10 @@ function readPage(html: string, { url, status, contentType, fullPage }: ReadInpu
   const wall = wallOf(page, status);
   if (wall) return { wall };
   const type = mediaType(contentType);
-  return { document: readHtml(page, fullPage), contentType: type.includes("html") ? type : "text/html" };
+  return {
+    document: readStructured(page, fullPage),
+    contentType: type.includes("html") ? type : "text/html",
+  };
 }
 
 /** Reads whatever was fetched. `html` is in the result only when it was decoded here. */

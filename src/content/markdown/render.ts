@@ -10,6 +10,7 @@ import {
   textOf,
 } from "../html/tree.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
+import type { SourceMap } from "../structure/source-map.js";
 import { oneLine } from "../text.js";
 import { isCodeLines, isGutter, renderCode } from "./code.js";
 import { escapeBrackets, escapeInline, escapeLineStarts, Line, type Marks, type Rendered } from "./inline.js";
@@ -68,7 +69,10 @@ class Renderer {
   private isFlat = false;
   private linkCharacters = 0;
 
-  constructor(private readonly base: string) {}
+  constructor(
+    private readonly base: string,
+    private readonly sources?: SourceMap,
+  ) {}
 
   /** The blocks that `nodes` make, apart from all others. */
   collect(nodes: Node[], marks: Marks): Block[] {
@@ -84,7 +88,9 @@ class Renderer {
 
   private add(block: Block | undefined): void {
     this.endLine();
-    if (block?.markdown) this.blocks.push(block);
+    if (!block?.markdown) return;
+    this.blocks.push(block);
+    this.sources?.block(block.markdown);
   }
 
   private endLine(): void {
@@ -92,15 +98,18 @@ class Renderer {
     if (!line) return;
     const markdown = this.isFlat ? line.markdown : escapeLineStarts(line.markdown).replaceAll("\n", "  \n");
     this.blocks.push({ markdown, text: line.text });
+    if (!this.isFlat) this.sources?.block(markdown);
   }
 
   private visitAll(nodes: Node[], marks: Marks): void {
     let previous: Node | undefined;
     for (const node of nodes) {
+      this.sources?.enter(node);
       if (isElement(node)) {
         if (isElement(previous) && !marks.code && areApart(previous, node)) this.line.write(" ", marks);
         this.visit(node, marks);
       } else this.line.write(node, marks);
+      this.sources?.leave(node);
       previous = node;
     }
   }
@@ -256,8 +265,9 @@ class Renderer {
 }
 
 /** Writes measured nodes as Markdown and as plain text. Links are resolved against `base`. */
-export function render(nodes: Node[], base: string): Rendered {
-  const blocks = new Renderer(base).collect(nodes, {});
+export function render(nodes: Node[], base: string, sources?: SourceMap): Rendered {
+  sources?.reset();
+  const blocks = new Renderer(base, sources).collect(nodes, {});
   const isRule = (block: Block | undefined): boolean => !block || block.markdown === "---";
   const rendered = join(
     blocks.filter(

@@ -1,4 +1,4 @@
-import type { PageDocument } from "../../../content/document.js";
+import type { ReadDocument } from "../../../content/document.js";
 import type { Warning } from "../../../core/answers.js";
 import type { Driver, Tab } from "../../../core/driver.js";
 import type { SearchEngine } from "../../../core/engine.js";
@@ -24,7 +24,7 @@ export interface LoadedPage {
   url: string;
   status: number;
   contentType: string;
-  document: PageDocument;
+  document: ReadDocument;
   html?: string;
   driver: string;
   warnings: Warning[];

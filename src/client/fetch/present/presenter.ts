@@ -55,7 +55,16 @@ export class Presenter {
 
   #answer(copy: PageCopy, { order, next, noMatch, ...part }: Part): FetchAnswer {
     const { askedUrl: _askedUrl, document, warnings, ...facts } = copy.page;
-    const { markdown: _markdown, text: _text, ...metadata } = document;
+    const {
+      markdown: _markdown,
+      text: _text,
+      anchors,
+      definitions,
+      links,
+      data,
+      truncated,
+      ...metadata
+    } = document;
     return {
       kind: "fetch",
       ...metadata,

@@ -77,21 +77,54 @@ export class SearchClient {
     for (const driver of resolved.drivers) driverUsers.set(driver, (driverUsers.get(driver) ?? 0) + 1);
   }
 
-  /** Searches, failing over between engines. The results are empty only when an engine said that there are none. */
+  /**
+   * Searches, failing over between engines. The results are empty only when an engine said that there are none.
+   *
+   * @throws A `SearchwrightError` whose `attempts` say why each engine failed.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const { results } = await web.search("raft vs paxos", { limit: 20, freshness: "year" });
+   * ```
+   */
   async search(query: string, options: SearchOptions = {}): Promise<SearchAnswer> {
     const checked = check(searchOptionsSchema, options, "search()");
     const request = searchRequest(this.#parts.options, query, checked);
     return this.#run(checked, SEARCH_TIMEOUT_MS, (call) => this.#searcher.search(request, call));
   }
 
-  /** Reads the main content of a page, a PDF or a text file, within a token budget. */
+  /**
+   * Reads the main content of a page, a PDF or a text file, within a token budget.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const page = await web.fetch("https://raft.github.io/", { query: "leader election", maxTokens: 500 });
+   * ```
+   */
   async fetch(url: string | URL, options: FetchOptions = {}): Promise<FetchAnswer> {
     const checked = check(fetchOptionsSchema, options, "fetch()");
     const href = absoluteUrl(url);
     return this.#run(checked, FETCH_TIMEOUT_MS, (call) => this.#fetcher.fetch(href, checked, call));
   }
 
-  /** Searches, then reads the top results at once. Each row has its `page`, or the `error` that it met. */
+  /**
+   * Searches, then reads the top results at once. Each row has its `page`, or the `error` that it met.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const { results } = await web.searchAndFetch("raft leader election", { limit: 3 });
+   * for (const { url, page, error } of results) console.log(url, page?.content ?? error?.code);
+   * ```
+   */
   async searchAndFetch(
     query: string,
     options: SearchAndFetchOptions = {},
@@ -110,7 +143,21 @@ export class SearchClient {
     });
   }
 
-  /** Finishes a call that rejected with `action_required`, or rejects with it again if the person has yet to act. */
+  /**
+   * Finishes a call that rejected with `action_required`, or rejects with it again if the person has yet to act.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient, isSearchwrightError } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const answer = await web.search("raft vs paxos").catch((error: unknown) => {
+   *   if (!isSearchwrightError(error, "action_required") || !error.resumeToken) throw error;
+   *   console.log(`Please open ${error.solveUrl}`);
+   *   return web.resume(error.resumeToken, { waitMs: 120_000 });
+   * });
+   * ```
+   */
   async resume(resumeToken: string, options: ResumeOptions = {}): Promise<Answer> {
     const checked = check(resumeOptionsSchema, options, "resume()");
     this.#lifetime.signal.throwIfAborted();
@@ -128,6 +175,14 @@ export class SearchClient {
   /**
    * Shows an engine or a URL to a person on the main profile, to sign in or clear a challenge once. It
    * resolves when the wall has gone, or the person says that they have finished or closes the window.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * await web.login("https://wiki.example.com/"); // Later fetches are signed in.
+   * ```
    */
   async login(target: string | URL, options: LoginOptions = {}): Promise<void> {
     const checked = check(loginOptionsSchema, options, "login()");
@@ -175,6 +230,7 @@ export class SearchClient {
     return this.#closing;
   }
 
+  /** `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

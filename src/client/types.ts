@@ -20,12 +20,13 @@ export interface SearchClientOptions {
   routing?: "spread" | "ordered" | undefined;
   /** Each starts on first use, and the first is the default. Default: stealth, relay, http. */
   drivers?: Driver[] | undefined;
-  /** Default: `handOff()`. */
+  /** What happens when a page shows a CAPTCHA or a login. Default: `handOff()`. */
   captcha?: CaptchaStrategy | undefined;
-  /** `false` turns off cooldowns too. */
+  /** The rate limit and backoff for each engine. `false` turns off both. */
   pacing?: PacingOptions | false | undefined;
   /** Keeps search answers for `ttlMs` (default: 600000). */
   cache?: { ttlMs?: number | undefined } | false | undefined;
+  /** Which hosts may be reached, and a proxy. By default private addresses are refused, against SSRF. */
   network?: NetworkOptions | undefined;
   /** Where profiles and state are kept. Default: the platform's per-user folder. */
   stateDir?: string | undefined;
@@ -37,10 +38,11 @@ export interface SearchClientOptions {
   maxFetchTabsPerHost?: number | undefined;
   /** Tabs held for a person at once. Default: 5. */
   maxHeldTabs?: number | undefined;
-  /** How long a resume token lives from each round. Default: 300000. It never outlives three times this. */
+  /** How long a resume token lives. Default: 300000. `resume` renews it, up to three times this in all. */
   tokenTtlMs?: number | undefined;
   /** How long one page of an engine may take. Default: 15000. */
   pageTimeoutMs?: number | undefined;
+  /** Gets a line for each attempt, wait, cooldown and challenge. Default: no logging. */
   logger?: Logger | undefined;
 }
 
@@ -56,8 +58,9 @@ export interface CallOptions {
   withinMs?: number | undefined;
   /** A strategy for this call alone. Without a `solvePage` of its own, it uses that of the client's. */
   captcha?: CaptchaStrategy | undefined;
-  /** Hears the events of this call alone. */
+  /** Gets the events of this call only. */
   onEvent?: ((event: ClientEvent) => void) | undefined;
+  /** Aborts the call, which then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
 
@@ -77,14 +80,15 @@ export interface SearchOptions extends Given<Omit<QueryFilters, "freshness">>, C
 
 /** The options of `fetch`. Its deadline is 30 s by default, from when it has a tab. */
 export interface FetchOptions extends CallOptions {
-  /** Default: `markdown`. */
+  /** The format of `content`. Default: `markdown`. */
   format?: "markdown" | "text" | undefined;
   /** Gives the passages most relevant to this, in page order. */
   query?: string | undefined;
-  /** Default: 8000. */
+  /** The most estimated tokens that `content` holds. Default: 8000. */
   maxTokens?: number | undefined;
   /** The `nextCursor` of an earlier answer for this URL. */
   cursor?: string | undefined;
+  /** Adds the page's `html`, which `maxTokens` does not limit. */
   includeHtml?: boolean | undefined;
   /** Gives the whole page, not just its main content. */
   fullPage?: boolean | undefined;

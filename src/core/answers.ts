@@ -41,8 +41,10 @@ export interface FetchAnswer {
   /** The media type, without parameters. */
   contentType: string;
   title: string;
+  /** The main content in `format`, or the part of it that fits `maxTokens`. */
   content: string;
   format: "markdown" | "text";
+  /** The page's own summary, or else the start of its content; at most 300 characters. */
   excerpt: string;
   author?: string;
   /** ISO 8601, only as precise as is known. */

@@ -1,6 +1,7 @@
 import { describeValue } from "../core/util/describe-value.js";
 import { didYouMean } from "../core/util/did-you-mean.js";
-import { type Flag, type FlagValues, usageError } from "./command.js";
+import { usageError } from "./errors.js";
+import type { Flag, FlagValues } from "./flags.js";
 
 interface Arguments {
   args: string[];

@@ -1,27 +1,8 @@
-import { type ErrorCode, SearchwrightError } from "../core/errors.js";
+import type { ErrorCode } from "../core/errors.js";
+import { usageError } from "./errors.js";
+import type { Flag, FlagValues, SettingGroup } from "./flags.js";
 import type { Settings } from "./settings/load.js";
 import type { Output } from "./terminal/output.js";
-
-/** One `--flag`. Without `value` it is a switch. */
-export interface Flag {
-  help: string;
-  /** What its value is called in the help, such as `FILE`. */
-  value?: string;
-  /** Makes the value optional: the next word is taken only if it matches. */
-  optional?: RegExp;
-  /** Lets the flag be repeated; the values are joined by commas. */
-  list?: boolean;
-  short?: string;
-}
-
-/** The flags that were given, by name. One given without a value holds `"true"`. */
-export type FlagValues = Readonly<Record<string, string | undefined>>;
-
-/**
- * `client`: the options of a `SearchClient`. `address`: a server's host, port and token. `tools`: tool
- * sets, browser sessions and the log. `http`: what only a listening server needs.
- */
-export type SettingGroup = "client" | "address" | "tools" | "http";
 
 /** What a command is run with. */
 export interface Invocation {
@@ -60,11 +41,6 @@ export const JSON_FLAG = {
   json: { help: "Print JSON, which is the default when the output is piped" },
   "no-json": { help: "Print text even when the output is piped" },
 };
-
-/** An error for a command line or setting that cannot be used. */
-export function usageError(message: string): SearchwrightError {
-  return new SearchwrightError("invalid_input", message);
-}
 
 /** The one word that a command takes. */
 export function onlyArgument({ name, args: wanted }: Command, { args }: Invocation): string {

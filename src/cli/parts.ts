@@ -11,8 +11,9 @@ import { http } from "../drivers/http/index.js";
 import { addressOf, relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
-import { usageError } from "./command.js";
-import type { Part, Settings } from "./settings/load.js";
+import { usageError } from "./errors.js";
+import type { Part } from "./settings/config-file.js";
+import type { Settings } from "./settings/load.js";
 
 const ENGINES = { google, duckduckgo, bing };
 const DRIVERS = { stealth, relay, http };

@@ -3,7 +3,7 @@ import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { Store } from "../core/store.js";
 import { withTimeout } from "../core/util/time.js";
 import { redisStore } from "../stores/redis.js";
-import { usageError } from "./command.js";
+import { usageError } from "./errors.js";
 
 const CONNECT_MS = 5000;
 

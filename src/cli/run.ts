@@ -1,9 +1,12 @@
+import { reasonsOf, wordReasons } from "../core/advice.js";
 import { isSearchwrightError, messageOf } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { VERSION } from "../core/version.js";
 import { parseArguments } from "./arguments.js";
-import { type Command, EXIT, exitCodeOf, type Flag, usageError } from "./command.js";
+import { type Command, EXIT, exitCodeOf } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
+import { usageError } from "./errors.js";
+import type { Flag } from "./flags.js";
 import { resolveSettings } from "./settings/load.js";
 import { flagOf, settingFlags } from "./settings/table.js";
 import { commandHelp, HELP_FLAGS, programHelp } from "./terminal/help.js";
@@ -83,21 +86,16 @@ async function printHelp(command: Command | undefined): Promise<void> {
   );
 }
 
-/** The library's advice names its options. This adds the flags that stand for them. */
-function withFlags(message: string, known: Record<string, Flag>): string {
-  const options = new Set(message.match(/\b[a-z]+[A-Z]\w+/g)?.filter((word) => flagOf(word) in known));
-  const hints = [...options].map((option) => `${option} is --${flagOf(option)}`);
-  return hints.length > 0 ? `${message} On the command line, ${hints.join(" and ")}.` : message;
-}
-
 function report(error: unknown, output: Output, known: Record<string, Flag>): number {
   if (isSearchwrightError(error)) {
-    // A bad value is named where it was written, which may be the config file.
-    const message = error.code === "invalid_input" ? error.message : withFlags(error.message, known);
+    const message = wordReasons(reasonsOf(error), (option) => {
+      const flag = flagOf(option.split(".").at(-1) ?? option);
+      return flag in known ? `--${flag}` : option;
+    });
     output.fail({ ...error.toJSON(), message });
     return exitCodeOf(error.code);
   }
-  // The system's own refusals, such as a port that is taken or a folder that cannot be written.
+  // Operating system errors, such as a port that is taken or a folder that cannot be written.
   const isSystem = error instanceof Error && "syscall" in error;
   const message = !isSystem && error instanceof Error && error.stack ? error.stack : messageOf(error);
   output.fail({ code: isSystem ? "system_error" : "internal_error", message });

@@ -8,7 +8,7 @@ import { duckduckgoSite } from "../engines/duckduckgo/links.js";
 import { googleSite } from "../engines/google/links.js";
 import { bing, duckduckgo, google } from "../engines/index.js";
 import type { Site } from "../engines/links.js";
-import { usageError } from "./command.js";
+import { usageError } from "./errors.js";
 import { readBytes } from "./settings/text-file.js";
 
 /** From the reading that says most to the one that says least. */

@@ -60,7 +60,7 @@ export function wordReasons(reasons: Reason[], spell = (name: string): string =>
   const groups = new Map<string, { facts: Set<string>; sentence: string }>();
   for (const { fact, advice } of reasons) {
     const clauses = advice.map(clauseOf).join(", or ");
-    const text = clauses.replace(/\{(\w+)\}/g, (_, name: string) => spell(name));
+    const text = clauses.replace(/\{([\w.]+)\}/g, (_, name: string) => spell(name));
     const sentence = text && `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
     const key = sentence || fact;
     groups.set(key, { facts: new Set(groups.get(key)?.facts).add(fact), sentence });

@@ -23,7 +23,7 @@ export class Access {
     this.#tokenHash = token === undefined ? undefined : hash(token);
   }
 
-  /** Stops DNS rebinding, and gives the server's address as this caller knows it. */
+  /** Stops DNS rebinding, and returns the server's base URL as this caller sees it. */
   checkHost(request: IncomingMessage): string {
     const { host = "", "x-forwarded-proto": forwarded } = request.headers;
     const origin = `${/^https\b/i.test(String(forwarded)) ? "https" : "http"}://${host}`;
@@ -34,12 +34,12 @@ export class Access {
     throw new Refusal(403, "wrong_host", `The Host ${describeValue(host)} is not allowed. ${advice}`);
   }
 
-  /** Stops web pages: their scripts, and also their images, frames, links and forms, which may send no Origin. */
+  /** Stops cross-site requests (CSRF), including those of images, frames and forms, which may send no Origin. */
   checkNotFromPage(request: IncomingMessage): void {
     const { origin, referer, accept, host, "sec-fetch-site": site, "user-agent": agent } = request.headers;
     const isForeign = (page: string | undefined): boolean =>
       page !== undefined && !this.#isOwnPage(page, request);
-    // Over plain http, browsers send Sec-Fetch-Site only to loopback. Elsewhere only a token tells them apart.
+    // Over plain http, browsers send Sec-Fetch-Site only to loopback. So with no token, refuse browsers by name.
     const isLoopback = LOOPBACK_NAMES.includes(new URL(`http://${host}`).hostname);
     const mayBePage = !site && !isLoopback && !this.#tokenHash && agent?.startsWith("Mozilla/");
     const isCrossSite = site !== undefined && site !== "none" && site !== "same-origin";
@@ -48,32 +48,25 @@ export class Access {
     }
   }
 
-  /** The token may be a bearer token, either half of Basic credentials, or `fromUrl`. */
+  /** The token may be a bearer token, either half of Basic credentials, `X-API-Key`, or `fromUrl`. */
   checkToken(request: IncomingMessage, fromUrl: string[]): void {
     const expected = this.#tokenHash;
     if (!expected) return;
     const [, scheme = "", value = ""] = /^(\w+) +(.*)$/.exec(request.headers.authorization ?? "") ?? [];
-    const fromHeader = {
-      bearer: [value],
-      basic: /^([^:]*):(.*)$/.exec(Buffer.from(value, "base64").toString())?.slice(1),
-    };
-    const given = Object.entries(fromHeader).find(([name]) => name === scheme.toLowerCase())?.[1] ?? [];
-    // Hashes have one length, so that the time taken tells nothing about the token, not even its length.
-    if ([...given, ...fromUrl].some((token) => timingSafeEqual(hash(token), expected))) return;
-    throw new Refusal(
-      401,
-      "unauthorized",
-      "The token is missing or wrong. Send Authorization: Bearer <token>.",
-      {
-        "www-authenticate": "Bearer",
-      },
-    );
+    const basic = /^([^:]*):(.*)$/.exec(Buffer.from(value, "base64").toString())?.slice(1) ?? [];
+    const given = [fromUrl, request.headers["x-api-key"] ?? []].flat();
+    if (/^bearer$/i.test(scheme)) given.push(value);
+    if (/^basic$/i.test(scheme)) given.push(...basic);
+    // Compare hashes in constant time, so that timing reveals neither the token nor its length.
+    if (given.some((token) => timingSafeEqual(hash(token), expected))) return;
+    const message = "The token is missing or wrong. Send Authorization: Bearer <token>.";
+    throw new Refusal(401, "unauthorized", message, { "www-authenticate": "Bearer" });
   }
 
   #isOurs({ hostname, host }: URL, request: IncomingMessage): boolean {
-    // The address that the caller dialled cannot be a rebound name.
-    const dialled = request.socket.localAddress?.replace(/^::ffff:/, "");
-    if (hostname === dialled || hostname === `[${dialled}]`) return true;
+    // A Host that is this socket's own IP address cannot come from DNS rebinding.
+    const localIp = request.socket.localAddress?.replace(/^::ffff:/, "");
+    if (hostname === localIp || hostname === `[${localIp}]`) return true;
     return this.#hosts.some((pattern) =>
       [hostname, host].some((name) =>
         pattern.startsWith("*") ? name.endsWith(pattern.slice(1)) : name === pattern,
@@ -82,9 +75,9 @@ export class Access {
   }
 
   /** Another port or subdomain is another program's page, whatever `allowedHosts` says. */
-  #isOwnPage(address: string, request: IncomingMessage): boolean {
-    if (!URL.canParse(address)) return false;
-    const page = new URL(address);
+  #isOwnPage(url: string, request: IncomingMessage): boolean {
+    if (!URL.canParse(url)) return false;
+    const page = new URL(url);
     const self = new URL(`http://${request.headers.host}`);
     const areLoopback = [page, self].every(({ hostname }) => LOOPBACK_NAMES.includes(hostname));
     return (

@@ -1,28 +1,28 @@
 import type { Server, ServerResponse } from "node:http";
 import { waitUpTo } from "../core/util/time.js";
 
-/** Stops a server without cutting off the answers that it owes. */
+/** Stops a server without cutting off the responses in flight. */
 export class Drain {
-  readonly #owed = new Set<ServerResponse>();
-  #onPaid: (() => void) | undefined;
+  readonly #pending = new Set<ServerResponse>();
+  #onDrained: (() => void) | undefined;
 
   /** Makes `stop` wait for `response`. */
-  owe(response: ServerResponse): void {
+  track(response: ServerResponse): void {
     if (response.destroyed) return;
-    this.#owed.add(response);
+    this.#pending.add(response);
     response.once("close", () => {
-      this.#owed.delete(response);
-      if (this.#owed.size === 0) this.#onPaid?.();
+      this.#pending.delete(response);
+      if (this.#pending.size === 0) this.#onDrained?.();
     });
   }
 
-  /** Stops listening, waits up to `ms` for what is owed, and then closes every connection. */
+  /** Stops listening, waits up to `ms` for pending responses, and then closes every connection. */
   async stop(server: Server, ms: number): Promise<void> {
     const stopped = new Promise((resolve) => server.close(resolve));
-    const paid = new Promise<void>((resolve) => {
-      this.#onPaid = resolve;
+    const drained = new Promise<void>((resolve) => {
+      this.#onDrained = resolve;
     });
-    await waitUpTo(this.#owed.size > 0 ? ms : 0, paid);
+    await waitUpTo(this.#pending.size > 0 ? ms : 0, drained);
     server.closeAllConnections();
     await stopped;
   }

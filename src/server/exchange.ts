@@ -11,7 +11,7 @@ export interface Exchange {
   body: string;
   /** Aborts when the caller goes away. */
   signal: AbortSignal;
-  /** The server's address as this caller knows it. */
+  /** The server's base URL as this caller sees it. */
   base: string;
 }
 
@@ -45,7 +45,7 @@ export function sendJson(
   response.end(json);
 }
 
-/** Answers a request that ended in `error`, in the form that its path speaks, unless the caller has gone. */
+/** Answers a request that ended in `error`, as JSON-RPC on `/mcp` and else as plain JSON, unless the caller has gone. */
 export function refuse(
   request: IncomingMessage,
   response: ServerResponse,

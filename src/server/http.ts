@@ -1,18 +1,18 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { check } from "../core/util/check.js";
 import type { ToolClient } from "../tools/client.js";
-import { bindTools } from "../tools/toolbox.js";
 import { Access, checkTokenForm, takeUrlTokens } from "./access.js";
 import { Drain } from "./drain.js";
 import { Refusal, readBody, refuse, sendJson, signalOf } from "./exchange.js";
 import { DEFAULT_ADDRESS, inUrl, isWildcard, listen, originOf } from "./listen.js";
 import { McpRoute } from "./mcp-route.js";
 import { type HttpServerOptions, httpOptionsSchema } from "./options.js";
-import { handleRest } from "./rest-routes.js";
+import { restHandler } from "./rest-routes.js";
 import { ToolService } from "./tool-service.js";
 
 /** What the HTTP server uses of a `SearchClient`. */
 export interface ServedClient extends ToolClient {
+  /** Serves a `/solve/` page of a paused call, and returns whether the request was for one. */
   handleSolveRequest(request: IncomingMessage, response: ServerResponse): boolean;
 }
 
@@ -20,6 +20,7 @@ export interface ServedClient extends ToolClient {
 export interface HttpServer extends AsyncDisposable {
   /** Its origin, such as `http://127.0.0.1:8765`. MCP is at `/mcp`. */
   readonly url: string;
+  /** The port that it listens on, also when 0 was asked for. */
   readonly port: number;
   /** Takes no more requests, waits up to `drainMs` for those that run, and aborts the rest. The client stays open. */
   close(): Promise<void>;
@@ -40,10 +41,10 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     ...shared
   } = check(httpOptionsSchema, options, SUBJECT);
   checkTokenForm(token);
-  const { maxQueue: _, logger, ...toolOptions } = shared;
+  const { logger, timeoutMs, sessions } = shared;
   const host = named.replace(/^\[(.*)\]$/, "$1");
   const service = new ToolService(client, shared, SUBJECT);
-  const restTools = bindTools(client, { ...toolOptions, tools: ["search"], prefix: "" }, SUBJECT);
+  const handleRest = restHandler(client, { timeoutMs, sessions }, service.around);
   const access = new Access(isWildcard(host) ? undefined : inUrl(host), { token, allowedHosts, publicUrl });
   const mcp = new McpRoute(service);
   const drain = new Drain();
@@ -54,24 +55,24 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     if (closing) throw new Refusal(503, "closed", "The server is stopping.", { connection: "close" });
     if (!request.url?.startsWith("/")) throw new Refusal(400, "invalid_input", "The target must be a path.");
     const url = new URL(`http://server${request.url}`);
-    // Clients append "/search" to an address that their user may have ended with a slash.
+    // Clients append "/search" to a base URL that may already end with a slash.
     url.pathname = url.pathname.replace(/\/{2,}/g, "/");
-    // Probes know neither the token nor the server's name.
+    // Health probes know neither the token nor the server's name.
     if (url.pathname === "/healthz") return sendJson(response, 200, '{"status":"ok"}');
     const base = access.checkHost(request);
-    // A person gets here by a link, and its secret is the credential.
+    // The solve page needs no token: the secret in its URL is the credential.
     if (client.handleSolveRequest(request, response)) return;
     if (url.pathname.startsWith("/solve/")) throw new Refusal(404, "not_found", "This link has expired.");
     access.checkNotFromPage(request);
     const isMcp = /^\/mcp\/?$/.test(url.pathname);
     access.checkToken(request, isMcp ? [] : takeUrlTokens(url));
     const exchange = { request, response, url, signal, base, body: await readBody(request, maxBodyBytes) };
-    // Neither a person's live view nor a subscription ever ends by itself, so draining cannot wait for them.
-    if (request.headers["mcp-method"] !== "subscriptions/listen") drain.owe(response);
-    await (isMcp ? mcp.handle(exchange) : handleRest(exchange, restTools, service.around));
+    // A subscription never ends by itself, so shutdown does not wait for it.
+    if (request.headers["mcp-method"] !== "subscriptions/listen") drain.track(response);
+    await (isMcp ? mcp.handle(exchange) : handleRest(exchange));
   }
 
-  // Idle connections outlast those of the usual proxies, so that none is closed just as it is reused.
+  // Keep-alive outlasts the usual 60 s of reverse proxies, so that no connection closes as it is reused.
   const server = createServer({ requestTimeout: 30_000, keepAliveTimeout: 65_000 }, (request, response) =>
     route(request, response).catch((error) => refuse(request, response, error, logger)),
   );

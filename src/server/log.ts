@@ -18,7 +18,7 @@ interface LogOptions {
 }
 
 const ROTATION = { size: "5M", rotate: 5, mode: 0o600 } as const;
-/** A reader that does not keep up loses lines, and costs no memory. */
+/** Lines are dropped past this backlog, so that a slow reader cannot exhaust memory. */
 const MAX_BACKLOG_BYTES = 1024 * 1024;
 
 /** Solve secrets, tokens in queries and the credentials of URLs. */
@@ -53,7 +53,7 @@ async function rotatingFile(file: string): Promise<Writable> {
     throw new SearchwrightError("invalid_input", unwritable(error), { cause: error });
   }
   const { createStream } = await import("rotating-file-stream");
-  // A full disk ends the log, and not the server.
+  // A write error, such as a full disk, stops the log but must not crash the server.
   return createStream(basename(file), { ...ROTATION, path: dirname(file) }).on("error", (error) =>
     process.stderr.write(`${unwritable(error)}\n`),
   );

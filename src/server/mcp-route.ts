@@ -3,33 +3,33 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/server";
+import { LRUCache } from "lru-cache";
 import { linkedController } from "../core/util/time.js";
 import { isObject } from "../tools/arguments.js";
 import { type Exchange, expectMethod, parseJson, Refusal, sendJson } from "./exchange.js";
 import type { ToolService } from "./tool-service.js";
 
 const SESSION_HEADER = "mcp-session-id";
-const MAX_ENDED_SESSIONS = 1000;
 const CANCELLED = { code: -32_800, message: "The request was cancelled." };
 
 /** A request that is being answered. */
 interface Running {
   session: string | undefined;
   id: unknown;
-  /** Its signal follows that of `abort` only for as long as something refers to it. */
-  asked: Request;
+  /** Held so that it is not garbage-collected: a Request follows its parent signal only weakly. */
+  webRequest: Request;
   abort(): void;
 }
 
 /**
  * Streamable HTTP, with a fresh MCP server for every request. A client that initializes gets a session id,
- * which only says whose request a cancellation means. So an idle session costs nothing, outlives a restart,
- * and may as well not be used.
+ * which is used only to match a cancellation to its request. So sessions are optional, cost nothing when idle
+ * and survive a restart.
  */
 export class McpRoute {
   readonly #handler: McpHttpHandler;
   readonly #running = new Set<Running>();
-  readonly #ended = new Set<string>();
+  readonly #ended = new LRUCache<string, true>({ max: 1000 });
 
   constructor(service: ToolService) {
     this.#handler = createMcpHandler(({ requestInfo }) =>
@@ -45,7 +45,10 @@ export class McpRoute {
       throw new Refusal(404, "session_ended", "This session has ended. Initialize again.");
     }
     if (request.method === "DELETE") {
-      if (session) this.#end(session);
+      if (session) {
+        this.#ended.set(session, true);
+        this.#abort((running) => running.session === session);
+      }
       return void response.end();
     }
     const body = parseJson(exchange.body);
@@ -55,11 +58,11 @@ export class McpRoute {
       this.#abort((running) => running.session === session && running.id === params.requestId);
     }
     const controller = linkedController(exchange.signal);
-    const asked = webRequestOf(exchange, controller.signal);
-    const running = { session, id, asked, abort: () => controller.abort() };
+    const webRequest = webRequestOf(exchange, controller.signal);
+    const running = { session, id, webRequest, abort: () => controller.abort() };
     this.#running.add(running);
     try {
-      await this.#answer(exchange, asked, body);
+      await this.#answer(exchange, webRequest, body);
     } finally {
       this.#running.delete(running);
       controller.release();
@@ -71,9 +74,9 @@ export class McpRoute {
     return this.#handler.close();
   }
 
-  async #answer({ request, response }: Exchange, asked: Request, parsedBody: unknown): Promise<void> {
+  async #answer({ request, response }: Exchange, webRequest: Request, parsedBody: unknown): Promise<void> {
     const takesStream = request.headers.accept?.includes("text/event-stream");
-    const reply = await this.#handler.fetch(asked, { parsedBody });
+    const reply = await this.#handler.fetch(webRequest, { parsedBody });
     if (!takesStream && reply.headers.get("content-type")?.startsWith("text/event-stream")) {
       const answers = answersIn(await reply.text());
       // A stream can just end when its call is cancelled, but a plain reply has to be a response.
@@ -87,22 +90,16 @@ export class McpRoute {
     await pipeline(Readable.fromWeb(reply.body as ReadableStream), response);
   }
 
-  #end(session: string): void {
-    this.#abort((running) => running.session === session);
-    const [oldest = session] = this.#ended.add(session);
-    if (this.#ended.size > MAX_ENDED_SESSIONS) this.#ended.delete(oldest);
-  }
-
-  #abort(isMeant: (running: Running) => boolean): void {
-    for (const running of this.#running) if (isMeant(running)) running.abort();
+  #abort(matches: (running: Running) => boolean): void {
+    for (const running of this.#running) if (matches(running)) running.abort();
   }
 }
 
-/** The request as the SDK takes it. Its URL tells the server that is made for it where the caller reached us. */
+/** The request as the SDK takes it. Its URL carries the caller's base URL to the per-request MCP server. */
 function webRequestOf({ request, base }: Exchange, signal: AbortSignal): Request {
   const headers = new Headers();
   for (const [name, value] of Object.entries(request.headers)) headers.set(name, String(value));
-  // A bare curl sends neither of these as the protocol wants them.
+  // Supply the Accept and Content-Type that MCP requires, so that a plain curl works.
   headers.set("accept", "application/json, text/event-stream");
   if (/^(application\/x-www-form-urlencoded|)$/.test(headers.get("content-type") ?? "")) {
     headers.set("content-type", "application/json");

@@ -4,7 +4,7 @@ import { timerDuration, whole } from "../core/util/schemas.js";
 import { isWebUrl } from "../core/util/urls.js";
 import { type ToolOptions, toolOptionsShape } from "../tools/toolbox.js";
 
-/** What both ready servers take. */
+/** The options of `serveStdio`, which `serveHttp` also takes. */
 export interface ServerOptions extends ToolOptions {
   /** Calls that may run or wait at once. Further ones are refused at once. Default: 100. */
   maxQueue?: number | undefined;
@@ -24,7 +24,7 @@ export interface HttpServerOptions extends ServerOptions {
   allowedHosts?: string[] | undefined;
   /** Where people reach this server, for `solve_url`. Default: where each caller reached it. */
   publicUrl?: string | undefined;
-  /** Default: 1048576. */
+  /** The largest request body. A larger one gets status 413. Default: 1048576. */
   maxBodyBytes?: number | undefined;
   /** How long `close` waits for the calls that are running. Default: 50000. */
   drainMs?: number | undefined;
@@ -43,7 +43,7 @@ export const serverOptionsSchema = z.strictObject({
 export const httpOptionsSchema = z.extend(serverOptionsSchema, {
   host: z.optional(z.string().check(z.minLength(1))),
   port: z.optional(whole(0, 65_535)),
-  // Checked apart, since a failed check would quote it.
+  // `checkTokenForm` checks the rest, because a schema error would quote the token.
   token: z.optional(z.string()),
   allowedHosts: z.optional(
     z.array(z.string().check(z.regex(HOST_PATTERN, "must be a name, name:port or *.domain, with no scheme"))),

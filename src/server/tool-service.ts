@@ -23,7 +23,7 @@ class LenientServer extends McpServer {
   }
 }
 
-/** What both servers share: the tools, one bound on their calls, and a log line for each. */
+/** What both servers share: the tools, one limit on concurrent calls, and a log line for each. */
 export class ToolService {
   readonly #tools: BoundTool[];
   readonly #name: string;
@@ -49,7 +49,7 @@ export class ToolService {
     return server;
   }
 
-  /** Runs one call, unless the queue is full. `health` always runs: it is how one looks into a full queue. */
+  /** Runs one call, unless the queue is full. `health` always runs: it is needed to diagnose a full queue. */
   readonly around = async <T>(tool: string, work: () => Promise<T>): Promise<T> => {
     const started = performance.now();
     let fields: Record<string, string> = { outcome: "ok" };
@@ -58,10 +58,11 @@ export class ToolService {
       if (this.#calls > this.#maxQueue && tool !== "health") throw this.#full();
       return await work();
     } catch (error) {
-      // An error's message may quote the query or URL, which the log does not keep. A cause is for the operator.
+      // Log the code and not the message, which may quote a query or URL. A bug's cause is logged too.
       const failure = isSearchwrightError(error) ? error : undefined;
       fields = { outcome: failure?.code ?? "aborted" };
-      if (failure?.code === "engine_error" && failure.cause) fields.cause = messageOf(failure.cause);
+      const isBug = failure?.code === "engine_error" || failure?.code === "internal_error";
+      if (isBug && failure.cause) fields.cause = messageOf(failure.cause);
       throw error;
     } finally {
       this.#calls--;

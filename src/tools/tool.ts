@@ -12,7 +12,9 @@ export interface ToolCall {
   signal: AbortSignal;
   /** The time within which the call has to answer. */
   timeoutMs: number;
-  /** Arguments that the tool does not have. */
+  /** The names of the arguments that the tool has. */
+  accepted: string[];
+  /** The names of the arguments that were sent, but that the tool does not have. */
   ignored: string[];
   /** Tells the caller what is going on, where the surface can carry it. */
   progress(message: string): void;

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
+import { createError, internalError } from "../core/advice.js";
+import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
 import { describeDuration, MAX_TIMER_MS, withTimeout } from "../core/util/time.js";
 import type { BrowserSessions } from "../sessions/sessions.js";
@@ -44,7 +45,7 @@ export const toolOptionsShape = {
 /** A client, or a function that makes it when it is first needed. */
 export type ClientSource = ToolClient | (() => Promise<ToolClient>);
 
-/** What a surface knows about one call. */
+/** What an adapter or server passes along with one call. */
 export interface Caller {
   signal?: AbortSignal | undefined;
   onProgress?: ((message: string) => void) | undefined;
@@ -75,9 +76,9 @@ export interface BoundTool {
 }
 
 const DEFAULT_TIMEOUT_MS = 50_000;
-/** Kept back from the time limit, for sending the answer. */
+/** The share of the time limit that is reserved for sending the answer. */
 const DELIVERY_SHARE = 0.02;
-/** A solve URL with any other origin was configured to be reachable. */
+/** Only a loopback solve URL is rewritten for remote callers. Any other comes from `publicUrl`. */
 const LOOPBACK_ORIGIN = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+(?=\/solve\/)/;
 
 /** The tools that `options` choose, over `client`. `subject` opens the message about a bad option. */
@@ -88,10 +89,11 @@ export function bindTools(client: ClientSource, options: ToolOptions, subject: s
   }
   const chosen = [...chooseTools(options.tools ?? ["search"])];
   if (chosen.some(([, set]) => set === browserSet)) sessionsOf(options);
-  return chosen.map(([tool, set]) => bind(tool, set, client, options));
+  return chosen.map(([tool, set]) => bindTool(tool, set, client, options));
 }
 
-function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptions): BoundTool {
+/** One tool with its deadline, argument checks and redaction. `options` must have been checked. */
+export function bindTool(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptions): BoundTool {
   const nameOf = (name: string): string => (options.prefix ?? "") + name;
   const name = nameOf(tool.name);
   const { sessions } = options;
@@ -99,10 +101,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
   const inputSchema = publishedSchema(tool.input);
   const timeoutMs = (options.timeoutMs ?? DEFAULT_TIMEOUT_MS) * (1 - DELIVERY_SHARE);
   const onTimeout = (): SearchwrightError =>
-    new SearchwrightError(
-      "timeout",
-      `${name} had no answer within ${describeDuration(timeoutMs)}. Try again.`,
-    );
+    createError("timeout", `${name} had no answer within ${describeDuration(timeoutMs)}.`, [{ retry: true }]);
 
   async function call(sent: unknown, caller: Caller = {}): Promise<ToolResult> {
     const { args, ignored } = readArguments(inputSchema, sent, tool.aliases);
@@ -111,6 +110,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
       sessions,
       signal,
       timeoutMs,
+      accepted: Object.keys(tool.input.shape),
       ignored,
       nameOf,
       progress: (message) => caller.onProgress?.(redact(message)),
@@ -120,7 +120,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
       withTimeout({ ms: timeoutMs, signal: caller.signal, onTimeout }, (signal) =>
         tool.run(check(tool.input, args, name), callWith(signal)),
       ).catch((thrown: unknown) => {
-        throw caller.signal?.aborted ? thrown : named(thrown, name);
+        throw caller.signal?.aborted ? thrown : asOwnError(thrown, name);
       });
     try {
       return {
@@ -129,7 +129,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
       };
     } catch (thrown) {
       caller.signal?.throwIfAborted();
-      const error = named(thrown, name);
+      const error = asOwnError(thrown, name);
       const output = await set.failure(error, args, callWith(AbortSignal.abort(error)));
       const isAsked = set.isError === "optional" && options.isError && error.code !== "action_required";
       return { ...render(output, redact), error, isError: set.isError === "always" || Boolean(isAsked) };
@@ -140,7 +140,7 @@ function bind(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptio
   return { name, description, inputSchema, readOnly: tool.readOnly, call };
 }
 
-/** Every result of every tool becomes text here. */
+/** Serializes a tool's output. Every string in it is redacted here, whatever its field. */
 function render(
   { value, ...rest }: ToolOutput,
   redact: (text: string) => string,
@@ -149,8 +149,6 @@ function render(
   return { ...rest, text: typeof value === "string" ? redact(value) : JSON.stringify(value, replacer) };
 }
 
-function named(cause: unknown, name: string): SearchwrightError {
-  if (isSearchwrightError(cause)) return cause;
-  const message = `${name} failed unexpectedly: ${messageOf(cause)}. Try once more, then tell the user.`;
-  return new SearchwrightError("engine_error", message, { cause });
+function asOwnError(thrown: unknown, name: string): SearchwrightError {
+  return isSearchwrightError(thrown) ? thrown : internalError(name, thrown);
 }

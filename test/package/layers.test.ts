@@ -41,16 +41,23 @@ test("imports point down the layers", () => {
   expect(imports.filter(({ from, to }) => rowOf(to) < rowOf(from))).toEqual([]);
 });
 
-test("folders of one layer form no loop", () => {
-  let edges = imports
-    .map(({ from, to }) => ({ from, to, source: folderOf(from), target: folderOf(to) }))
-    .filter(({ source, target }) => source !== target);
-  // An import that no other leads to, or on from, is in no loop.
-  for (const _ of LAYERS.flat()) {
-    edges = edges.filter(
-      ({ source, target }, _index, all) =>
-        all.some((next) => next.source === target) && all.some((previous) => previous.target === source),
-    );
+/** The imports that lie on a loop, or between two loops, of the nodes that `nodeOf` makes of files. */
+function loops(nodeOf: (file: string) => string) {
+  let edges = imports.filter(({ from, to }) => nodeOf(from) !== nodeOf(to));
+  for (let before = -1; before !== edges.length; ) {
+    before = edges.length;
+    const sources = new Set(edges.map(({ from }) => nodeOf(from)));
+    const targets = new Set(edges.map(({ to }) => nodeOf(to)));
+    // An import that no other leads to, or on from, is in no loop.
+    edges = edges.filter(({ from, to }) => targets.has(nodeOf(from)) && sources.has(nodeOf(to)));
   }
-  expect(edges).toEqual([]);
+  return edges.map(({ from, to }) => `${from} -> ${to}`);
+}
+
+test("folders of one layer form no loop", () => {
+  expect(loops(folderOf)).toEqual([]);
+});
+
+test("files form no loop, even by importing types", () => {
+  expect(loops((file) => file)).toEqual([]);
 });

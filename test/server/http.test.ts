@@ -35,6 +35,8 @@ test("a token is needed everywhere but /healthz, and may be in the URL except fo
   }
   expect(await status("/healthz", { host: "probe.example" })).toBe(200);
   expect(await status("/health", bearer)).toBe(200);
+  expect(await status("/search?q=a&format=json", { "x-api-key": token })).toBe(200);
+  expect(await status("/search?q=a&format=json", { "x-api-key": "wrong" })).toBe(401);
   expect(await status(`/search?q=a&token=${inUrl}`)).toBe(200);
   expect(await status(`/t/${inUrl}/search?q=a`)).toBe(200);
   expect(await status("/health", { authorization: `Basic ${btoa(`me:${token}`)}` })).toBe(200);

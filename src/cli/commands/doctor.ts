@@ -1,6 +1,7 @@
 import { VERSION } from "../../core/version.js";
-import { type Command, EXIT, exitCodeOf, JSON_FLAG, usageError } from "../command.js";
+import { type Command, EXIT, exitCodeOf, JSON_FLAG } from "../command.js";
 import type { Check } from "../doctor/checks.js";
+import { usageError } from "../errors.js";
 import { flagValue, path } from "../settings/values.js";
 import { type Layout, oneLine } from "../terminal/layout.js";
 import { countOf } from "../terminal/render.js";

@@ -1,6 +1,7 @@
+import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { flagValue, oneOf, webAddress, wholeNumber } from "../settings/values.js";
+import { flagValue, oneOf, wholeNumber } from "../settings/values.js";
 import { renderPage, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
@@ -24,7 +25,7 @@ export const command: Command = {
   ],
   async run(invocation) {
     const { flags, settings, output } = invocation;
-    const url = webAddress(onlyArgument(command, invocation));
+    const url = completeUrl(onlyArgument(command, invocation));
     const options = {
       ...attendedOptions(invocation),
       query: flags.query,

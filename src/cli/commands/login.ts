@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { hasDisplay } from "../../core/util/platform.js";
+import { completeUrl } from "../../core/util/urls.js";
 import { askedWaitMs, CALL_FLAGS, directPerson } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { webAddress } from "../settings/values.js";
 
 export const command: Command = {
   name: "login",
@@ -18,7 +18,7 @@ export const command: Command = {
   examples: ["searchwright login google", "searchwright login https://github.com/login"],
   async run(invocation) {
     const { flags, settings, output, signal } = invocation;
-    const target = webAddress(onlyArgument(command, invocation));
+    const target = completeUrl(onlyArgument(command, invocation));
     const waitMs = askedWaitMs(invocation, 600_000);
     const window = hasDisplay() && !flags["no-window"];
     const { withClient } = await import("../open-client.js");

@@ -9,7 +9,8 @@ import type { SearchBody } from "../../tools/search/answers.js";
 import type { ErrorBody, PausedBody } from "../../tools/search/failures.js";
 import { webSearchRow } from "../../tools/search/web-search.js";
 import { directPerson } from "../attend.js";
-import { EXIT, type Invocation, usageError } from "../command.js";
+import { EXIT, type Invocation } from "../command.js";
+import { usageError } from "../errors.js";
 import { countOf, renderResults } from "../terminal/render.js";
 
 type Reply = SearchBody | ErrorBody | PausedBody;

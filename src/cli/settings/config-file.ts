@@ -1,13 +1,34 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { clientOptionsSchema } from "../../client/options.js";
+import type { SearchClientOptions } from "../../client/types.js";
 import { check } from "../../core/util/check.js";
-import { usageError } from "../command.js";
+import { usageError } from "../errors.js";
 import { parseJsonc } from "./jsonc.js";
-import type { ClientConfig, Part, ServerSettings } from "./load.js";
-import { driverName, engineName, SERVER_SETTINGS, SETTINGS, strategyName } from "./table.js";
+import {
+  driverName,
+  engineName,
+  SERVER_SETTINGS,
+  SETTINGS,
+  type SettingValues,
+  strategyName,
+} from "./table.js";
 import { readSettingsFile } from "./text-file.js";
 import { path, pathFrom, type Reader } from "./values.js";
+
+/** An engine, driver or strategy: the name of its function, and that function's options. */
+export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
+
+/** The client's options as plain data, which `openClient` turns into a client. */
+export interface ClientConfig
+  extends Omit<SearchClientOptions, "engines" | "drivers" | "captcha" | "store" | "logger"> {
+  engines?: Part<ReturnType<typeof engineName>>[];
+  drivers?: Part<ReturnType<typeof driverName>>[];
+  captcha?: Part<ReturnType<typeof strategyName>>;
+}
+
+/** What is left out takes the server's own default. */
+export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
 
 type ConfigFile = ClientConfig & { server?: ServerSettings };
 

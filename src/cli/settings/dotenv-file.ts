@@ -1,6 +1,7 @@
-import { usageError } from "../command.js";
-import type { Environment } from "./load.js";
+import { usageError } from "../errors.js";
 import { readSettingsFile } from "./text-file.js";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 // The dotenv package would cut a token at its "#", find a line break in "C:\new" and pass over bad lines
 // in silence. The replaced tools' files were written for python-dotenv, Docker and shells.

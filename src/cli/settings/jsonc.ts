@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { describeValue } from "../../core/util/describe-value.js";
-import { usageError } from "../command.js";
+import { usageError } from "../errors.js";
 
 const BACKSLASH = "a backslash must be doubled, or in a path written as /";
 

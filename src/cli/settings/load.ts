@@ -1,35 +1,18 @@
-import type { SearchClientOptions } from "../../client/types.js";
 import type { NetworkOptions } from "../../core/guard.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
-import type { FlagValues, SettingGroup } from "../command.js";
+import type { FlagValues, SettingGroup } from "../flags.js";
+import type { ClientConfig, Part, ServerSettings } from "./config-file.js";
+import type { Environment } from "./dotenv-file.js";
 import {
   DRIVER_NAMES,
   ENGINE_NAMES,
   flagOf,
-  type SERVER_SETTINGS,
   SETTINGS,
   type SettingValues,
-  type STRATEGY_NAMES,
   settingsIn,
   variableOf,
 } from "./table.js";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-/** An engine, driver or strategy: the name of its function, and that function's options. */
-export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
-
-/** The client's options as plain data, which `openClient` turns into a client. */
-export interface ClientConfig
-  extends Omit<SearchClientOptions, "engines" | "drivers" | "captcha" | "store" | "logger"> {
-  engines?: Part<(typeof ENGINE_NAMES)[number]>[];
-  drivers?: Part<(typeof DRIVER_NAMES)[number]>[];
-  captcha?: Part<(typeof STRATEGY_NAMES)[number]>;
-}
-
-/** What is left out takes the server's own default. */
-export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
 
 export interface Settings {
   client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
@@ -40,7 +23,7 @@ export interface Settings {
   configFile?: string;
   /** The process's variables, over those of `--dotenv`. */
   env: Environment;
-  /** What was passed over, for the user to hear. */
+  /** Warnings about settings that were ignored. */
   notices: string[];
 }
 
@@ -76,7 +59,7 @@ function readValues(
 ): SettingValues {
   const values: Record<string, unknown> = {};
   for (const [name, { read, aliases }] of settingsIn(groups)) {
-    // PORT tells a server where to listen. To any other command it is some other program's business.
+    // Only `serve` reads PORT. For the other commands it was probably set for another program.
     const variables = Object.entries({ [variableOf(name)]: read, ...aliases }).filter(
       ([variable]) => variable !== "PORT" || groups.includes("http"),
     );
@@ -131,7 +114,7 @@ function driversOf(file: ClientConfig, values: SettingValues): Settings["client"
   return ordered.map((part) => ({ ...part, ...changes[part.name] }));
 }
 
-/** A proxy that was named for searchwright wins over the one that was named for every program. */
+/** searchwright's own proxy setting takes precedence over HTTPS_PROXY. */
 function networkOf(file: NetworkOptions, values: SettingValues, env: Environment): NetworkOptions {
   const { allowPrivate, allowHosts, denyHosts } = values;
   const url = values.proxy ?? file.proxy?.url ?? (env.https_proxy?.trim() || env.HTTPS_PROXY?.trim());
@@ -152,7 +135,7 @@ function defined<T extends object>(fields: T): Partial<T> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
-/** An unknown variable is no error, since others may use the prefix; one that is close to ours is told. */
+/** Warns of likely typos only. Other programs may use the prefix, so an unknown variable is not an error. */
 function misspeltVariables(env: Environment): string[] {
   const prefix = variableOf("");
   const known = Object.keys(SETTINGS).map((name) => variableOf(name).slice(prefix.length));

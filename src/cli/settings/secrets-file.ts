@@ -1,6 +1,6 @@
 import { type ParseError, parse } from "jsonc-parser";
 import { isObject } from "../../tools/arguments.js";
-import { usageError } from "../command.js";
+import { usageError } from "../errors.js";
 import { readSettingsFile } from "./text-file.js";
 
 // Unlike a .env file's, these values are never expanded or cut at a "#". No message quotes a line.

@@ -1,4 +1,4 @@
-import type { Flag, SettingGroup } from "../command.js";
+import type { Flag, SettingGroup } from "../flags.js";
 import {
   list,
   listOf,

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { decodeText } from "../../content/charset.js";
 import { messageOf } from "../../core/errors.js";
-import { usageError } from "../command.js";
+import { usageError } from "../errors.js";
 
 const SETTINGS_FILE_BYTES = 1024 * 1024;
 

@@ -2,7 +2,8 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { describeValue } from "../../core/util/describe-value.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
-import { type FlagValues, usageError } from "../command.js";
+import { usageError } from "../errors.js";
+import type { FlagValues } from "../flags.js";
 
 /** Turns the text of a flag or variable into its value. `source` names it in an error. */
 export type Reader<T> = (text: string, source: string) => T;
@@ -71,10 +72,3 @@ export function url(...schemes: string[]): Reader<string> {
 
 /** A path, unless it is a bare name, which stays a command to be found on PATH. */
 export const program: Reader<string> = (value) => (/[/\\]/.test(value) ? pathFrom(".", value) : value);
-
-/** An address as people type it: `example.com/a` is https, and `localhost:3000` is http. */
-export function webAddress(typed: string): string {
-  const value = typed.trim();
-  if (/^(localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?($|[/?#])/i.test(value)) return `http://${value}`;
-  return /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?($|[/?#])/u.test(value) ? `https://${value}` : value;
-}

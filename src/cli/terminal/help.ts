@@ -1,4 +1,5 @@
-import type { Command, Flag } from "../command.js";
+import type { Command } from "../command.js";
+import type { Flag } from "../flags.js";
 import { settingFlags } from "../settings/table.js";
 import type { Layout } from "./layout.js";
 

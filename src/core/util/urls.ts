@@ -13,7 +13,14 @@ export function isWebUrl(value: unknown): value is string {
   return typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value);
 }
 
-/** An address up to its query or fragment. */
+/** Adds the scheme to a URL as people type it: `example.com/a` is https, and `localhost:3000` is http. */
+export function completeUrl(typed: string): string {
+  const text = typed.trim();
+  if (/^(localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?($|[/?#])/i.test(text)) return `http://${text}`;
+  return /^[\p{L}\w-]+(\.[\p{L}\w-]+)+(:\d+)?($|[/?#])/u.test(text) ? `https://${text}` : text;
+}
+
+/** A URL up to its query or fragment. */
 export function withoutQuery(url: string): string {
   return url.replace(/[?#].*/s, "");
 }

@@ -5,6 +5,7 @@ import { messageOf, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { describeValue } from "../../core/util/describe-value.js";
 import { sleep } from "../../core/util/time.js";
+import { completeUrl } from "../../core/util/urls.js";
 import { actionFailed, refusedScheme } from "../failures.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { OpenBrowser } from "../shared-browser.js";
@@ -26,19 +27,14 @@ const ERROR_PAGE = /^chrome-error:/;
 /** Not failures: a download or a navigation that another replaced, and an error status without a body. */
 const HARMLESS = /ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE/;
 
-/** The URL that `text` stands for, if a session may load it. Without a scheme, it is https. */
+/** The URL that `text` stands for, if a session may load it. */
 export async function checkUrl(text: string, guard: AddressGuard, signal: AbortSignal): Promise<string> {
-  const given = text.trim();
-  const address = /^[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)|^localhost(:\d+)?(\/|$)/i.test(given)
-    ? `https://${given}`
-    : given;
-  if (!URL.canParse(address)) {
-    throw new SearchwrightError(
-      "invalid_input",
-      `${describeValue(text)} is not a URL. Give one such as https://example.com/.`,
-    );
+  const url = completeUrl(text);
+  if (!URL.canParse(url)) {
+    const message = `${describeValue(text)} is not a URL. Give one such as https://example.com/.`;
+    throw new SearchwrightError("invalid_input", message);
   }
-  const { href, protocol } = new URL(address);
+  const { href, protocol } = new URL(url);
   if (href === "about:blank") return href;
   if (protocol !== "http:" && protocol !== "https:") throw refusedScheme(protocol);
   await guard.check(href, signal);

@@ -3,7 +3,7 @@ import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
 import type { ToolCall, ToolOutput } from "../tool.js";
 import { clip } from "./budget.js";
 import { pausedCalls } from "./paused.js";
-import { askThePerson, explain } from "./wording.js";
+import { askThePerson, messageForModel } from "./wording.js";
 
 /** What a failed call was about: `query` and `engine`, or `url`. */
 interface Subject {
@@ -67,7 +67,7 @@ export async function failureOutput(
   const value: ErrorBody = {
     status: "error",
     ...common,
-    error: explain(error, call),
+    error: messageForModel(error, call),
     code: error.code,
     retryable: error.retryable,
     retry_after_seconds: error.retryAfterMs && Math.ceil(error.retryAfterMs / 1000),

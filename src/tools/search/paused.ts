@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { ToolClient } from "../client.js";
 
@@ -8,14 +9,12 @@ export interface PausedCall {
   args: Record<string, unknown>;
 }
 
-const MAX_REMEMBERED = 1000;
+// Keyed by client, because the HTTP server makes a new MCP server for every request.
+const remembered = new WeakMap<ToolClient, LRUCache<string, PausedCall>>();
 
-// By client, and not by server or toolbox: a stateless server makes those anew for every request.
-const remembered = new WeakMap<ToolClient, Map<string, PausedCall>>();
-
-/** The paused calls of `client` by resume token, the oldest first. A token here may have expired. */
-export function pausedCalls(client: ToolClient): Map<string, PausedCall> {
-  const calls = remembered.get(client) ?? new Map();
+/** The paused calls of `client` by resume token, the most recent first. A token here may have expired. */
+export function pausedCalls(client: ToolClient): LRUCache<string, PausedCall> {
+  const calls = remembered.get(client) ?? new LRUCache({ max: 1000 });
   remembered.set(client, calls);
   return calls;
 }
@@ -25,10 +24,7 @@ export async function remembering<T>(client: ToolClient, call: PausedCall, work:
   try {
     return await work;
   } catch (error) {
-    if (isSearchwrightError(error) && error.resumeToken) {
-      const calls = pausedCalls(client).set(error.resumeToken, call);
-      for (const token of [...calls.keys()].slice(0, -MAX_REMEMBERED)) calls.delete(token);
-    }
+    if (isSearchwrightError(error) && error.resumeToken) pausedCalls(client).set(error.resumeToken, call);
     throw error;
   }
 }

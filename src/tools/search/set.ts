@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { searchOptionsSchema } from "../../client/options.js";
 import type { SearchOptions } from "../../client/types.js";
 import type { Answer } from "../../core/answers.js";
 import type { Freshness } from "../../core/engine.js";
@@ -18,7 +19,12 @@ const driver = optional(z.string(), "stealth, relay (the user's own Chrome) or h
 const format = optional(z.enum(["markdown", "text"]));
 const FRESHNESS = /^(day|week|month|year|(?=.*\d)(\d{4}-\d\d-\d\d)?\.\.(\d{4}-\d\d-\d\d)?)$/i;
 
-const searchInput = z.object({
+// Checked here and not only by the client, so that an error names the argument as the model wrote it.
+const domains = optional(
+  z.pipe(z.pipe(z.array(z.string()), z.transform(domainsOf)), searchOptionsSchema.shape.includeDomains),
+);
+
+export const searchInput = z.object({
   query: required(z.string(), "Operators such as site: and quotes work"),
   k: optional(count, "Results, up to 100. Default 10"),
   engine: optional(z.string(), "Only this one: google, duckduckgo or bing. Best left out"),
@@ -30,8 +36,8 @@ const searchInput = z.object({
     z.string().check(z.regex(FRESHNESS, "must be day, week, month, year or YYYY-MM-DD..YYYY-MM-DD")),
     "day, week, month, year or YYYY-MM-DD..YYYY-MM-DD",
   ),
-  include_domains: optional(z.array(z.string())),
-  exclude_domains: optional(z.array(z.string())),
+  include_domains: domains,
+  exclude_domains: domains,
 });
 
 const search = defineTool({
@@ -134,7 +140,7 @@ async function answer(
   return okOutput(await remembering(client, origin, ask(client)), origin.args, call);
 }
 
-function searchOptions(
+export function searchOptions(
   args: z.output<typeof searchInput>,
   client: ToolClient,
   call: ToolCall,
@@ -148,8 +154,8 @@ function searchOptions(
     region: args.region?.trim(),
     safeSearch: args.safe_search,
     freshness: args.freshness === undefined ? undefined : freshnessOf(args.freshness),
-    includeDomains: domainsOf(args.include_domains),
-    excludeDomains: domainsOf(args.exclude_domains),
+    includeDomains: args.include_domains,
+    excludeDomains: args.exclude_domains,
   };
 }
 
@@ -169,7 +175,7 @@ function freshnessOf(text: string): Freshness {
   return { from: from || undefined, to: to || undefined };
 }
 
-function domainsOf(list: string[] | undefined): string[] | undefined {
-  const domains = list?.flatMap((item) => item.split(/[\s,]+/)).filter(Boolean);
-  return domains?.length ? domains : undefined;
+function domainsOf(list: string[]): string[] | undefined {
+  const domains = list.flatMap((item) => item.split(/[\s,]+/)).filter(Boolean);
+  return domains.length > 0 ? domains : undefined;
 }

@@ -10,11 +10,11 @@ import { defineTool, type ToolCall, type ToolSet } from "../tool.js";
 import { ANSWER_TOKENS, fitRows } from "./budget.js";
 import { callOptions } from "./call-options.js";
 import { pausedCalls, remembering } from "./paused.js";
-import { askThePerson, explain } from "./wording.js";
+import { askThePerson, messageForModel } from "./wording.js";
 
 const NAME = "Web_search";
 
-/** Puts the tab in a window where there can be one. Either way the solve URL is reported. */
+/** Shows the tab in a window if there is a display, and waits. The solve URL is reported either way. */
 const showAndWait: CaptchaStrategy = {
   askAgain: true,
   waitMs: 120_000,
@@ -35,8 +35,8 @@ const webSearch = defineTool({
   async run({ state, limit = 10 }, call) {
     const client = await call.client();
     const args = { query: state.trim(), limit: Math.min(limit, SEARCH_LIMITS.results) };
-    const answer = await remembering(client, { tool: NAME, args }, pickUpOrSearch(client, args, call));
-    // The list has no place for warnings, and this one must not be lost.
+    const answer = await remembering(client, { tool: NAME, args }, resumeOrSearch(client, args, call));
+    // plsearch's list has no field for warnings, so the off-topic warning goes on the first row.
     const warning = answer.warnings.find(({ code }) => code === "off_topic")?.message;
     const toRow = (result: SearchResult): object => ({
       ...webSearchRow(result),
@@ -52,7 +52,9 @@ export const webSearchSet: ToolSet = {
   isError: "always",
   async failure(error, _, call) {
     const next = `Tell them so, then call ${call.nameOf(NAME)} again with the same arguments.`;
-    return { value: error.resumeToken ? `${askThePerson(error, call)}\n${next}` : explain(error, call) };
+    return {
+      value: error.resumeToken ? `${askThePerson(error, call)}\n${next}` : messageForModel(error, call),
+    };
   },
 };
 
@@ -68,16 +70,15 @@ export function webSearchRow(result: Omit<SearchResult, "rank" | "engine">): obj
   };
 }
 
-async function pickUpOrSearch(
+async function resumeOrSearch(
   client: ToolClient,
   { query, limit }: { query: string; limit: number },
   call: ToolCall,
 ): Promise<SearchAnswer> {
   const paused = pausedCalls(client);
   const [token] =
-    [...paused].findLast(
-      ([, { tool, args }]) => tool === NAME && args.query === query && args.limit === limit,
-    ) ?? [];
+    [...paused].find(([, { tool, args }]) => tool === NAME && args.query === query && args.limit === limit) ??
+    [];
   if (token !== undefined) {
     try {
       const answer = await client.resume(token, { ...callOptions(call), waitMs: showAndWait.waitMs });

@@ -1,17 +1,11 @@
+import { reasonsOf, wordReasons } from "../../core/advice.js";
 import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
 import { describeDuration } from "../../core/util/time.js";
 import type { ToolCall } from "../tool.js";
 
-const OPTION_NAMES =
-  /\b(maxTokens|safeSearch|includeDomains|excludeDomains|includeHtml|fullPage|nextCursor)\b/g;
-const SOLVE_URL = /\bhttps?:\/\/[^\s"]+\/solve\/[\w-]{20,}/g;
-
-/** A message of the client, with options named as the tools name them and solve URLs that the caller reaches. */
-export function inToolTerms(message: string, call: ToolCall): string {
-  return message
-    .replaceAll(", or raise timeoutMs", "")
-    .replace(OPTION_NAMES, (name) => name.replace(/[A-Z]/, (letter) => `_${letter.toLowerCase()}`))
-    .replace(SOLVE_URL, call.reachable);
+/** An option's or field's name as the tools spell it. */
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
 /** Says what the person has to do, and where. Nothing follows the URL, so that it is copied whole. */
@@ -23,29 +17,32 @@ export function askThePerson(need: { action?: string; solveUrl?: string }, call:
   return `The user has to ${task} ${place}`;
 }
 
-const ANOTHER_SOURCE = "Use another source.";
 const TELL_THE_USER = "Tell the user: trying again will not help until this is fixed.";
 
-/** The client's messages speak to a programmer. These say what a model can do, where those do not. */
+/** What a model should do when retrying will not help. The errors' own advice is written for a programmer. */
 const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   invalid_input: "Correct the arguments and call again.",
   token_expired: "",
   cursor_expired: "",
-  address_refused: ANOTHER_SOURCE,
-  http_error: ANOTHER_SOURCE,
-  too_large: ANOTHER_SOURCE,
-  unsupported_content: ANOTHER_SOURCE,
-  unrecognized_page: "Try another engine.",
   browser_unavailable: TELL_THE_USER,
   closed: TELL_THE_USER,
+  internal_error: TELL_THE_USER,
 };
 
 /** What went wrong, and what the model should do next. */
-export function explain(error: SearchwrightError, call: ToolCall): string {
-  const when = error.retryAfterMs ? `in ${describeDuration(error.retryAfterMs)}` : "later";
-  const next = error.retryable ? `Try again ${when}.` : (NEXT_STEPS[error.code] ?? ANOTHER_SOURCE);
-  const message = inToolTerms(error.message, call);
-  return error.retryable && /\btry (again|once more)\b/i.test(message)
-    ? message
-    : `${message} ${next}`.trim();
+export function messageForModel(error: SearchwrightError, call: ToolCall): string {
+  const accepts = (option: string): boolean => call.accepted.includes(snakeCase(option));
+  const reasons = reasonsOf(error).map(({ fact, advice }) => ({
+    fact,
+    advice: advice.filter((each) => typeof each === "string" || "retry" in each || accepts(each.raise)),
+  }));
+  const message = wordReasons(reasons, (name) => (accepts(name) ? snakeCase(name) : name));
+  const saysRetry = reasons.some(({ advice }) => advice.some((each) => "retry" in Object(each)));
+  return error.retryable && saysRetry ? message : `${message} ${nextStep(error, call)}`.trim();
+}
+
+function nextStep({ code, retryable, retryAfterMs }: SearchwrightError, call: ToolCall): string {
+  if (retryable) return retryAfterMs ? `Try again in ${describeDuration(retryAfterMs)}.` : "Try again later.";
+  if (code === "unrecognized_page" && call.accepted.includes("engine")) return "Try another engine.";
+  return NEXT_STEPS[code] ?? "Use another source.";
 }

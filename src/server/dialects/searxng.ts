@@ -1,0 +1,108 @@
+import * as z from "zod/mini";
+import type { SearchAnswer, Warning } from "../../core/answers.js";
+import { isSearchwrightError } from "../../core/errors.js";
+import { SEARCH_LIMITS } from "../../core/limits.js";
+import { describeValue } from "../../core/util/describe-value.js";
+import { whole } from "../../core/util/schemas.js";
+import { remembering } from "../../tools/search/paused.js";
+import { searchInput, searchOptions, searchSet } from "../../tools/search/set.js";
+import { defineTool } from "../../tools/tool.js";
+import type { Dialect } from "./dialect.js";
+
+const PAGE_SIZE = 10;
+const SAFE_SEARCH = [undefined, "moderate", "strict"] as const;
+/** LibreChat and Vane give up after 10 s. */
+const FIRST_TRY_MS = 9000;
+/** "all" and "auto" ask for no language. The second half of "en-US" is a country. */
+const LOCALE = /^(?!all$)([a-z]{2,3})(?:[-_]([a-z]{2}))?$/i;
+
+const text = z.catch(z.string(), "");
+const list = z.catch(z.array(z.string()), []);
+
+const search = defineTool({
+  name: "search",
+  description: "SearXNG's JSON search.",
+  input: z.extend(z.pick(searchInput, { query: true, freshness: true }), {
+    pageno: z.optional(whole(1, SEARCH_LIMITS.results / PAGE_SIZE)),
+    language: text,
+    safesearch: text,
+    categories: list,
+    engines: list,
+  }),
+  aliases: { q: "query", time_range: "freshness" },
+  readOnly: true,
+  async run({ query, freshness, pageno = 1, ...sent }, call) {
+    const client = await call.client();
+    const [locale, base, region] = LOCALE.exec(sent.language) ?? [];
+    const k = pageno > 1 ? pageno * PAGE_SIZE : undefined;
+    const args = { query, freshness, k, language: base === "zh" ? locale : base, region };
+    // Clients send safesearch=0 by default, so 0 leaves the engine's own default.
+    const options = {
+      ...searchOptions(args, client, call),
+      safeSearch: SAFE_SEARCH[Number(sent.safesearch)],
+    };
+    const deadline = performance.now() + (options.withinMs ?? 0);
+    const searchWithin = (ms: number): Promise<SearchAnswer> =>
+      client.search(query, { ...options, withinMs: Math.ceil(Math.min(ms, deadline - performance.now())) });
+    // A short deadline makes the client choose an engine that can answer in time. If none can, the search is
+    // repeated with the remaining time, for the clients that wait longer.
+    const answering = searchWithin(k ? Infinity : FIRST_TRY_MS).catch((error: unknown) => {
+      if (k || !neededMoreTime(error) || deadline - performance.now() < FIRST_TRY_MS) throw error;
+      return searchWithin(Infinity);
+    });
+    const answer = await remembering(client, { tool: "search", args }, answering);
+    const warnings = [
+      ...unsupported("categories", sent.categories, ["general"]),
+      ...unsupported("engines", sent.engines, client.engines),
+    ];
+    return { value: bodyOf(answer, (pageno - 1) * PAGE_SIZE, warnings) };
+  },
+});
+
+/** A failure has the search tool's error body, with no `results` that could be read as "nothing found". */
+export const searxng: Dialect = {
+  endpoints: { ...searchSet, tools: [search] },
+  route(path, { pageno, ...parameters }) {
+    const isSearch = path === "search" ? parameters.format === "json" : path === "" && "q" in parameters;
+    const args = { ...parameters, pageno: typeof pageno === "object" ? undefined : pageno };
+    return isSearch ? { name: "search", args } : undefined;
+  },
+  failureStatus: 503,
+};
+
+function neededMoreTime(error: unknown): boolean {
+  if (!isSearchwrightError(error) || error.resumeToken) return false;
+  const outcomes = [error.code, ...(error.attempts ?? []).map(({ outcome }) => outcome)];
+  return outcomes.includes("rate_limited") || outcomes.includes("timeout");
+}
+
+function unsupported(parameter: string, lists: string[], supported: readonly string[]): Warning[] {
+  const names = lists.flatMap((each) => each.split(",")).map((name) => name.trim().toLowerCase());
+  const other = names.find((name) => name && !supported.includes(name));
+  const message = `${describeValue(other)} in ${parameter} is not supported, so these are general web results.`;
+  return other ? [{ code: "unsupported_option", message }] : [];
+}
+
+function bodyOf(answer: SearchAnswer, skip: number, warnings: Warning[]): object {
+  const failed = answer.attempts.filter(({ outcome }) => outcome !== "ok" && outcome !== "empty");
+  return {
+    query: answer.query,
+    number_of_results: answer.results.length,
+    results: answer.results.slice(skip).map(({ snippet, date, dateText, rank, ...fields }) => ({
+      ...fields,
+      content: snippet,
+      publishedDate: date ?? null,
+      engines: [fields.engine],
+      positions: [rank],
+      score: 1 / rank,
+      category: "general",
+      template: "default.html",
+    })),
+    answers: [],
+    corrections: answer.correctedQuery ? [answer.correctedQuery] : [],
+    infoboxes: [],
+    suggestions: [],
+    unresponsive_engines: failed.map(({ engine, outcome }) => [engine, outcome]),
+    warnings: [...answer.warnings, ...warnings],
+  };
+}

@@ -98,13 +98,14 @@ export function withoutPause<T>(call: Promise<T>, url?: string): Promise<T> {
   return call.catch((error: unknown) => {
     if (!isSearchwrightError(error, "action_required")) throw error;
     const { action = "solve_captcha", attempts, retryAfterMs } = error;
-    const engine = attempts?.findLast((attempt) => attempt.action)?.engine;
+    const engine = attempts?.findLast((attempt) => attempt.action === action)?.engine;
     // A challenged engine is in a cooldown, so a search that is only run again would be turned away.
     const advice = url
       ? "Run this again on a terminal or with --wait, and open the page that it names. Or clear it first: " +
         "searchwright login URL"
       : "A search waits for you only on a terminal or with --wait. Clear it, then search again: " +
-        `searchwright login ${engine ?? "ENGINE"}`;
+        `searchwright login ${engine ?? "ENGINE"}` +
+        (action === "login" ? "\nOr search in a Chrome that is signed in, with --driver relay." : "");
     const message = `${demandOf({ action, engine, url: url ?? "The engine" })} ${advice}`;
     throw new SearchwrightError("action_required", message, { action, attempts, retryAfterMs });
   });

@@ -17,6 +17,11 @@ export function linkLane(lane: CooldownScope): CooldownScope {
   return { ...lane, engine: `${lane.engine}:links` };
 }
 
+/** While this scope has a cooldown, other engines are preferred: the engine left most of a page's links unresolved. */
+export function unresolvedScope(scope: CooldownScope): CooldownScope {
+  return { ...scope, engine: `${scope.engine}:unresolved` };
+}
+
 /** The key of the obstacle that a lane's engine puts up. */
 export function obstacleKey({ engine, driver, profile }: CooldownScope): string {
   return JSON.stringify(["engine", engine, driver, profile]);

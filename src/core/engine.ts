@@ -34,8 +34,9 @@ export interface EngineResult {
   unresolved?: true;
 }
 
-/** What a page is. `pending` means that scripts have yet to draw it. */
-export type PageKind = "results" | "empty" | "captcha" | "consent" | "pending" | "blocked" | "unknown";
+/** What a page is. `pending` means that scripts have yet to render it, and `login` that it demands a sign-in. */
+export type PageKind =
+  "results" | "empty" | "captcha" | "login" | "consent" | "pending" | "blocked" | "unknown";
 
 /** A page for an engine to read. */
 export interface ParseInput extends PageSnapshot {
@@ -60,6 +61,10 @@ export interface ParsedPage {
   linkedQuery?: string;
   /** Set when the markup shows that scripts will add results, so the page should be read once drawn. */
   incomplete?: boolean;
+  /** Set on a provisional page, which a script is about to load again: how long to wait for that. */
+  reloadWaitMs?: number;
+  /** Set when a CAPTCHA covers the results. They are valid, but `next` cannot be pressed. */
+  captchaDialog?: boolean;
 }
 
 /** What a page engine is told when it builds a request. */
@@ -107,6 +112,8 @@ export interface PageEngine extends EngineBase {
   readHold?(reply: LinkReply): LinkHold | undefined;
   /** Whether `url` is one of the engine's own redirect links, which leads to a page but is none itself. */
   isLink?(url: string): boolean;
+  /** The engine's sign-in page, which leads on to `returnTo`. `login()` shows it when there is no CAPTCHA to solve. */
+  signInUrl?(returnTo: string): string;
   /** Set when the engine's empty pages are unreliable, so that another engine should confirm them. */
   readonly confirmEmpty?: boolean;
   /** Set when it serves nothing to a driver that runs no scripts, so that others are tried first. */

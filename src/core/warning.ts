@@ -8,6 +8,7 @@ export interface Warning {
     | "engine_challenged"
     | "secondary_profile"
     | "unconfirmed_empty"
+    | "provisional_page"
     | "no_match"
     | "not_cached"
     | "state_reset"

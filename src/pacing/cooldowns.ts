@@ -14,10 +14,11 @@ export interface CooldownScope {
 export interface Cooldown {
   remainingMs: number;
   reason: "blocked" | "challenge";
+  /** The challenge is a sign-in wall, not a CAPTCHA. */
+  signIn?: boolean;
 }
 
-export interface Pushback {
-  reason: Cooldown["reason"];
+export interface Pushback extends Pick<Cooldown, "reason" | "signIn"> {
   /** The engine's Retry-After, honoured for up to an hour. */
   atLeastMs?: number;
   /** A fixed length, in place of the growing one. */
@@ -40,7 +41,11 @@ function entryOf(record: PaceRecord, lane: CooldownScope): PaceRecord["cooldowns
 export function cooldownOf(record: PaceRecord, lane: CooldownScope): Cooldown | undefined {
   const entry = entryOf(record, lane);
   if (!entry || entry.until <= record.now) return undefined;
-  return { remainingMs: entry.until - record.now, reason: entry.reason };
+  return {
+    remainingMs: entry.until - record.now,
+    reason: entry.reason,
+    ...(entry.signIn && { signIn: true }),
+  };
 }
 
 /** Starts a cooldown and gives its length. A report during one is the same block, seen by another call. */
@@ -58,8 +63,9 @@ export function startCooldown(
   const until = record.now + lengthMs;
   const forgetAt = until + Math.ceil(baseMs * MAX_GROWTH);
   const { driver, profile } = lane;
+  const { reason, signIn } = pushback;
   liftCooldown(record, lane);
-  record.cooldowns.push({ driver, profile, reason: pushback.reason, strikes, until, forgetAt });
+  record.cooldowns.push({ driver, profile, reason, ...(signIn && { signIn }), strikes, until, forgetAt });
   return lengthMs;
 }
 

@@ -29,6 +29,8 @@ export interface Place {
   lane: CooldownScope;
   booking: Booking;
   bookedAt: number;
+  /** It failed over from another engine, and may have been put ahead of calls that already have a tab. */
+  overtakes: boolean;
   context: StoreContext;
 }
 
@@ -162,16 +164,25 @@ function judge(record: PaceRecord, polls: Poll[]): Map<Poll, Verdict> {
     else keepPlace(record, booking, bookedAt);
     if (cooldown && poll.waiter) verdicts.set(poll, new CooldownError(cooldown));
   }
-  // A later page passes the calls that are still getting a tab, since they may be waiting for its own.
-  const away = new Set(polls.filter(({ waiter }) => !waiter).map(({ member }) => member.booking.id));
+  // A call that holds a tab must not wait behind one that may be waiting for that tab, which would deadlock. So
+  // pagination skips all searches that have no tab yet, and a search skips those that overtook it.
+  const withoutTab = polls.filter(({ waiter }) => !waiter).map(({ member }) => member);
   const waits = forecast(record);
-  const pageWaits = forecast(
-    record,
-    record.queue.filter(({ id }) => !away.has(id)),
-  );
+  const waitsSkipping = (skipped: Member[]): Map<string, number> => {
+    const ids = new Set(skipped.map(({ booking }) => booking.id));
+    return ids.size === 0
+      ? waits
+      : forecast(
+          record,
+          record.queue.filter(({ id }) => !ids.has(id)),
+        );
+  };
+  const pageWaits = waitsSkipping(withoutTab);
+  const sendWaits = waitsSkipping(withoutTab.filter(({ overtakes }) => overtakes));
   for (const poll of polls) {
     const { id, spendBurst } = poll.member.booking;
-    const waitMs = (spendBurst ? waits : pageWaits).get(id);
+    const searchWaits = poll.waiter?.goal === "send" ? sendWaits : waits;
+    const waitMs = (spendBurst ? searchWaits : pageWaits).get(id);
     if (!poll.waiter || waitMs === undefined) continue;
     if (poll.waiter.goal === "send" && waitMs === 0) takeOff(record, poll.member.booking);
     verdicts.set(poll, poll.waiter.goal === "send" ? waitMs : waitMs - NEAR_MS);

@@ -77,9 +77,14 @@ export function forecast(record: PaceRecord, queue: Booking[] = record.queue): M
   return waits;
 }
 
-/** How long `booking` would wait if it joined the queue now. */
-export function waitFor(record: PaceRecord, booking: Booking): number {
-  return forecast(record, [...record.queue, booking]).get(booking.id) ?? 0;
+/** How long `booking` would wait if it joined the queue, which is ordered by `bookedAt`. */
+export function waitFor(record: PaceRecord, booking: Booking, bookedAt = record.now): number {
+  const queue: Booking[] = record.queue;
+  return forecast(record, queue.toSpliced(positionFor(record, bookedAt), 0, booking)).get(booking.id) ?? 0;
+}
+
+function positionFor({ queue }: PaceRecord, bookedAt: number): number {
+  return queue.findLastIndex((other) => other.bookedAt <= bookedAt) + 1;
 }
 
 /** Drops lapsed places and charges flights that have been held long enough. */
@@ -98,8 +103,7 @@ export function keepPlace(record: PaceRecord, booking: Booking, bookedAt: number
     if (record.now - queued.renewedAt >= LEASE_MS / 4) queued.renewedAt = record.now;
     return;
   }
-  const index = record.queue.findLastIndex((other) => other.bookedAt <= bookedAt) + 1;
-  record.queue.splice(index, 0, { ...booking, bookedAt, renewedAt: record.now });
+  record.queue.splice(positionFor(record, bookedAt), 0, { ...booking, bookedAt, renewedAt: record.now });
 }
 
 /** Takes a booking out of the queue or out of flight, free of charge. */

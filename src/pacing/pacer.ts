@@ -54,23 +54,32 @@ export class Pacer {
     return this.#line(lane, this.#pace).ledger.run((record) => statusOf(record, lane, booking), context);
   }
 
-  /** Books a place, unless there is a cooldown or the turn is further off than `maxWaitMs`. */
+  /**
+   * Reserves a slot, unless there is a cooldown or the slot is further off than `maxWaitMs`. A call that has
+   * already spent `ageMs` on another engine goes ahead of the calls that are younger.
+   */
   async reserve(
     lane: CooldownScope,
-    request: { maxWaitMs: number; spendBurst: boolean },
+    request: { maxWaitMs: number; spendBurst: boolean; ageMs?: number },
     context: StoreContext,
   ): Promise<ReserveResult> {
     if (!this.#pace) return { ticket: UNPACED };
     const line = this.#line(lane, this.#pace);
     const booking = newBooking(this.#pace, request.spendBurst);
     const { status, bookedAt } = await line.ledger.run((record) => {
-      const status = statusOf(record, lane, booking);
+      const bookedAt = Math.max(0, record.now - Math.ceil(request.ageMs ?? 0));
+      const status = statusOf(record, lane, booking, bookedAt);
       if (status.cooldown || status.waitMs > Math.max(0, request.maxWaitMs)) return { status };
-      keepPlace(record, booking, record.now);
-      return { status, bookedAt: record.now };
+      keepPlace(record, booking, bookedAt);
+      return { status, bookedAt };
     }, context);
     if (bookedAt === undefined) return status;
-    return { ticket: line.join({ lane, booking, bookedAt, context }, status.waitMs) };
+    return {
+      ticket: line.join(
+        { lane, booking, bookedAt, context, overtakes: Boolean(request.ageMs) },
+        status.waitMs,
+      ),
+    };
   }
 
   /** Rests a lane, and gives the length of the rest. */
@@ -104,8 +113,8 @@ function newBooking({ minGapMs, burst, refillMs }: Pace, spendBurst: boolean): B
   return { id: crypto.randomUUID(), minGapMs, burst, refillMs, spendBurst, jitter };
 }
 
-function statusOf(record: PaceRecord, lane: CooldownScope, booking: Booking): ScopeStatus {
-  const waitMs = waitFor(record, booking);
+function statusOf(record: PaceRecord, lane: CooldownScope, booking: Booking, bookedAt?: number): ScopeStatus {
+  const waitMs = waitFor(record, booking, bookedAt);
   const cooldown = cooldownOf(record, lane);
   return cooldown ? { waitMs: Math.max(waitMs, cooldown.remainingMs), cooldown } : { waitMs };
 }

@@ -34,6 +34,8 @@ const recordSchema = z.object({
       driver: z.string(),
       profile: z.string(),
       reason: z.enum(["blocked", "challenge"]),
+      /** The challenge is a sign-in wall. Releases that do not know this field ignore it. */
+      signIn: z.optional(z.boolean()),
       strikes: amount,
       until: amount,
       forgetAt: amount,

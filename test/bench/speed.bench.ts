@@ -23,7 +23,10 @@ const HTML = { "content-type": "text/html; charset=utf-8" };
 // Away from its own site, an engine's page would reload itself or leave.
 const NO_SCRIPTS = { "content-security-policy": "script-src 'none'" };
 
-const serps = loadPages().filter(({ kind, offTopic }) => kind === "results" && !offTopic);
+// Bing sends the script that hides its results and reloads only on a first visit, and these are repeat visits.
+const serps = loadPages()
+  .filter(({ kind, offTopic }) => kind === "results" && !offTopic)
+  .map((page) => ({ ...page, html: page.html.replace('t=document.getElementById("b_content"),', "") }));
 const articles = readSet("articles").filter((_, index) => index % 6 === 0);
 const origin = await listen((request, response) => {
   const [, id, path] = /^\/([^/]+)\/(search\?|\?|$)/.exec(request.url ?? "") ?? [];

@@ -36,6 +36,21 @@ const fails = (code) => () => Promise.reject(new SearchwrightError(code, "No."))
 describe("choosing an engine", () => {
   const slow = { minGapMs: 60_000, burst: 5, refillMs: 60_000 };
 
+  test("a search that fails over keeps its place by age in the next engine's queue", async () => {
+    let waiting = 0;
+    const a = api("a", async (query) => {
+      if (query !== "q0") return { results: [row("https://a.example/")] };
+      await vi.waitUntil(() => waiting >= 6, { timeout: 30_000, interval: 5 });
+      return fails("network_error")();
+    });
+    const b = api("b");
+    const web = client([a, b], { pacing: { minGapMs: 500, burst: 100 } });
+    web.on("wait", () => waiting++);
+    await Promise.all(Array.from({ length: 10 }, (_, index) => web.search(`q${index}`)));
+    const order = b.search.mock.calls.map(([query]) => query);
+    expect(order.slice(0, -1)).toContain("q0");
+  });
+
   test("spread goes to an engine that is ready, and then to a fallback", async () => {
     const web = client([api("paid", undefined, { fallbackOnly: true }), api("a"), api("b")], {
       pacing: slow,

@@ -34,6 +34,22 @@ export function loadPages(): CorpusPage[] {
     }));
 }
 
+/** The recent Google web pages, which are kept with the news, image and video pages. */
+export function loadRecentPages(): CorpusPage[] {
+  const folder = new URL("../verticals/", FOLDER);
+  const entries: (CorpusPage & { category: string; file: string })[] = JSON.parse(
+    readFileSync(new URL("expected.json", folder), "utf8"),
+  );
+  return entries
+    .filter(({ engine, category }) => engine === "google" && category === "web")
+    .map((entry) => ({
+      ...entry,
+      optional: entry.optional ?? [],
+      ads: entry.ads ?? [],
+      html: gunzipSync(readFileSync(new URL(entry.file, folder))).toString(),
+    }));
+}
+
 const squeezed = (text: string) => text.replace(/\s/g, "");
 const address = (url: string) => squeezed(url).replace(/#?:~:text=.*/, "");
 

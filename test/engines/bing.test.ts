@@ -83,3 +83,14 @@ test("tells the corrected query", () => {
   const notice = '<div id="sp_requery">Including results for <a href="/search?q=quarry">quarry</a>.</div>';
   expect(parse(bingPage(bingRow(), notice)).correctedQuery).toBe("quarry");
 });
+
+test("a page is provisional while a script is to hide it, until it is reloaded or shown again", () => {
+  const hide = 't=document.getElementById("b_content"),t&&(t.style.visibility="hidden")';
+  const page = (style = "") =>
+    `<script>${hide}</script><div id="b_content" style="${style}">${bingPage(bingRow())}</div>`;
+  expect(parse(page())).toMatchObject({ kind: "results", reloadWaitMs: 4000 });
+  expect(parse(page("visibility: hidden;")).reloadWaitMs).toBe(10_000);
+  expect(parse(page("visibility: visible;")).reloadWaitMs).toBeUndefined();
+  expect(parse(page(), `${SEARCH}&rdr=1`).reloadWaitMs).toBeUndefined();
+  expect(parse(bingPage(bingRow({ snippet: hide }))).reloadWaitMs).toBeUndefined();
+});

@@ -192,6 +192,16 @@ describe("readLink", () => {
   });
 });
 
+test("readHold gives the delay and the second link, and isLink knows a redirect link", () => {
+  const url = "https://www.google.com/goto?url=CAES";
+  const hold = (content: string) =>
+    google().readHold?.({ url, status: 200, body: `<meta content="${content}" http-equiv="refresh">` });
+  expect(hold("3;url=/goto?url=CAESnext")).toEqual({ url: `${url}next`, delayMs: 3000 });
+  expect(hold("3;url=/aclk?sa=L")).toBeUndefined();
+  const links = [url, SEARCH, "https://a.example/goto?url=CAES", "not a URL"];
+  expect(links.map((link) => google().isLink?.(link))).toEqual([true, false, false, false]);
+});
+
 describe("kinds", () => {
   const changed = '<section><a href="https://a.example/">Title</a></section>';
   const quoting = googleRow({
@@ -221,6 +231,41 @@ describe("kinds", () => {
     ["captcha", "a challenge", '<form id="captcha-form"><div class="g-recaptcha"></div></form>'],
   ])("%s: %s", (kind, _, html) => {
     expect(parse(html).kind).toBe(kind);
+  });
+
+  const signIn = '<a href="https://accounts.google.com/ServiceLogin?continue=x">Anmelden</a>';
+  const demand = "<h1>Sign in to continue</h1><p>Sign in to verify you’re a human and see more results</p>";
+  const dialog =
+    '<div role="dialog"><iframe src="https://www.google.com/sorry/index?continue=x"></iframe></div>';
+
+  test.each([
+    ["login", "the wording alone", demand],
+    ["login", "a lone sign-in link in another language", `<p>Weiter mit Anmeldung</p>${signIn}`],
+    ["login", "the wall inside the usual page", googlePage("", { top: demand })],
+    [
+      "login",
+      "a wall with the script gate's marks",
+      `<noscript>/httpservice/retry/enablejs</noscript>${signIn}`,
+    ],
+    ["results", "a demand above results", googlePage(googleRow(), { top: demand + signIn })],
+    ["empty", "a sign-in offer on an empty page", googlePage("", { top: demand + signIn, bottom: NOTICE })],
+    ["unknown", "a demand above changed markup", googlePage(changed, { top: demand + signIn })],
+    ["unknown", "the header's sign-in link", `<div id="gb">${signIn}</div><p>Something new</p>`],
+    ["unknown", "one sign alone", googlePage("", { top: signIn })],
+    [
+      "consent",
+      "a consent page's sign-in link",
+      `${signIn}<form action="https://consent.google.com/save"></form>`,
+    ],
+    ["results", "a CAPTCHA dialog over results", googlePage(googleRow(), { after: dialog })],
+    ["captcha", "a CAPTCHA dialog over nothing", googlePage("", { after: dialog })],
+  ])("%s: %s", (kind, _, html) => {
+    expect(parse(html).kind).toBe(kind);
+  });
+
+  test("a sign-in wall is known with an error status, and by its URL", () => {
+    expect(parse(demand, SEARCH, 429).kind).toBe("login");
+    expect(parse("<h1>2-Step Verification</h1>", google().signInUrl?.(SEARCH)).kind).toBe("login");
   });
 
   test("a refusal is blocked only when there is nothing to solve", () => {

@@ -50,6 +50,33 @@ function setUp(options?: PacingOptions | false) {
 }
 
 describe("waiting", () => {
+  test("a call that fails over goes ahead of younger calls, in any process", async () => {
+    const { pacer, other, context, book, search } = setUp();
+    await search();
+    const order: string[] = [];
+    const send = (name: string, ticket?: Reservation) =>
+      ticket?.send(undefined, async () => order.push(name));
+    const sent = [send("older", await book(other))];
+    await pass(500);
+    sent.push(send("younger", await book(other)));
+    await pass(100);
+    const { ticket } = await pacer.reserve(lane, { maxWaitMs: 4000, spendBurst: true, ageMs: 300 }, context);
+    sent.push(send("failed over", ticket));
+    await pass(10_000);
+    await Promise.all(sent);
+    expect(order).toEqual(["older", "failed over", "younger"]);
+  });
+
+  test("a call that has a tab does not wait for one that overtook it and has none", async () => {
+    const { pacer, context, book, search, work, seconds } = setUp();
+    await search();
+    const sent = (await book()).send(undefined, work);
+    await pacer.reserve(lane, { maxWaitMs: 1e9, spendBurst: true, ageMs: 1000 }, context);
+    await pass(2500);
+    expect(seconds()).toEqual([0, 2]);
+    await sent;
+  });
+
   test("a slot past the deadline is refused with its wait, and books nothing", async () => {
     const { pacer, context, search } = setUp();
     await search();
@@ -229,6 +256,13 @@ describe("cooldowns", () => {
 
 describe("the record", () => {
   const version1 = readFileSync(new URL("fixtures/record-v1.json", import.meta.url), "utf8");
+
+  test("a sign-in cooldown is stored as a challenge of format 1, with one more field", async () => {
+    const { pacer, context, records } = setUp();
+    await pacer.coolDown(lane, { reason: "challenge", signIn: true }, context);
+    const stored = JSON.parse(records.get("pace:bing") ?? "");
+    expect(stored).toMatchObject({ version: 1, cooldowns: [{ reason: "challenge", signIn: true }] });
+  });
 
   test("format 1 opens", async () => {
     const { pacer, context, records } = setUp();

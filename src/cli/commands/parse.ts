@@ -7,6 +7,7 @@ import { countOf, renderResults } from "../terminal/render.js";
 const KINDS: Record<Exclude<PageKind, "results">, string> = {
   empty: "A page that says that nothing was found",
   captcha: "A CAPTCHA",
+  login: "A demand to sign in",
   consent: "A consent page",
   pending: "A page that scripts have yet to draw",
   blocked: "A refusal",

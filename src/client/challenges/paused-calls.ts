@@ -127,7 +127,8 @@ export class PausedCalls {
     const expiresAt = Math.min(Date.now() + this.#ttlMs, maxExpiry);
     this.#expireAt(paused, expiresAt);
     const { action, solveUrl, message } = pause.held.request;
-    return new SearchwrightError("action_required", `${message} Then call resume with the resumeToken.`, {
+    const fact = `${message} Then call resume with the resumeToken.`;
+    return createError("action_required", fact, pause.held.site.advice ?? [], {
       action,
       resumeToken: token,
       solveUrl,
@@ -157,8 +158,9 @@ function giveUp<A>(pause: Pause<A>, call: Call, why: "given_up" | SearchwrightEr
   return pause.giveUp ? pause.giveUp(call, reason) : Promise.reject(reason);
 }
 
-function givenUp({ request, need }: HeldTab): SearchwrightError {
+function givenUp({ request, need, site }: HeldTab): SearchwrightError {
   const { action, engine, url } = request;
+  if (site.advice) return createError("blocked", need, site.advice, { action });
   const advice = `clear it once with web.login() or \`searchwright login ${engine ?? new URL(url).origin}\``;
   return createError("blocked", `${need} The CAPTCHA strategy gave up.`, [advice], { action });
 }

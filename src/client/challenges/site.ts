@@ -1,3 +1,4 @@
+import type { Advice } from "../../core/advice.js";
 import type { Driver, Tab } from "../../core/driver.js";
 import type { Action } from "../../core/errors.js";
 
@@ -12,6 +13,8 @@ export interface ChallengeSite {
   url: string;
   engine?: string;
   driver: Driver;
+  /** Other ways past the challenge, for the errors that report it. */
+  advice?: Advice[];
   /** Checks the tab. Any error but a timeout ends the wait for the person. */
   isCleared(signal: AbortSignal): Promise<boolean>;
   onCleared?(): Promise<void>;

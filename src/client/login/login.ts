@@ -7,7 +7,7 @@ import { guardForFetch } from "../../network/guard.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";
-import { linkLane, obstacleKey, profileOf } from "../cooldown-scope.js";
+import { linkLane, obstacleKey, profileOf, unresolvedScope } from "../cooldown-scope.js";
 import type { Fetcher } from "../fetch/fetcher.js";
 import type { ClientParts } from "../parts.js";
 import type { ResolvedOptions } from "../resolved-options.js";
@@ -78,6 +78,11 @@ async function openLogin(
     profile = (await profileOf(options, driver, signal)).id;
     await abortable(tab.navigate(url, { signal }), signal);
     await abortable(progress.isOver(signal), signal);
+    // An engine may demand a sign-in only on later pages, so the search alone need not lead to one.
+    if (engine?.signInUrl && !progress.isChallenged && !progress.asksConsent) {
+      await abortable(tab.navigate(engine.signInUrl(url), { signal }), signal);
+      await abortable(progress.isOver(signal), signal);
+    }
   } catch (error) {
     await closeTab(tab, signal);
     throw error;
@@ -94,7 +99,8 @@ async function openLogin(
     async onCleared() {
       if (!engine || progress.isChallenged) return;
       const lane = { engine: engine.name, driver: driver.name, profile };
-      for (const each of [lane, linkLane(lane)]) await options.pacer.lift(each, { warn: () => {} });
+      for (const each of [lane, linkLane(lane), unresolvedScope(lane)])
+        await options.pacer.lift(each, { warn: () => {} });
       await heldTabs.find(obstacleKey(lane))?.clearElsewhere();
     },
     onDone() {

@@ -13,6 +13,7 @@ const FURTHER_STEP =
 export class LoginProgress {
   saidDone = false;
   isChallenged = false;
+  asksConsent = false;
   #sawWall = false;
   #pollsPastWall = 0;
 
@@ -34,12 +35,13 @@ export class LoginProgress {
     const isAnswer = kind === "results" || kind === "empty";
     const wall = isAnswer
       ? undefined
-      : kind === "captcha" || kind === "blocked"
+      : kind === "captcha" || kind === "login" || kind === "blocked"
         ? kind
         : await this.workers.detectWall(snapshot, signal);
     const isPast = !wall && (this.engine ? isAnswer : !FURTHER_STEP.test(new URL(snapshot.url).pathname));
     this.isChallenged = wall === "captcha" || wall === "blocked";
-    this.#sawWall ||= wall !== undefined || kind === "consent";
+    this.asksConsent = kind === "consent";
+    this.#sawWall ||= wall !== undefined || this.asksConsent;
     // One poll could catch the blank moment between two steps of a sign-in.
     this.#pollsPastWall = this.#sawWall && isPast ? this.#pollsPastWall + 1 : 0;
     return this.saidDone || this.#pollsPastWall >= (isAnswer ? 1 : 2);

@@ -77,7 +77,7 @@ async function askApi(
     return engine.search(query, { ...filters, limit, fetch, signal });
   }).catch(async (error: unknown) => {
     if (isSearchwrightError(error, "blocked") || isSearchwrightError(error, "rate_limited")) {
-      await coolDown(context, lane, "blocked", error.retryAfterMs);
+      await coolDown(context, lane, { reason: "blocked", atLeastMs: error.retryAfterMs });
     }
     throw error;
   });

@@ -7,7 +7,13 @@ import type { SearchRequest } from "./request.js";
 /** An entry's format is named in its key, so a release never reads an entry that it does not know. */
 const KEY_PREFIX = "search:v1:";
 const FRESH_TTL_MS = 60_000;
-const UNCACHEABLE = new Set(["partial", "off_topic", "unresolved_links", "unconfirmed_empty"]);
+const UNCACHEABLE = new Set([
+  "partial",
+  "off_topic",
+  "unresolved_links",
+  "unconfirmed_empty",
+  "provisional_page",
+]);
 /** These describe the moment of the search, not its answer. */
 const PASSING = new Set(["engine_challenged", "secondary_profile", "state_reset"]);
 

@@ -1,9 +1,11 @@
+import { type Advice, wordReasons } from "../../core/advice.js";
 import type { Warning } from "../../core/answers.js";
 import type { EngineResult, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { describeDuration, withTimeout } from "../../core/util/time.js";
 import { createGuard } from "../../network/guard.js";
+import type { Pushback } from "../../pacing/cooldowns.js";
 import type { CooldownScope } from "../../pacing/pacer.js";
 import type { ChallengeSite } from "../challenges/site.js";
 import type { ResolvedOptions } from "../resolved-options.js";
@@ -57,17 +59,24 @@ export function withinPageTime<T>(
 export async function coolDown(
   context: SearchContext,
   lane: CooldownScope,
-  reason: "blocked" | "challenge",
-  atLeastMs?: number,
+  pushback: Pushback,
 ): Promise<void> {
-  const durationMs = await context.setup.pacer.coolDown(lane, { reason, atLeastMs }, context);
+  const { reason } = pushback;
+  const durationMs = await context.setup.pacer.coolDown(lane, pushback, context);
   if (durationMs > 0)
     context.emit({ type: "cooldown", engine: lane.engine, driver: lane.driver, durationMs, reason });
 }
 
-export function challengedWarning(engine: string): Warning {
-  return {
-    code: "engine_challenged",
-    message: `${engine} is asking for a CAPTCHA. A person can clear it with web.login("${engine}") or \`searchwright login ${engine}\`.`,
-  };
+export function challengedWarning(engine: string, signIn = false): Warning {
+  const message = signIn
+    ? wordReasons([{ fact: `${engine} is asking for a sign-in.`, advice: signInAdvice(engine) }])
+    : `${engine} is asking for a CAPTCHA. A person can clear it with web.login("${engine}") or \`searchwright login ${engine}\`.`;
+  return { code: "engine_challenged", message };
+}
+
+export function signInAdvice(engine: string): Advice[] {
+  return [
+    `sign in once with web.login("${engine}") or \`searchwright login ${engine}\``,
+    "use the relay driver to search in a Chrome that is signed in",
+  ];
 }

@@ -51,7 +51,8 @@ export class EngineTab {
     if (served !== undefined) {
       const snapshot = { url, status, html: served };
       const parsed = parsePage(this.#engine, snapshot);
-      const isWhole = parsed.kind === "results" && !parsed.incomplete && !parsed.decline;
+      const isWhole =
+        parsed.kind === "results" && !parsed.incomplete && !parsed.reloadWaitMs && !parsed.decline;
       if (isWhole || bytes) return { snapshot, parsed, retryAfter };
     }
     const { snapshot, parsed } = await this.read(signal);
@@ -59,10 +60,16 @@ export class EngineTab {
   }
 
   /** Whether the tab has left its challenge. Rejects if the challenge has become a block. */
-  async isPastChallenge(workers: ContentWorkers, signal: AbortSignal): Promise<boolean> {
+  async isPastChallenge(
+    kind: "captcha" | "login",
+    workers: ContentWorkers,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const snapshot = await this.#tab.read({ signal });
     const parsed = parsePage(this.#engine, snapshot);
     if (parsed.kind === "blocked") throw pageFailure(this.#engine.name, { snapshot, parsed });
+    // A sign-in takes several pages that the engine may not know, so only the search's own answer ends it.
+    if (kind === "login") return isAnswer(parsed);
     if (parsed.kind !== "unknown") return parsed.kind !== "captcha" && parsed.kind !== "pending";
     // An engine may end a solve on a page of thanks, or on its home page.
     return (
@@ -94,12 +101,18 @@ export class EngineTab {
     }
   }
 
+  /** The page as it is now, without waiting for it to change. */
+  async peek(signal: AbortSignal): Promise<ParsedPage> {
+    return parsePage(this.#engine, await abortable(this.#tab.read({ signal }), signal));
+  }
+
   press(control: Control, signal: AbortSignal): Promise<boolean> {
     return abortable(this.#tab.press(control, { signal }), signal);
   }
 
   #patienceMs(page: EnginePage, declined: boolean, awaitMs: (page: EnginePage) => number): number {
-    const { kind, incomplete, proceed } = page.parsed;
+    const { kind, incomplete, proceed, reloadWaitMs } = page.parsed;
+    if (reloadWaitMs) return reloadWaitMs;
     if (kind === "pending") return proceed ? 0 : Number.POSITIVE_INFINITY;
     if (kind === "results") return Math.max(incomplete ? DRAWING_MS : 0, awaitMs(page));
     if (kind === "consent") return declined ? DRAWING_MS : 0;

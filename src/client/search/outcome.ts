@@ -1,11 +1,13 @@
+import { createError } from "../../core/advice.js";
 import type { Attempt, SearchAnswer, SearchResult, Warning } from "../../core/answers.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { describeDuration } from "../../core/util/time.js";
 import { isPageEngine } from "./attempt.js";
-import type { EngineResults } from "./context.js";
+import { type EngineResults, signInAdvice } from "./context.js";
 import { fuse } from "./merge.js";
 import type { SearchRequest } from "./request.js";
 import type { SkippedEngine } from "./routing.js";
+import { countUnresolved, isMostlyUnresolved } from "./rows.js";
 
 /** How far a finding can be trusted, from best to worst. All but `sound` send the search to the next engine. */
 const GRADES = ["sound", "unresolved", "off_topic", "unconfirmed", "useless"] as const;
@@ -15,7 +17,7 @@ export function gradeOf(
   request: SearchRequest,
 ): (typeof GRADES)[number] {
   if (offTopic) return results.length > 0 ? "off_topic" : "useless";
-  if (results.length > 0) return countUnresolved(results) > results.length / 2 ? "unresolved" : "sound";
+  if (results.length > 0) return isMostlyUnresolved(results) ? "unresolved" : "sound";
   return isPageEngine(engine) && engine.confirmEmpty && request.engines.length > 1 ? "unconfirmed" : "sound";
 }
 
@@ -89,17 +91,18 @@ export function unresolvedWarning(results: { unresolved?: true }[]): Warning[] {
   return count > 0 ? [{ code: "unresolved_links", message }] : [];
 }
 
-function countUnresolved(results: { unresolved?: true }[]): number {
-  return results.filter((row) => row.unresolved).length;
-}
-
 /** Why an engine was not asked. */
 export function passedFailure({ engine: { name }, waitMs, cooldown }: SkippedEngine): SearchwrightError {
   const wait = describeDuration(waitMs);
+  const retryAfterMs = Math.ceil(waitMs);
+  if (cooldown?.signIn) {
+    const fact = `${name} asked for a sign-in, and its cooldown lasts another ${wait}.`;
+    return createError("rate_limited", fact, signInAdvice(name), { retryAfterMs, action: "login" });
+  }
   const message = !cooldown
     ? `${name}'s next slot is in ${wait}, past the deadline. Try again then, or raise timeoutMs.`
     : cooldown.reason === "blocked"
       ? `${name} rests for ${wait} after a block. Try again then.`
       : `${name} rests for ${wait} after a CAPTCHA. Try again then, or clear it with \`searchwright login ${name}\`.`;
-  return new SearchwrightError("rate_limited", message, { retryAfterMs: Math.ceil(waitMs) });
+  return new SearchwrightError("rate_limited", message, { retryAfterMs });
 }

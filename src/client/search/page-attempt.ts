@@ -1,3 +1,4 @@
+import { createError } from "../../core/advice.js";
 import type { Warning } from "../../core/answers.js";
 import type { Tab } from "../../core/driver.js";
 import type { EngineRequest, EngineResult, PageEngine, ParsedPage } from "../../core/engine.js";
@@ -12,6 +13,7 @@ import {
   coolDown,
   type EngineResults,
   type SearchContext,
+  signInAdvice,
   withinPageTime,
 } from "./context.js";
 import { type EnginePage, EngineTab, isAnswer, pageFailure } from "./engine-tab.js";
@@ -21,6 +23,7 @@ import { OUTSIDE_DOMAINS, Rows } from "./rows.js";
 const MAX_PAGES = 15;
 /** How long a page that grows in place gets to show new results. */
 const GROWTH_MS = 5000;
+const COVERED = "a CAPTCHA dialog covers the link to the next page.";
 
 interface Target {
   engine: PageEngine;
@@ -87,33 +90,45 @@ export class PageAttempt {
     return ticket.send(context.deadline.signal, async () => {
       const page = await withinPageTime(context, engine.name, load);
       if (isAnswer(page.parsed)) return page;
-      if (page.parsed.kind !== "captcha") {
+      const { kind } = page.parsed;
+      if (kind !== "captcha" && kind !== "login") {
         const failure = pageFailure(engine.name, page);
-        if (failure.code === "blocked") await coolDown(context, lane, "blocked", failure.retryAfterMs);
+        if (failure.code === "blocked")
+          await coolDown(context, lane, { reason: "blocked", atLeastMs: failure.retryAfterMs });
         throw failure;
       }
+      const signIn = kind === "login";
+      // No cooldown: first pages still work while the engine demands a sign-in for later ones.
+      if (signIn && which === "later")
+        throw createError("blocked", "more results need a sign-in.", signInAdvice(engine.name));
       // Held before the cooldown begins, so that the calls which the cooldown turns away can share it.
-      const failure = which === "first" ? this.#hold(page) : new Error("the next page was a CAPTCHA.");
-      context.warn(challengedWarning(engine.name));
-      await coolDown(context, lane, "challenge");
+      const failure = which === "first" ? this.#hold(page, kind) : new Error("the next page was a CAPTCHA.");
+      context.warn(challengedWarning(engine.name, signIn));
+      await coolDown(context, lane, { reason: "challenge", signIn });
       throw failure;
     });
   }
 
-  #hold({ snapshot }: EnginePage): Error {
+  #hold({ snapshot }: EnginePage, kind: "captcha" | "login"): Error {
     const { engine, lane, tab } = this.#target;
     const { setup, request } = this.#context;
     const site = this.#site;
+    let saidDone = false;
+    const onDone = (): void => {
+      saidDone = true;
+    };
     this.#held = true;
     return this.#context.hold({
       key: obstacleKey(lane),
       owner: request.key,
       tab,
-      kind: "captcha",
+      kind,
       url: snapshot.url,
       engine: engine.name,
       driver: request.driver,
-      isCleared: (signal) => site.isPastChallenge(this.#context.workers, signal),
+      isCleared: async (signal) => saidDone || site.isPastChallenge(kind, this.#context.workers, signal),
+      // A sign-in can end on a page other than the search, so the person can also say that it is over.
+      ...(kind === "login" && { advice: signInAdvice(engine.name), onDone }),
       onCleared: () => setup.pacer.lift(lane, this.#context),
     });
   }
@@ -125,6 +140,11 @@ export class PageAttempt {
   async #gather(first: EnginePage): Promise<EngineResults> {
     const { kind, correctedQuery } = first.parsed;
     const offTopic = this.#offTopic(first.parsed, await this.#take(first.parsed.results));
+    await this.#links.demoteIfUnresolved(this.#rows.kept);
+    if (first.parsed.reloadWaitMs && this.#context.request.driver.scripts) {
+      const message = `${this.#target.engine.name}'s page was provisional and did not reload, so a person might see other results.`;
+      this.#warnings.push({ code: "provisional_page", message });
+    }
     if (!offTopic && this.#context.request.paging) await this.#followPages(first);
     const outside = kind === "results" && this.#rows.kept.length === 0;
     return {
@@ -161,6 +181,7 @@ export class PageAttempt {
       for (let number = 2; this.#rows.missing > 0 && page.parsed.next; number++) {
         if (number > MAX_PAGES) throw new Error(`a search loads at most ${MAX_PAGES} pages.`);
         if (this.#links.stopped === "pushback") throw new Error("it pushed back on its links.");
+        if (page.parsed.captchaDialog) throw new Error(COVERED);
         page = await this.#nextPage(page, page.parsed.next);
         const unseen = this.#rows.unseen(page.parsed.results);
         if (this.#offTopic(page.parsed, unseen)) throw new Error("the next page was off topic.");
@@ -183,12 +204,14 @@ export class PageAttempt {
     const isOld = ({ snapshot, parsed }: EnginePage): boolean =>
       snapshot.url === current.snapshot.url && this.#rows.unseen(parsed.results).length === 0;
     const page = await this.#load(ticket, "later", async (signal) => {
+      // The page was read as served, and a dialog may have opened since. A click must never land on a CAPTCHA.
+      if ((await this.#site.peek(signal)).captchaDialog) throw new Error(COVERED);
       if (!(await this.#site.press(next, signal)))
         throw new Error("its next-page control could not be pressed.");
-      return this.#site.read(signal, (seen) => (isOld(seen) ? GROWTH_MS : 0));
+      return this.#site.read(signal, (seen) => (isOld(seen) && !seen.parsed.captchaDialog ? GROWTH_MS : 0));
     });
     if (request.driver.scripts && page.parsed.next && isOld(page))
-      throw new Error("the next page did not appear.");
+      throw new Error(page.parsed.captchaDialog ? COVERED : "the next page did not appear.");
     return page;
   }
 }

@@ -1,5 +1,6 @@
 import type { SearchEngine } from "../../core/engine.js";
 import type { CooldownScope, ScopeStatus } from "../../pacing/pacer.js";
+import { unresolvedScope } from "../cooldown-scope.js";
 import { isPageEngine, type Turn } from "./attempt.js";
 import type { SearchContext } from "./context.js";
 
@@ -20,26 +21,28 @@ export function maxWaitMs({ deadline }: SearchContext): number {
   return leftMs - Math.min(LAST_MOMENT_MS, leftMs / 10);
 }
 
-/** Books a slot with the best of `candidates`, and says which were passed over on the way. */
+/**
+ * Reserves a slot with the best of `candidates`, and says which were skipped. `ageMs` is how long ago a call that
+ * fails over first queued, which keeps its place ahead of younger calls.
+ */
 export async function chooseEngine(
   context: SearchContext,
   candidates: Candidate[],
+  ageMs: number,
 ): Promise<{ turn?: Turn; passed: SkippedEngine[] }> {
-  const { setup, request } = context;
+  const { setup } = context;
   const passed = new Map<SearchEngine, SkippedEngine>();
   const book = async (among: Candidate[], waitMs: number): Promise<Turn | undefined> => {
     for (const { engine, lane } of among) {
-      const booked = await setup.pacer.reserve(lane, { maxWaitMs: waitMs, spendBurst: true }, context);
+      const booked = await setup.pacer.reserve(lane, { maxWaitMs: waitMs, spendBurst: true, ageMs }, context);
       if (booked.ticket) return { engine, lane, ticket: booked.ticket };
       passed.set(engine, { engine, lane, waitMs: booked.waitMs, cooldown: booked.cooldown });
     }
     return undefined;
   };
-  const isReserve = ({ engine }: Candidate): boolean =>
-    Boolean(engine.fallbackOnly || (isPageEngine(engine) && engine.needsScripts && !request.driver.scripts));
   const waitOf = ({ engine }: Candidate): number => passed.get(engine)?.waitMs ?? 0;
 
-  for (const tier of [candidates.filter((each) => !isReserve(each)), candidates.filter(isReserve)]) {
+  for (const tier of await tiersOf(context, candidates)) {
     const ready = setup.routing === "spread" && tier.length > 1 ? await book(tier, 0) : undefined;
     const turn =
       ready ??
@@ -53,4 +56,18 @@ export async function chooseEngine(
     }
   }
   return { passed: [...passed.values()] };
+}
+
+/** The candidates in three groups: the usual ones, those that recently left their links unresolved, and the fallbacks. */
+async function tiersOf(context: SearchContext, candidates: Candidate[]): Promise<Candidate[][]> {
+  const { setup, request } = context;
+  const tierOf = async ({ engine, lane }: Candidate): Promise<number> => {
+    if (engine.fallbackOnly) return 2;
+    if (!isPageEngine(engine)) return 0;
+    if (engine.needsScripts && !request.driver.scripts) return 2;
+    if (!engine.readLink || candidates.length === 1) return 0;
+    return (await setup.pacer.status(unresolvedScope(lane), context)).cooldown ? 1 : 0;
+  };
+  const tiers = await Promise.all(candidates.map(tierOf));
+  return [0, 1, 2].map((tier) => candidates.filter((_, index) => tiers[index] === tier));
 }

@@ -78,3 +78,11 @@ export class Rows {
 function textOf({ title, snippet }: EngineResult): string {
   return `${title}\n${snippet}`;
 }
+
+export function isMostlyUnresolved(results: { unresolved?: true }[]): boolean {
+  return countUnresolved(results) > results.length / 2;
+}
+
+export function countUnresolved(results: { unresolved?: true }[]): number {
+  return results.filter((row) => row.unresolved).length;
+}

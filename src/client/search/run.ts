@@ -8,6 +8,7 @@ import type { Call } from "../call.js";
 import type { HeldTab, Release } from "../challenges/held-tab.js";
 import type { HeldTabs } from "../challenges/held-tabs.js";
 import type { ChallengeSite } from "../challenges/site.js";
+import { actionOf } from "../challenges/site.js";
 import { apiLane, obstacleKey, profileOf } from "../cooldown-scope.js";
 import type { Events } from "../events.js";
 import { inQueue } from "../queues.js";
@@ -114,7 +115,8 @@ export class SearchRun implements SearchContext {
     if (givenUp) {
       this.#mayAsk = false;
       this.#tally = AttemptLog.givenUp(earlier, givenUp);
-      for (const { engine, action } of attempts) if (action) this.warn(challengedWarning(engine));
+      for (const { engine, action } of attempts)
+        if (action) this.warn(challengedWarning(engine, action === "login"));
       return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
     }
     this.#tally = new AttemptLog(earlier);
@@ -132,10 +134,15 @@ export class SearchRun implements SearchContext {
     const { signal } = this.deadline;
     let left = await this.#candidates(engines);
     let mayRetry = true;
+    let queuedAt: number | undefined;
     while (left.length > 0) {
-      const { turn, passed } = await inQueue(this.#parts.choosing, signal, () => chooseEngine(this, left));
+      const { turn, passed } = await inQueue(this.#parts.choosing, signal, () => {
+        const ageMs = queuedAt === undefined ? 0 : performance.now() - queuedAt;
+        queuedAt ??= performance.now();
+        return chooseEngine(this, left, ageMs);
+      });
       for (const { engine, cooldown } of passed) {
-        if (cooldown?.reason === "challenge") this.warn(challengedWarning(engine.name));
+        if (cooldown?.reason === "challenge") this.warn(challengedWarning(engine.name, cooldown.signIn));
       }
       if (!turn) {
         if (await this.#waitOut(passed)) continue;
@@ -195,9 +202,8 @@ export class SearchRun implements SearchContext {
 
   #meet(held: HeldTab): SearchwrightError {
     if (!this.#challenges.has(held)) this.#challenges.set(held, held.claim());
-    return new SearchwrightError(this.#mayAsk ? "action_required" : "blocked", held.need, {
-      action: "solve_captcha",
-    });
+    const action = actionOf(held.site);
+    return new SearchwrightError(this.#mayAsk ? "action_required" : "blocked", held.need, { action });
   }
 
   #record(...entry: Parameters<AttemptLog["add"]>): void {

@@ -21,15 +21,19 @@ const SNIPPETS = [
 const LABELS = ["algoSlug_icon", "b_attribution"];
 const NEXT = "a.sb_pagN[href]";
 const DECLINE = "#bnp_btn_reject";
+const HIDES_CONTENT = /getElementById\(["']b_content["']\).{0,80}?\.visibility\s?=\s?["']hidden/s;
+/** How long a provisional page gets to reload: before its script has hidden the results, and after. */
+const RELOAD_WAIT_MS = { shown: 4000, hidden: 10_000 };
 
 export function parse(page: Page): ParsedPage {
   const { $ } = page;
   const items = $("li.b_algo, #b_results > .b_algo").toArray().slice(0, MAX_ROWS);
   const results = items.filter(isOrganic).flatMap((item) => readResult($(item), page) ?? []);
   const decline = declineControl(page);
+  const reloadWaitMs = reloadWait(page);
   if (results.length > 0) {
     const correctedQuery = textOf($("#sp_requery a").first());
-    return resultsPage(results, { next: nextControl(page), decline, correctedQuery });
+    return resultsPage(results, { next: nextControl(page), decline, correctedQuery, reloadWaitMs });
   }
 
   if ($(CAPTCHA).length > 0 || isOnly(page, WIDGET)) return pageOf("captcha");
@@ -37,8 +41,9 @@ export function parse(page: Page): ParsedPage {
   if (error) return error;
   const list = $("#b_results").first();
   if (willReload(page)) return pageOf("pending");
-  if (saysEmpty(page, list)) return pageOf("empty", { decline });
+  if (saysEmpty(page, list)) return pageOf("empty", { decline, reloadWaitMs });
   if (decline && !linksOut(page, list)) return pageOf("consent", { decline });
+  if (reloadWaitMs && !linksOut(page, list)) return pageOf("pending");
   // The challenge can be drawn late, into a page whose list is blank.
   return pageOf(list.length > 0 && textOf(list) === "" && page.scripts.length > 0 ? "pending" : "unknown");
 }
@@ -114,4 +119,15 @@ function willReload({ url, html, scripts }: Page): boolean {
   if (url.searchParams.has("rdr") || url.searchParams.get("q")?.includes("rdr=1")) return false;
   const reloads = (script: string): boolean => script.includes("rdr=1") && script.includes("location");
   return scripts.some(reloads) || (metaRefresh(html)?.target.includes("rdr=1") ?? false);
+}
+
+/**
+ * Bing's first answer to an unknown browser is provisional, and often off topic. An inline script sets a cookie
+ * and hides `#b_content`; an external one then reloads the page with `rdr=1`, or shows the content again.
+ */
+function reloadWait({ $, url, scripts }: Page): number | undefined {
+  if (url.searchParams.has("rdr") || !scripts.some((script) => HIDES_CONTENT.test(script))) return undefined;
+  const visibility = /visibility:\s*(\w+)/.exec($("#b_content").attr("style") ?? "")?.[1];
+  if (visibility === "visible") return undefined;
+  return visibility === "hidden" ? RELOAD_WAIT_MS.hidden : RELOAD_WAIT_MS.shown;
 }

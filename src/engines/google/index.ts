@@ -5,6 +5,7 @@ import { openPage } from "../page.js";
 import { googleSite, readHold, readLink } from "./links.js";
 import { parse } from "./parse.js";
 import { request } from "./request.js";
+import { signInUrl } from "./sign-in.js";
 
 /** Google's web search. It reads the desktop and the basic pages, and needs a driver that runs scripts. */
 export function google(options?: EngineOptions): PageEngine & Required<Pick<PageEngine, "readLink">> {
@@ -17,6 +18,7 @@ export function google(options?: EngineOptions): PageEngine & Required<Pick<Page
     request: (query, filters) => request(site.baseUrl ?? site.home, query, filters),
     parse: (page) => parse(openPage(page, site)),
     isLink: (url) => isRedirectLink(url, site),
+    signInUrl: (returnTo) => signInUrl(returnTo, site),
     readLink: (reply) => readLink(reply, site),
     readHold: (reply) => readHold(reply, site),
   };

@@ -14,9 +14,12 @@ import {
 } from "../page.js";
 import { WAIT_SCRIPT, wallAt } from "./links.js";
 import { isOutsideResults, readResults } from "./results.js";
+import { isSignInStep, isSignInWall } from "./sign-in.js";
 
 const WIDGET = ".g-recaptcha, #recaptcha";
+const CAPTCHA_FRAME = /<iframe\s[^<>]*?src=["']?[^\s<>"'?]{0,100}\/sorry\//;
 const DECLINE_FORM = 'form:has(input[name="set_eom"][value="true"]) :is(button, input[type="submit"])';
+const CONSENT_FORM = 'form[action*="//consent.google."]';
 const DECLINE_DIALOG = "#W0wltc";
 const SCRIPT_HELP = 'a[href*="support.google.com/chrome/answer/114662"]';
 const PROCEED = '[role="button"]:not([disabled], [aria-disabled="true"])';
@@ -35,14 +38,21 @@ export function parse(page: Page): ParsedPage {
   const dialog = $(DECLINE_DIALOG)[0];
   const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
   const incomplete = awaitsResults(page, named);
+  const captchaDialog = hasCaptchaDialog(page);
   if (results.length > 0) {
     const correctedQuery = textOf($("#fprsl, #scl").first());
-    return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete });
+    return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete, captchaDialog });
   }
 
   const wall = wallAt(page.url, page);
+  if (isSignInStep(page.url.href, page)) return pageOf("login");
   if ($("#captcha-form").length > 0 || isOnly(page, WIDGET)) return pageOf("captcha");
   if ($(DECLINE_FORM).length > 0) return pageOf("consent", { decline: { selector: DECLINE_FORM } });
+  const isEmpty = !incomplete && saysEmpty(page, column, desktop.length > 0);
+  const asksConsent = wall === "consent" || (named.length === 0 && $(CONSENT_FORM).length > 0);
+  if (!isEmpty && captchaDialog) return pageOf("captcha");
+  // Consent pages have a sign-in link too.
+  if (!isEmpty && !incomplete && !decline && !asksConsent && isSignInWall(page)) return pageOf("login");
   if (desktop.length === 0 && isWaitPage(page)) {
     return pageOf("pending", { proceed: { selector: PROCEED } });
   }
@@ -51,11 +61,16 @@ export function parse(page: Page): ParsedPage {
   // Google's other refusal is a page of text at the same address, with no form.
   if (wall === "sorry")
     return pageOf($("form").length === 0 && $("h1, p").length > 0 ? "blocked" : "captcha");
-  if (!incomplete && saysEmpty(page, column, desktop.length > 0)) return pageOf("empty", { decline });
-  const asksConsent = named.length === 0 && $('form[action*="//consent.google."]').length > 0;
-  if (decline || asksConsent || wall === "consent") return pageOf("consent", { decline });
+  if (isEmpty) return pageOf("empty", { decline });
+  if (decline || asksConsent) return pageOf("consent", { decline });
   const isBlank = desktop.is("#rso") && textOf(column) === "";
   return pageOf(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
+}
+
+/** Google can challenge a background request in a dialog. Frames are not in the parsed tree, only in `html`. */
+function hasCaptchaDialog({ $, html }: Page): boolean {
+  const isShown = (dialog: Element): boolean => !isHidden(dialog);
+  return CAPTCHA_FRAME.test(html) && $('[role="dialog"]').toArray().some(isShown);
 }
 
 function outermost(elements: Elements): Elements {

@@ -60,6 +60,7 @@ export function readResults(page: Page, column: Elements, links: "any" | "wrappe
     const destination = hit.destination.unresolved
       ? (inlineLink(headerOf(hit, levels, page)) ??
         inlineLink(wrappersOf(hit, titleCounts)) ??
+        videoLink(hit, titleCounts, page) ??
         hit.destination)
       : hit.destination;
     const answer = featuredAnswer(hit, titleCounts);
@@ -174,6 +175,13 @@ function headerOf({ link }: Hit, levels: Element[][], { $ }: Page): Element[] {
 /** A result's link and the elements around it that hold no other title. */
 function wrappersOf({ link }: Hit, titleCounts: Map<Element, number>): Element[] {
   return lineage(link).filter((outer) => (titleCounts.get(outer) ?? 1) === 1);
+}
+
+/** A video result keeps its real URL in `data-curl`, on an element around its link. */
+function videoLink(hit: Hit, titleCounts: Map<Element, number>, page: Page): Destination | undefined {
+  const video = wrappersOf(hit, titleCounts).find(({ attribs }) => attribs["data-curl"]);
+  const destination = video && destinationOf(video.attribs["data-curl"], page);
+  return destination?.unresolved ? undefined : destination;
 }
 
 /** The passage of a featured snippet, which stands above its title. */

@@ -1,7 +1,10 @@
 name: Publish
 
-# Publishes a release tagged v<version>. npm must know this workflow as a trusted publisher of the package,
-# or the NPM_TOKEN secret must be set.
+# Publishes a release tagged v<version>, through npm's trusted publishing.
+#
+# npm sets a trusted publisher only on a package that exists, and asks for a one-time password on a first publish.
+# So publish the first version from a terminal (`npm ci && npm publish --access public`), then name this
+# workflow as the trusted publisher in the package's settings on npmjs.com.
 on:
   release:
     types: [published]
@@ -30,11 +33,6 @@ jobs:
       - run: npm ci --ignore-scripts
       - name: Name the repository, which provenance requires
         run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
-      - name: Publish
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          if [ -n "$NPM_TOKEN" ]; then
-            npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
-          fi
-          npm publish --provenance --access public
+      - name: Name the server, which the MCP registry requires
+        run: npm pkg set "mcpName=io.github.$GITHUB_REPOSITORY_OWNER/searchwright"
+      - run: npm publish --provenance --access public

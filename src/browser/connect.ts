@@ -53,7 +53,7 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
     const reason = /\bE[A-Z_]{4,}\b|\b[45]\d\d [A-Z][\w ]+|Timeout/.exec(String(error))?.[0] ?? "no answer";
     throw new SearchwrightError(
       "browser_unavailable",
-      `No browser could be reached at ${host} (${reason}). Start it with --remote-debugging-port, or correct cdpUrl.`,
+      `No browser could be reached at ${host} (${reason}). Start it with --remote-debugging-port and a --user-data-dir of its own, or correct cdpUrl.`,
       { retryable: true },
     );
   }

@@ -1,17 +1,25 @@
 import { join } from "node:path";
 import type { Browser, BrowserContext, BrowserType, CDPSession, LaunchOptions } from "patchright";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
+import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { hasDisplay } from "../core/util/platform.js";
-import { abortable } from "../core/util/time.js";
+import { abortable, describeDuration } from "../core/util/time.js";
 import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
-import { findBrowser } from "./find.js";
+import { findBrowsers } from "./find.js";
 import { CONTEXT_OPTIONS, launchFlags } from "./flags.js";
+import {
+  type LaunchFailure,
+  noUsableBrowser,
+  readLaunchFailure,
+  watchForPolicyRefusal,
+} from "./launch-failure.js";
 import { ignore, keepAlive } from "./lifetime.js";
 import { profileInUse } from "./profiles.js";
 import { startProxies } from "./proxies.js";
+import { requireGuardProxy } from "./proxy-check.js";
 import { clearSingleton } from "./singleton.js";
+import { forwardUserLinks } from "./user-links.js";
 
 /** Which browser to start, and how. */
 export interface LaunchSettings {
@@ -20,6 +28,8 @@ export interface LaunchSettings {
   /** A real window. Default: hidden. */
   visible?: boolean;
   args?: readonly string[];
+  /** Accepts a browser whose company policy takes the guard proxy out of its path. */
+  allowManagedProxy?: boolean;
   /** Gives up the launch. It has no effect on a browser that has started. */
   signal?: AbortSignal;
 }
@@ -46,11 +56,35 @@ export interface ProfileBrowser extends RunningBrowser {
   context: BrowserContext;
 }
 
+/** Which browser was started, and those that were tried before it. */
+export interface BrowserChoice {
+  executablePath: string;
+  skipped: LaunchFailure[];
+}
+
+type Handle = Browser | BrowserContext;
+type Start<T> = (chromium: BrowserType, options: LaunchOptions, onGone: () => void) => Promise<T>;
+
+interface Candidate {
+  chromium: BrowserType;
+  executablePath: string;
+  dir: string | undefined;
+  timeoutMs: number;
+}
+
 const LAUNCH_TIMEOUT_MS = 60_000;
+/** The limit for a browser that is not the last one to try. */
+const SHORT_LAUNCH_TIMEOUT_MS = 15_000;
 const GRACEFUL_CLOSE_MS = 2000;
 
+/** Browsers that have failed in this process. They are tried last, so that one that hangs delays only one launch. */
+const failedBefore = new Set<string>();
+
 /** Starts a browser on a profile that the caller has claimed with `claimProfile`. */
-export async function launchProfile(dir: string, settings: LaunchSettings): Promise<ProfileBrowser> {
+export async function launchProfile(
+  dir: string,
+  settings: LaunchSettings,
+): Promise<ProfileBrowser & BrowserChoice> {
   const [context, running] = await keepAlive(
     launch(settings, dir, async (chromium, options, onGone) => {
       const opened = await chromium.launchPersistentContext(dir, {
@@ -93,15 +127,42 @@ export function requireDisplay(): void {
   );
 }
 
-async function launch<T extends { close(): Promise<void> }>(
+/** Starts the first browser that can be used. */
+async function launch<T extends Handle>(
   settings: LaunchSettings,
   dir: string | undefined,
-  start: (chromium: BrowserType, options: LaunchOptions, onGone: () => void) => Promise<T>,
-): Promise<[T, RunningBrowser]> {
-  const { signal } = settings;
+  start: Start<T>,
+): Promise<[T, RunningBrowser & BrowserChoice]> {
   if (settings.visible) requireDisplay();
-  const executablePath = await findBrowser(settings.executablePath);
+  const paths = await findBrowsers(settings.executablePath);
+  paths.sort((a, b) => Number(failedBefore.has(a)) - Number(failedBefore.has(b)));
   const chromium = await loadBackend(settings.backend ?? "patchright");
+  const skipped: LaunchFailure[] = [];
+  for (const executablePath of paths) {
+    const timeoutMs = executablePath === paths.at(-1) ? LAUNCH_TIMEOUT_MS : SHORT_LAUNCH_TIMEOUT_MS;
+    try {
+      const [handle, running] = await launchCandidate(
+        { chromium, executablePath, dir, timeoutMs },
+        settings,
+        start,
+      );
+      failedBefore.delete(executablePath);
+      return [handle, { ...running, executablePath, skipped }];
+    } catch (error) {
+      settings.signal?.throwIfAborted();
+      const failure = readLaunchFailure(error, executablePath, dir);
+      if (!failure.retryable) failedBefore.add(executablePath);
+      skipped.push(failure);
+    }
+  }
+  throw noUsableBrowser(skipped);
+}
+
+async function launchCandidate<T extends Handle>(
+  { chromium, executablePath, dir, timeoutMs }: Candidate,
+  settings: LaunchSettings,
+  start: Start<T>,
+): Promise<[T, RunningBrowser]> {
   const proxies = await startProxies();
   const lost = new AbortController();
   const onGone = (): void => lost.abort(browserLost());
@@ -112,17 +173,23 @@ async function launch<T extends { close(): Promise<void> }>(
     cleaned ??= child.kill().then(proxies.close);
     return cleaned;
   };
+  const failed = new AbortController();
+  const stopWatching = watchForPolicyRefusal(executablePath, (error) => failed.abort(error));
+  const onTimeout = (): void =>
+    failed.abort(new Error(`it did not answer within ${describeDuration(timeoutMs)}`));
+  const timer = setTimeout(onTimeout, timeoutMs);
+  const step = <R>(work: Promise<R>): Promise<R> =>
+    abortable(abortable(abortable(work, failed.signal), lost.signal), settings.signal);
   try {
-    const { args, preparePage, ...mode } = await abortable(
+    const { args, preparePage, ...mode } = await step(
       launchFlags(chromium, { executablePath, visible: settings.visible, profileDir: dir }),
-      signal,
     );
     const options: LaunchOptions = {
       ...mode,
       executablePath,
       // Of two equal flags the later one counts, so a user's override ours but never the guard's.
       args: [...args, ...(settings.args ?? []), ...proxies.args],
-      timeout: LAUNCH_TIMEOUT_MS,
+      timeout: 0,
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,
@@ -130,11 +197,14 @@ async function launch<T extends { close(): Promise<void> }>(
     const starting = child.adopt(proxies.marker, () =>
       sandboxedIfPossible(async (chromiumSandbox) => {
         if (dir && !(await clearSingleton(dir))) throw profileInUse(dir);
-        signal?.throwIfAborted();
+        lost.signal.throwIfAborted();
         return start(chromium, { ...options, chromiumSandbox }, onGone);
       }),
     );
-    const handle = await abortable(abortable(starting, lost.signal), signal);
+    const handle = await step(starting);
+    if (!settings.allowManagedProxy) await step(requireGuardProxy(handle, proxies));
+    const browser = browserOf(handle);
+    if (browser && process.platform === "darwin") await step(forwardUserLinks(browser, executablePath));
     let closed: Promise<boolean> | undefined;
     const end = async (patience: AbortSignal): Promise<boolean> => {
       const wasRunning = !lost.signal.aborted;
@@ -155,8 +225,10 @@ async function launch<T extends { close(): Promise<void> }>(
   } catch (error) {
     await cleanUp();
     if (dir) await clearSingleton(dir);
-    signal?.throwIfAborted();
-    throw launchFailure(error, executablePath, dir);
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    stopWatching();
   }
 }
 
@@ -172,22 +244,6 @@ async function sandboxedIfPossible<T>(start: (sandbox: boolean) => Promise<T>): 
   }
 }
 
-function launchFailure(error: unknown, executablePath: string, dir?: string): SearchwrightError {
-  if (isSearchwrightError(error)) return error;
-  const log = messageOf(error);
-  if (dir && /already in use|ProcessSingleton|existing browser session|exitCode=21\b/i.test(log)) {
-    return profileInUse(dir);
-  }
-  const complaints = [...log.matchAll(/\[err\] (?:\[[^\]]*\] )?(.+)/g)].map((match) => match[1] ?? "");
-  const reason =
-    complaints.find((line) => /shared libraries|X server|not found|denied|snap/i.test(line)) ??
-    complaints.at(-1) ??
-    log.split("\n")[0]?.replace(/^browserType\.\w+: /, "");
-  return new SearchwrightError(
-    "browser_unavailable",
-    `${executablePath} did not start: ${reason?.slice(0, 300).replace(/\.$/, "")}. ` +
-      "Run `npx searchwright doctor`, or `npx searchwright install` for a browser that works.",
-    // A browser that was killed from outside may well start the next time.
-    { cause: error, retryable: /signal=SIG(KILL|TERM)/.test(log) },
-  );
+function browserOf(handle: Handle): Browser | null {
+  return "pages" in handle ? handle.browser() : handle;
 }

@@ -7,6 +7,8 @@ export interface Proxies {
   args: string[];
   /** One of `args` that no other browser has. */
   marker: string;
+  /** The proxy's own port as an http URL. A request for it stays on this machine, with the proxy or without. */
+  probeUrl: string;
   admit(guard: AddressGuard): () => void;
   failureFor(url: string): SearchwrightError | undefined;
   close(): Promise<void>;
@@ -33,6 +35,7 @@ export async function startProxies(): Promise<Proxies> {
   return {
     args: [...web.chromiumArgs.filter((arg) => !arg.startsWith("--proxy-server=")), marker],
     marker,
+    probeUrl: web.url.replace("socks5:", "http:"),
     admit(guard) {
       const entry = { guard };
       const release = web.admit(guard);

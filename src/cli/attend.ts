@@ -87,6 +87,7 @@ export function directPerson(
   const window = `Look in the browser's window${solveUrl ? ", or open this page:" : "."}`;
   output.note(`${demand} ${inWindow || !solveUrl ? window : "Open this page in your browser:"}`, "yellow");
   if (solveUrl) output.note(solveUrl, "cyan");
+  if (solveUrl && process.platform === "darwin") output.note("If a click opens nothing, paste it.", "dim");
   output.note("Waiting for you. Ctrl-C stops.", "dim");
 }
 

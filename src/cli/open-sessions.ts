@@ -8,7 +8,7 @@ export async function openSessions(
 ): Promise<{ sessions: BrowserSessions; notices: string[] }> {
   const { secretsFile, maxSessions, idleTimeoutMs, noEvaluate } = settings.server;
   const { network } = settings.client;
-  const { executablePath, args } = settings.stealth;
+  const { executablePath, args, allowManagedProxy } = settings.stealth;
   const file = secretsFile ? await readSecretsFile(secretsFile) : { secrets: {}, notices: [] };
   const variables = Object.entries(settings.env)
     .filter(([name]) => name.startsWith("PWD_"))
@@ -18,6 +18,7 @@ export async function openSessions(
     network: settings.demo ? { ...network, allowHosts: ["127.0.0.1", "localhost"] } : network,
     executablePath,
     args,
+    allowManagedProxy,
     secrets: { ...file.secrets, ...Object.fromEntries(variables) },
     maxSessions,
     idleTimeoutMs,

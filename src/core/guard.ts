@@ -7,6 +7,11 @@ export interface NetworkOptions {
    * a CIDR range, or `true` for all. Even then, a fetch that began at a public URL may not end there.
    */
   allowPrivate?: boolean | string[] | undefined;
+  /**
+   * Set it behind a VPN in fake-IP mode (Clash, Surge, sing-box), whose DNS answers every name from
+   * `198.18.0.0/15`. Such names are then reached, though the guard cannot see where they lead. Default: false.
+   */
+  allowFakeIp?: boolean | undefined;
   /** When set, every other host is refused before any DNS lookup. It does not admit private addresses. */
   allowHosts?: string[] | undefined;
   /** Hosts that are always refused. */

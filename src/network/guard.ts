@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { isSearchwrightError } from "../core/errors.js";
 import type { AddressGuard, NetworkOptions } from "../core/guard.js";
-import { authority, isPublicAddress } from "./policy/address.js";
+import { authority, fakeIpAddresses, isPublicAddress } from "./policy/address.js";
 import { type BlockRule, blockRules } from "./policy/block-list.js";
 import { anyOf } from "./policy/patterns.js";
 import { type Rules, targetAt, targetOf } from "./policy/policy.js";
@@ -47,9 +47,10 @@ export async function guardForFetch(
     if (isSearchwrightError(error, "network_error") && !signal?.aborted) return { addresses: [] };
     throw error;
   });
-  const { allowPrivate } = options;
+  const { allowPrivate, allowFakeIp } = options;
+  const isFake = allowFakeIp && fakeIpAddresses(target.host, addresses).length > 0;
   const isPrivate =
-    addresses.length > 0
+    addresses.length > 0 && !isFake
       ? !addresses.some(isPublicAddress)
       : Array.isArray(allowPrivate) && anyOf(allowPrivate)(target.host, target.port);
   return isPrivate || !allowPrivate ? guard : guardFor({ ...options, publicStart: true }, wiring);
@@ -64,6 +65,7 @@ function guardFor(rules: Rules & NetworkOptions, wiring: NetworkOverrides): Rout
   const { allowPrivate, allowHosts, denyHosts = [], admitted = [], publicStart, proxy } = rules;
   const mayBePrivate = publicStart ? "never" : allowPrivate || [];
   const decisive = [mayBePrivate, allowHosts, denyHosts, mayBePrivate === true ? [] : admitted, proxy];
+  if (rules.allowFakeIp) decisive.push("fake-ip");
   // Hashed, because the proxy's URL can hold a password.
   const key = createHash("sha256").update(JSON.stringify(decisive)).digest("base64url").slice(0, 22);
   const build = (): RoutingGuard => guardOn(new Router(rules, proxy, wiring), key, blockRules(rules));

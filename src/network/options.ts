@@ -24,6 +24,7 @@ const proxyUrl = z.string().check(({ value, issues }) => {
 /** The `network` option. */
 export const networkSchema = z.strictObject({
   allowPrivate: z.optional(z.union([z.boolean(), patterns])),
+  allowFakeIp: z.optional(z.boolean()),
   allowHosts: z.optional(patterns),
   denyHosts: z.optional(patterns),
   proxy: z.optional(

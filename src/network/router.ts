@@ -5,7 +5,13 @@ import type { NetworkOptions } from "../core/guard.js";
 import { abortable, withTimeout } from "../core/util/time.js";
 import { connected, type Dialler, dialChecked } from "./dial.js";
 import { networkError } from "./failures.js";
-import { authority, fixedAddresses, normalizeHost } from "./policy/address.js";
+import {
+  authority,
+  fakeIpAddresses,
+  fixedAddresses,
+  normalizeHost,
+  withoutLocalNat64,
+} from "./policy/address.js";
 import { type Pattern, parseBypass } from "./policy/patterns.js";
 import { Policy, type Rules, type Target } from "./policy/policy.js";
 import { parseProxyUrl, Upstream } from "./proxy/upstream.js";
@@ -57,7 +63,9 @@ export class Router {
     const upstream = this.upstreamFor(target);
     const found =
       fixedAddresses(target.host) ?? (await abortable(this.#lookUp(target.host, upstream), signal));
-    return { ...target, upstream, addresses: this.policy.select(target, found) };
+    // A fake IP says nothing about the host, so the proxy gets the name, as when local DNS has no answer.
+    const isUnknown = upstream && fakeIpAddresses(target.host, found).length > 0;
+    return { ...target, upstream, addresses: this.policy.select(target, isUnknown ? [] : found) };
   }
 
   /** Whether this router could have made a connection that another one made. */
@@ -106,7 +114,7 @@ export class Router {
     const found = await (this.#wiring.resolve ?? systemLookup)(host);
     const addresses = found.flatMap((address) => normalizeHost(address) ?? []);
     if (addresses.length === 0) throw Object.assign(new Error("no address"), { code: "ENOTFOUND" });
-    return addresses;
+    return withoutLocalNat64(addresses);
   }
 }
 

@@ -13,6 +13,7 @@ export const sessionsSchema = z.strictObject({
   network: z.optional(networkSchema),
   executablePath: stealthSchema.shape.executablePath,
   args: stealthSchema.shape.args,
+  allowManagedProxy: flag,
   // Checked by `Secrets`, whose messages never quote a value.
   secrets: z.optional(z.unknown()),
   idleTimeoutMs: z.optional(z.number().check(z.gt(0))),

@@ -34,12 +34,21 @@ export class BrowserSessions {
   #places = 0;
 
   constructor(options: BrowserSessionsOptions = {}) {
-    const { network = {}, executablePath, args, ...rest } = check(sessionsSchema, options, "BrowserSessions");
+    const {
+      network = {},
+      executablePath,
+      args,
+      allowManagedProxy,
+      ...rest
+    } = check(sessionsSchema, options, "BrowserSessions");
     const guard = createGuard(network);
     this.#rules = { guard, secrets: new Secrets(rest.secrets), allowsScripts: rest.evaluate ?? true };
     this.#maxSessions = rest.maxSessions ?? 5;
     this.#idleTimeoutMs = rest.idleTimeoutMs ?? 600_000;
-    this.#browser = new SharedBrowser({ executablePath, args, signal: this.#life.signal }, guard);
+    this.#browser = new SharedBrowser(
+      { executablePath, args, allowManagedProxy, signal: this.#life.signal },
+      guard,
+    );
     this.warnings = this.#rules.secrets.warnings;
   }
 

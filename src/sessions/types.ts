@@ -6,6 +6,8 @@ export interface BrowserSessionsOptions {
   network?: NetworkOptions | undefined;
   /** The browser to run. Default: an installed Chrome, Edge or Chromium, else patchright's download. */
   executablePath?: string | undefined;
+  /** As in `stealth()`: use a browser whose company policy bypasses the SSRF guard's proxy. Default: false. */
+  allowManagedProxy?: boolean | undefined;
   /** More flags for the browser. A proxy goes in `network.proxy`. */
   args?: string[] | undefined;
   /** Passwords by exact hostname, for `login`. One under 6 characters is ignored, with a warning. */

@@ -56,7 +56,11 @@ local reset = dropUnless(KEYS[1], 'string')
 local value = redis.call('GET', KEYS[1])
 return value and { reset, value } or { reset }`;
 
-/** Keys: the entry and the index. Gives whether a damaged index was dropped. */
+/**
+ * Keys: the entry and the index. Gives whether a damaged index was dropped, then up to 500 entries to evict. A
+ * script may touch only the keys that it is given, so `EVICT_ENTRIES` deletes them. Their names come without the
+ * index's, because a client's `keyPrefix` is added again when they are sent back.
+ */
 export const WRITE_ENTRY = `${PRELUDE}
 local value, ttl, deadline, limit = unpack(ARGV)
 if now >= tonumber(deadline) then return { 0 } end
@@ -68,8 +72,14 @@ end
 redis.call('SET', KEYS[1], value, 'PX', ttl)
 redis.call('ZADD', KEYS[2], time[1] .. string.format('%06d', time[2]), KEYS[1])
 if redis.call('PTTL', KEYS[2]) < tonumber(ttl) then redis.call('PEXPIRE', KEYS[2], ttl) end
-for _, oldest in ipairs(redis.call('ZRANGE', KEYS[2], 0, -1 - limit)) do
-  redis.call('DEL', oldest)
-  redis.call('ZREM', KEYS[2], oldest)
+local reply = { reset }
+local excess = math.min(redis.call('ZCARD', KEYS[2]) - limit, 500)
+for _, oldest in ipairs(excess > 0 and redis.call('ZRANGE', KEYS[2], 0, excess - 1) or {}) do
+  table.insert(reply, string.sub(oldest, #KEYS[2] + 1))
 end
-return { reset }`;
+return reply`;
+
+/** Keys: the index, then the entries to delete. */
+export const EVICT_ENTRIES = `
+redis.call('DEL', unpack(KEYS, 2))
+return { redis.call('ZREM', KEYS[1], unpack(KEYS, 2)) }`;

@@ -10,7 +10,7 @@ import {
   type RunScript,
   scriptRunner,
 } from "./redis-connection.js";
-import { NOW, READ_ENTRY, READ_RECORD, WRITE_ENTRY, WRITE_RECORD } from "./redis-scripts.js";
+import { EVICT_ENTRIES, NOW, READ_ENTRY, READ_RECORD, WRITE_ENTRY, WRITE_RECORD } from "./redis-scripts.js";
 import { takingTurns } from "./turns.js";
 
 export type { IoRedisClient, NodeRedisClient };
@@ -70,7 +70,7 @@ export function redisStore(client: IoRedisClient | NodeRedisClient, options: Red
       const [now] = await run(NOW, [index]);
       const [text, keepMs] = Buffer.byteLength(value) > MAX_ENTRY_BYTES ? ["", 0] : [value, wholeMs(ttlMs)];
       const deadline = Number(now) + timeoutMs;
-      const [reset] = await run(
+      const [reset, ...evicted] = await run(
         WRITE_ENTRY,
         [`${index}:${key}`, index],
         text,
@@ -79,6 +79,7 @@ export function redisStore(client: IoRedisClient | NodeRedisClient, options: Red
         maxCacheEntries,
       );
       if (reset === "1") warnOfReset(index, context);
+      if (evicted.length > 0) await run(EVICT_ENTRIES, [index, ...evicted.map((name) => index + name)]);
     },
   };
 }

@@ -1,11 +1,12 @@
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { workingWrapper } from "../browser/stand-ins.js";
 import { runCli, tempFile } from "../support/cli.js";
 import { tempDir } from "../support/resources.js";
 
 /**
- * Runs `install` as root on a machine with no browser. No program really runs: each is noted, and fails unless
+ * Runs `install` as root on a machine with no browser. No installer really runs: each is noted, and fails unless
  * its command line matches `works`, in which case a browser appears.
  */
 async function installWhere(works: RegExp, variables = {}) {
@@ -16,7 +17,8 @@ async function installWhere(works: RegExp, variables = {}) {
     let isInstalled = false;
     process.getuid = () => 0;
     fs.accessSync = (path, mode) => accessSync(isInstalled || !/chrom|edge/i.test(path) ? path : "", mode);
-    children.spawn = (program, args) => {
+    children.spawn = (program, args, options) => {
+      if (args.includes("--remote-debugging-pipe")) return spawn(program, args, options);
       const line = [program, ...args].join(" ");
       fs.appendFileSync(${JSON.stringify(log)}, line + "\\n");
       isInstalled ||= ${works}.test(line);
@@ -33,7 +35,7 @@ test("install uses the browser that is there", async () => {
 });
 
 test("install uses the browser that a variable or the config names", async () => {
-  const executablePath = process.execPath;
+  const executablePath = await workingWrapper();
   const config = tempFile("c.json", JSON.stringify({ drivers: [{ name: "stealth", executablePath }] }));
   for (const env of [{ SEARCHWRIGHT_EXECUTABLE_PATH: executablePath }, { SEARCHWRIGHT_CONFIG: config }]) {
     expect((await runCli(["install"], { env })).json).toEqual({ executablePath, alreadyInstalled: true });
@@ -50,8 +52,7 @@ test.each([
 });
 
 test("the named browser may be the one that install is about to bring", async () => {
-  const executablePath = tempFile("chromium", "");
-  chmodSync(executablePath, 0o755);
+  const executablePath = await workingWrapper();
   const { json } = await installWhere(/install/, { SEARCHWRIGHT_EXECUTABLE_PATH: executablePath });
   expect(json).toEqual({ executablePath, alreadyInstalled: false });
 });

@@ -32,6 +32,7 @@ export function evaluate(
     format: (text: string, ...values: string[]) => text.replace(/\{(\d+)\}/g, (_all, at) => values[at] ?? ""),
     if: (test: boolean, yes: unknown, no: unknown) => (test ? yes : no),
     not: (test: boolean) => !test,
+    null: () => null,
     reference: () => RUN_TIME,
     replace: (text: string, from: string, to: string) => text.replaceAll(from, to),
     resourceGroup: () => ({ id: "group", location: "westeurope" }),

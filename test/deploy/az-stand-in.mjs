@@ -69,6 +69,8 @@ const COMMANDS = {
       (key) => state.parameters[key].value,
     );
     if (image && !state.images.includes(image)) fail(`MANIFEST_UNKNOWN: ${image}`);
+    const profile = state.parameters.consumptionOnly.value ? undefined : "Consumption";
+    if (state.app && state.app.profile !== profile) fail("(ManagedEnvironmentCannotChangeWorkloadProfiles)");
     const own = [
       { name: "SEARCHWRIGHT_TOKEN", secretRef: "token" },
       { name: "SEARCHWRIGHT_PORT", value: image ? "8765" : "80" },
@@ -77,6 +79,7 @@ const COMMANDS = {
     ];
     put({
       name,
+      profile,
       container: "searchwright",
       image: image || "mcr.microsoft.com/k8se/quickstart:latest",
       secrets: [{ name: "token", value: token }, ...without(kept.secrets, "token")],
@@ -97,7 +100,7 @@ const COMMANDS = {
   "containerapp list"() {
     needGroup();
     if (!state.app) return [];
-    const { name, container, image, secrets, env, revision } = state.app;
+    const { name, container, image, secrets, env, revision, profile } = state.app;
     const configuration = {
       ingress: { fqdn: `${name}.apps.test` },
       registries: [{ server: "registry.test" }],
@@ -105,7 +108,16 @@ const COMMANDS = {
     };
     const template = { containers: [{ name: container, image, env }] };
     return [
-      { id: id(), name, properties: { configuration, template, latestRevisionName: `${name}--${revision}` } },
+      {
+        id: id(),
+        name,
+        properties: {
+          configuration,
+          template,
+          workloadProfileName: profile,
+          latestRevisionName: `${name}--${revision}`,
+        },
+      },
     ];
   },
   "containerapp secret set"() {

@@ -73,6 +73,15 @@ describe("deploy.mjs", () => {
     expect(azure.state().running?.SEARCHWRIGHT_TOKEN).toBe("a-new-token-of-my-own");
   });
 
+  test("where the registry may not build, it gives the commands, and --image runs their result", async (context) => {
+    const azure = standInAzure(context);
+    azure.change({ group: "agents", failing: "acr build" });
+    const image = /docker push (\S+)/.exec((await azure.deploy()).stderr)?.[1] ?? "";
+    azure.change({ images: [image] });
+    expect((await azure.deploy(["--image", image])).code).toBe(0);
+    expect(azure.state().app).toMatchObject({ image, profile: "Consumption" });
+  });
+
   test("a first run whose build failed can be run again", async (context) => {
     const azure = standInAzure(context);
     azure.change({ group: "agents", failing: "acr build" });

@@ -49,6 +49,24 @@ describe.skipIf(!hasRedis())("on a real Redis", () => {
     return redisStore({ evalsha: true, eval: send }, options);
   }
 
+  test("eviction touches only declared keys, as Dragonfly demands, also under a client's keyPrefix", async () => {
+    const keyPrefix = unique().prefix;
+    const client = new Redis(redis.url, { keyPrefix });
+    onTestFinished(() => client.disconnect());
+    const strict = `local real, declared = redis, {}
+      for _, key in ipairs(KEYS) do declared[key] = true end
+      local redis = { call = function(name, ...)
+        assert(name == 'TIME' or declared[(...)], 'undeclared key')
+        return real.call(name, ...)
+      end }`;
+    const send = (script: string, count: number, ...rest: string[]) =>
+      client.eval(strict + script, count, ...rest);
+    const store = redisStore({ evalsha: true, eval: send }, { maxCacheEntries: 2, timeoutMs: 30_000 });
+    for (const key of ["a", "b", "c"]) await store.set(key, key, HOUR, listening());
+    const kept = await Promise.all(["a", "b", "c"].map((key) => store.get(key, listening())));
+    expect(kept).toEqual([undefined, "b", "c"]);
+  });
+
   describe.for(Object.entries(CLIENTS))("with %s", ([, connect]) => {
     storeContract(() => {
       const shared = unique();

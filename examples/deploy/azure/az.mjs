@@ -91,7 +91,7 @@ export async function findApp({ group, name }) {
   const apps = await az("containerapp list", { "resource-group": group });
   const app = apps.find((found) => found.name === name);
   if (!app) return undefined;
-  const { configuration, template, latestRevisionName } = app.properties;
+  const { configuration, template, latestRevisionName, workloadProfileName } = app.properties;
   const [container] = template.containers;
   if (container.name !== "searchwright") {
     throw new Error(`The app ${name} in ${group} was not made by deploy.mjs. Choose another --name.`);
@@ -104,6 +104,7 @@ export async function findApp({ group, name }) {
     image: container.image,
     env: container.env ?? [],
     revision: latestRevisionName,
+    workloadProfile: workloadProfileName,
   };
 }
 

@@ -11,6 +11,7 @@ Usage: node examples/deploy/azure/deploy.mjs --resource-group GROUP [options]
   -g, --resource-group GROUP  Made if it does not exist
   -l, --location REGION       Where to make the group, such as westeurope
   -n, --name NAME             The app's name (searchwright)
+      --image IMAGE           Run this image, and neither test nor build
       --skip-tests            Do not run npm test first
       --skip-build            Apply only the template, and keep the running image
       --new-token             Replace the bearer token
@@ -19,6 +20,7 @@ A first or new token is SEARCHWRIGHT_TOKEN, or else MCP_BEARER_TOKEN, or else a 
 
 const options = {
   location: { type: "string", short: "l" },
+  image: { type: "string" },
   "skip-tests": { type: "boolean" },
   "skip-build": { type: "boolean" },
   "new-token": { type: "boolean" },
@@ -32,12 +34,13 @@ await script({ usage, options }, async (target, flags) => {
   }
   let app = hasGroup ? await findApp(target) : undefined;
   const token = !app || flags["new-token"] ? newToken() : undefined;
-  if (!flags["skip-tests"] && !flags["skip-build"]) await run("npm", ["test"]);
+  const builds = !flags["skip-build"] && !flags.image;
+  if (builds && !flags["skip-tests"]) await run("npm", ["test"]);
   if (!hasGroup) await az("group create", { name: group, location: flags.location });
 
   // The image is built in the registry, so a first run has to make that before it has an image.
-  if (!app || flags["skip-build"]) app = await applyTemplate(target, { token });
-  if (!flags["skip-build"]) app = await applyTemplate(target, { token, image: await build(app.registry) });
+  if (!app || !builds) app = await applyTemplate(target, { token, image: flags.image });
+  if (builds) app = await applyTemplate(target, { token, image: await build(app.registry) });
   else if (flags["new-token"]) await restart(target, app.revision);
 
   console.log(`Image: ${app.image}`);
@@ -69,7 +72,17 @@ async function build(registry) {
     "--file",
     "examples/deploy/Dockerfile",
     ".",
-  ]);
+  ]).catch((error) => {
+    const steps = [
+      `az acr login --name ${registryName}`,
+      `docker build --platform linux/amd64 --file examples/deploy/Dockerfile --tag ${registry}/${image} .`,
+      `docker push ${registry}/${image}`,
+    ];
+    throw new Error(
+      `${error.message}\nIf your subscription may not build images, as with free credits, run:\n  ` +
+        `${steps.join("\n  ")}\nThen deploy again with --image ${registry}/${image}`,
+    );
+  });
   return `${registry}/${image}`;
 }
 
@@ -82,6 +95,7 @@ async function applyTemplate(target, { token, image }) {
     name: target.name,
     token: token ?? secrets.find((secret) => secret.name === "token")?.value,
     image: image ?? (app && !app.image.includes("/k8se/quickstart:") ? app.image : ""),
+    consumptionOnly: Boolean(app && !app.workloadProfile),
     kept: { secrets, env: app?.env ?? [] },
   };
   if (!values.token) throw new Error("The app has no token to keep. Deploy again with --new-token.");

@@ -21,6 +21,9 @@ param image string
 @secure()
 param kept object
 
+@description('True for an existing environment of the legacy kind, to which no workload profile can be added.')
+param consumptionOnly bool = false
+
 var suffix = uniqueString(resourceGroup().id, name)
 var acrPull = subscriptionResourceId('Microsoft.Authorization/roleDefinitions', '7f951dda-4ed3-4680-a7ca-43fe172d538d')
 
@@ -80,6 +83,7 @@ resource appEnvironment 'Microsoft.App/managedEnvironments@2024-03-01' = {
   name: '${name}-env'
   location: location
   properties: {
+    workloadProfiles: consumptionOnly ? null : [{ name: 'Consumption', workloadProfileType: 'Consumption' }]
     appLogsConfiguration: {
       destination: 'log-analytics'
       logAnalyticsConfiguration: {
@@ -99,6 +103,7 @@ resource app 'Microsoft.App/containerApps@2024-03-01' = {
   }
   properties: {
     environmentId: appEnvironment.id
+    workloadProfileName: consumptionOnly ? null : 'Consumption'
     configuration: {
       activeRevisionsMode: 'Single'
       ingress: { external: true, allowInsecure: false, targetPort: port }

@@ -1,6 +1,6 @@
 import { VERSION } from "../../core/version.js";
 import { type Command, EXIT, exitCodeOf, JSON_FLAG } from "../command.js";
-import type { Check } from "../doctor/checks.js";
+import type { Check } from "../doctor/types.js";
 import { usageError } from "../errors.js";
 import { flagValue, path } from "../settings/values.js";
 import { type Layout, oneLine } from "../terminal/layout.js";

@@ -1,50 +1,42 @@
 import { mkdtemp, rmdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { findBrowser } from "../../browser/find.js";
-import { launchBrowser } from "../../browser/launch.js";
-import { defaultProfile, isProfileBusy } from "../../browser/profiles.js";
+import { within } from "../../browser/lifetime.js";
+import { isProfileBusy } from "../../browser/profiles.js";
 import { SearchClient } from "../../client/search-client.js";
-import { type ErrorCode, messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/errors.js";
 import { defaultStateDir, hasDisplay } from "../../core/util/platform.js";
 import { describeDuration } from "../../core/util/time.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
+import { createGuard } from "../../network/guard.js";
 import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
 import { clientOptionsOf } from "../parts.js";
 import type { Settings } from "../settings/load.js";
+import { profileDirOf } from "../try-browser.js";
+import { browserChecks } from "./browser.js";
 import { relayChecks } from "./relay.js";
-
-/** One thing that was looked at. With `warn`, searches still work. */
-export interface Check {
-  name: string;
-  status: "ok" | "warn" | "fail";
-  detail: string;
-  fix?: string;
-  /** Why an engine's search failed. */
-  code?: ErrorCode;
-  /** The file that holds the page that was not understood. */
-  saved?: string;
-}
+import type { Check } from "./types.js";
 
 type Finding = Omit<Check, "name">;
 
-/** Looks at this machine and the settings. It loads no page, and leaves the user's profile alone. */
-export async function localChecks({
-  flags,
-  settings,
-  settingsProblem,
-  signal,
-}: Invocation): Promise<Check[]> {
+/** Any public name shows whether DNS gives fake IPs. This one is looked up for the default search anyway. */
+const DNS_PROBE_URL = "https://www.google.com/";
+const DNS_TIMEOUT_MS = 3000;
+
+/** Checks this machine and the settings. It loads no page. */
+export async function localChecks(invocation: Invocation): Promise<Check[]> {
+  const { settings, settingsProblem, signal } = invocation;
   const config = await checkConfig(settings, settingsProblem);
   const usable = config.status === "ok" ? settings : undefined;
   const stealth = usable?.stealth ?? {};
   const stateDir = settings.client.stateDir ?? defaultStateDir();
   return [
     { name: "config", ...config },
-    { name: "browser", ...(await checkBrowser(stealth, Boolean(flags.live), signal)) },
+    ...(await browserChecks(stealth, profileDirOf(stealth, stateDir), invocation)),
     { name: "display", ...checkDisplay(stealth) },
     { name: "profile", ...(await checkProfile(stealth, stateDir)) },
     { name: "state", ...(await checkState(usable, stateDir)) },
+    ...(usable ? await dnsChecks(usable, signal) : []),
     ...(usable ? await relayChecks(usable, signal) : []),
   ];
 }
@@ -66,25 +58,30 @@ async function checkConfig(settings: Settings, settingsProblem?: string): Promis
   return { status: "ok", detail: facts.filter(Boolean).join("; ") };
 }
 
-async function checkBrowser(stealth: StealthOptions, isLive: boolean, signal: AbortSignal): Promise<Finding> {
-  const { backend, args, cdpUrl } = stealth;
-  if (cdpUrl) {
-    const detail = `The browser runs elsewhere, at ${new URL(cdpUrl).host}, and was not tried.`;
-    const fix = isLive ? "Go by the engines' checks." : "Run searchwright doctor --live to try it.";
-    return { status: "warn", detail, fix };
-  }
-  try {
-    const executablePath = await findBrowser(stealth.executablePath);
-    const { browser, close } = await launchBrowser({ executablePath, backend, args, signal });
-    const version = browser.version();
-    await close();
-    return { status: "ok", detail: `${executablePath} starts (version ${version})` };
-  } catch (error) {
-    signal.throwIfAborted();
-    const fix = "Run npx searchwright install, or name a Chrome, Edge or Chromium with --executable-path.";
-    // The library's own advice is to run this command.
-    return { status: "fail", detail: messageOf(error).replace(/\. (Run `npx|Correct it).*/s, "."), fix };
-  }
+/** Reports only a fake-IP VPN. Any other refusal or DNS failure is for `--live` to find. */
+async function dnsChecks({ client, demo }: Settings, signal: AbortSignal): Promise<Check[]> {
+  if (demo) return [];
+  const passes = (network = {}): Promise<boolean | undefined> =>
+    within(
+      DNS_TIMEOUT_MS,
+      createGuard(network)
+        .check(DNS_PROBE_URL, signal)
+        .then(
+          () => true,
+          () => false,
+        ),
+    );
+  if ((await passes(client.network)) !== false) return [];
+  if (!(await passes({ ...client.network, allowFakeIp: true }))) return [];
+  const detail = "Names resolve to 198.18.0.0/15, as behind a VPN in fake-IP mode, so every site is refused.";
+  return [
+    {
+      name: "dns",
+      status: "fail",
+      detail,
+      fix: "Set SEARCHWRIGHT_ALLOW_FAKE_IP=1, or pass --allow-fake-ip.",
+    },
+  ];
 }
 
 function checkDisplay({ display, cdpUrl }: StealthOptions): Finding {
@@ -101,7 +98,7 @@ function checkDisplay({ display, cdpUrl }: StealthOptions): Finding {
 }
 
 async function checkProfile({ profileDir }: StealthOptions, stateDir: string): Promise<Finding> {
-  const dir = profileDir ?? defaultProfile(stateDir).dir;
+  const dir = profileDirOf({ profileDir }, stateDir);
   const folder = await checkFolder(dir, profileDir ? "--profile-dir" : "--state-dir");
   if (folder.status !== "ok" || !(await isProfileBusy(dir))) return folder;
   const detail = `${dir} is in use by another process.`;

@@ -9,8 +9,8 @@ import { describeDuration } from "../../core/util/time.js";
 import type { Invocation } from "../command.js";
 import { withClient } from "../open-client.js";
 import { countOf } from "../terminal/render.js";
-import type { Check } from "./checks.js";
 import { scrubPage } from "./scrub.js";
+import type { Check } from "./types.js";
 
 /** Plain words that every engine has results for, and that say nothing of the user. */
 const QUERY = "raft consensus algorithm";

@@ -5,7 +5,7 @@ import { EXTENSION_WAIT_MS } from "../../drivers/relay/relay.js";
 import { RelayServer } from "../../drivers/relay/relay-server.js";
 import { relayOf } from "../parts.js";
 import type { Settings } from "../settings/load.js";
-import type { Check } from "./checks.js";
+import type { Check } from "./types.js";
 
 /** Waits for the extension, if it was ever set up or is the default driver. It opens no tab. */
 export async function relayChecks(settings: Settings, signal: AbortSignal): Promise<Check[]> {

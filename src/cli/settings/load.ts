@@ -97,9 +97,9 @@ function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["
 }
 
 function stealthOf({ drivers }: ClientConfig, values: SettingValues): StealthOptions {
-  const { profileDir, executablePath, display, cdpUrl } = values;
+  const { profileDir, executablePath, display, cdpUrl, allowManagedProxy } = values;
   const { name: _name, ...options } = named(drivers, "stealth");
-  return { ...options, ...defined({ profileDir, executablePath, display, cdpUrl }) };
+  return { ...options, ...defined({ profileDir, executablePath, display, cdpUrl, allowManagedProxy }) };
 }
 
 function driversOf(file: ClientConfig, values: SettingValues): Settings["client"]["drivers"] {
@@ -116,11 +116,11 @@ function driversOf(file: ClientConfig, values: SettingValues): Settings["client"
 
 /** searchwright's own proxy setting takes precedence over HTTPS_PROXY. */
 function networkOf(file: NetworkOptions, values: SettingValues, env: Environment): NetworkOptions {
-  const { allowPrivate, allowHosts, denyHosts } = values;
+  const { allowPrivate, allowFakeIp, allowHosts, denyHosts } = values;
   const url = values.proxy ?? file.proxy?.url ?? (env.https_proxy?.trim() || env.HTTPS_PROXY?.trim());
   const bypass = file.proxy?.bypass ?? (env.no_proxy?.trim() || env.NO_PROXY?.trim() || undefined);
   const proxy = url ? { url: url.includes("://") ? url : `http://${url}`, bypass } : undefined;
-  return { ...file, ...defined({ allowPrivate, allowHosts, denyHosts, proxy }) };
+  return { ...file, ...defined({ allowPrivate, allowFakeIp, allowHosts, denyHosts, proxy }) };
 }
 
 function named<Name extends string>(parts: Part<Name>[] | undefined, name: Name): Part<Name> {

@@ -111,6 +111,13 @@ export const SETTINGS = {
     "Private hosts that pages may be read from, or true for all",
     allOrList,
   ),
+  allowFakeIp: setting("client", undefined, "Work behind a VPN in fake-IP mode (Clash, Surge)", yesOrNo),
+  allowManagedProxy: setting(
+    "client",
+    undefined,
+    "Use a browser whose company policy sets its proxy",
+    yesOrNo,
+  ),
   allowHosts: setting("client", "LIST", "Reach only these hosts", list),
   denyHosts: setting("client", "LIST", "Never reach these hosts", list),
   proxy: setting("client", "URL", "An upstream HTTP proxy (HTTPS_PROXY)", text),

@@ -16,6 +16,11 @@ export interface StealthOptions {
   backend?: "patchright" | "rebrowser" | undefined;
   /** More flags for the browser, such as `--accept-lang=de-DE,de`. A proxy goes in the client's `network.proxy`. */
   args?: string[] | undefined;
+  /**
+   * Use a browser even if a company's proxy policy takes the SSRF guard's proxy and `network.proxy` out of its
+   * path. Only part of its traffic is then checked: see docs/network.md. Default: false.
+   */
+  allowManagedProxy?: boolean | undefined;
   /** How long the browser stays warm after its last call. Default: 60000. */
   idleMs?: number | undefined;
   /**
@@ -50,6 +55,7 @@ export const stealthSchema = z.strictObject({
   display: z.optional(z.enum(["hidden", "visible"])),
   backend: z.optional(z.enum(["patchright", "rebrowser"])),
   args: z.optional(z.array(flag)),
+  allowManagedProxy: z.optional(z.boolean()),
   idleMs: z.optional(timerDuration),
   cdpUrl: z.optional(cdpUrl),
 });

@@ -66,9 +66,9 @@ class StealthDriver implements Driver {
   #closings = 0;
 
   constructor(options: StealthOptions) {
-    const { executablePath, backend, args, display } = options;
+    const { executablePath, backend, args, allowManagedProxy, display } = options;
     this.#options = options;
-    this.#launch = { executablePath, backend, args, visible: display === "visible" };
+    this.#launch = { executablePath, backend, args, allowManagedProxy, visible: display === "visible" };
   }
 
   async open(options: OpenOptions): Promise<Tab> {

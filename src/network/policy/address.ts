@@ -74,6 +74,25 @@ export function isPublicAddress(address: string): boolean {
   return !nonPublic.some((range) => contains(range, real));
 }
 
+/**
+ * The IPv4 addresses of a DNS answer that a VPN in fake-IP mode made up, or none if it is an ordinary answer. The
+ * IPv6 range differs between such VPNs. Names that exist only on private networks never count.
+ */
+export function fakeIpAddresses(host: string, addresses: readonly string[]): string[] {
+  if (isIP(host) || /^[^.]*$|\.(local|localdomain|lan|internal|home\.arpa)$/.test(host)) return [];
+  const ipv4 = addresses.filter((address) => isIP(address) === 4);
+  return ipv4.every((address) => /^198\.1[89]\./.test(address)) ? ipv4 : [];
+}
+
+/** Drops what DNS64 derived from the answer's public IPv4 addresses with a network's own, private prefix. */
+export function withoutLocalNat64(addresses: readonly string[]): string[] {
+  const isDerived = (address: string): boolean => {
+    const ipv4 = dotted(toAddress(address).value);
+    return !isPublicAddress(address) && isPublicAddress(ipv4) && addresses.includes(ipv4);
+  };
+  return addresses.filter((address) => !isDerived(address));
+}
+
 /** The addresses of a normalised host where they are known without DNS. */
 export function fixedAddresses(host: string): string[] | undefined {
   if (isIP(host)) return [host];

@@ -1,7 +1,14 @@
 import { SearchwrightError } from "../../core/errors.js";
 import type { NetworkOptions } from "../../core/guard.js";
 import { describeValue } from "../../core/util/describe-value.js";
-import { authority, fixedAddresses, isPublicAddress, normalizeHost, unwrapped } from "./address.js";
+import {
+  authority,
+  fakeIpAddresses,
+  fixedAddresses,
+  isPublicAddress,
+  normalizeHost,
+  unwrapped,
+} from "./address.js";
 import { anyOf, type Pattern } from "./patterns.js";
 
 /** Where a connection is to go. `host` is normalised. */
@@ -46,13 +53,16 @@ export class Policy {
   readonly #denied: Pattern;
   readonly #mayBePrivate: Pattern;
   readonly #publicStart: boolean;
+  readonly #allowFakeIp: boolean;
 
-  constructor({ allowHosts, denyHosts = [], allowPrivate, admitted = [], publicStart = false }: Rules) {
+  constructor(rules: Rules) {
+    const { allowHosts, denyHosts = [], allowPrivate, admitted = [], publicStart = false } = rules;
     const named = publicStart ? false : allowPrivate;
     this.#allowed = allowHosts ? anyOf(allowHosts) : () => true;
     this.#denied = anyOf(denyHosts);
     this.#mayBePrivate = named === true ? () => true : anyOf([...(named || []), ...admitted]);
     this.#publicStart = publicStart;
+    this.#allowFakeIp = rules.allowFakeIp === true;
   }
 
   /** Throws every refusal that needs no DNS lookup. */
@@ -79,8 +89,11 @@ export class Policy {
       throw refused(authority(host, port), `network.denyHosts lists its address, ${unwrapped(denied)}.`);
     }
     if (this.#mayBePrivate(host, port)) return [...addresses];
+    const fake = fakeIpAddresses(host, addresses);
+    if (fake.length > 0 && this.#allowFakeIp) return fake;
     const usable = addresses.filter((ip) => isPublicAddress(ip) || this.#mayBePrivate(ip, port));
     const barred = addresses.find((ip) => !usable.includes(ip));
+    if (fake.length > 0 && usable.length === 0) throw fakeIpRefusal(target, fake);
     if (barred && (usable.length === 0 || usable.some(isPublicAddress))) throw this.#private(target, barred);
     return usable;
   }
@@ -95,6 +108,14 @@ export class Policy {
         : `${cause}. If you trust it, add "${name}" to network.allowPrivate.`,
     );
   }
+}
+
+function fakeIpRefusal({ host, port }: Target, [address]: string[]): SearchwrightError {
+  return refused(
+    authority(host, port),
+    `it resolves to ${address}, as every name does behind a VPN in fake-IP mode (Clash, Surge, sing-box). ` +
+      "If you use one, set network.allowFakeIp (SEARCHWRIGHT_ALLOW_FAKE_IP=1).",
+  );
 }
 
 function refused(what: string, why: string): SearchwrightError {

@@ -2,9 +2,18 @@
 // that people get it. The git install and the fresh clone see only what is committed.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ensureBrowser, ensureBuild, entryPoints, manifest, npm, root, run, tool } from "./setup.mjs";
 
@@ -26,7 +35,7 @@ function assertDemo(json) {
 function useInNewProject(name, source) {
   const project = join(scratch, name);
   mkdirSync(project);
-  writeFileSync(join(project, "package.json"), '{ "private": true }');
+  writeFileSync(join(project, "package.json"), '{ "private": true, "type": "commonjs" }');
   cpSync(join(root, "test/package/consumer"), project, { recursive: true });
   stdoutOf(project, [...INSTALL, source]);
   // The scripts assert for themselves. No optional peer is installed yet, so none may be needed.
@@ -34,6 +43,27 @@ function useInNewProject(name, source) {
   stdoutOf(project, [process.execPath, "require.cjs"]);
   assertDemo(stdoutOf(project, [...npm, "exec", "--no", "--", "searchwright", "--demo", "raft vs paxos"]));
   return project;
+}
+
+/** Runs the README's first sample unchanged, as a CommonJS and as an ES module, against the mock engine. */
+function runReadmeSample(project) {
+  const readme = readFileSync(join(project, "node_modules/searchwright/README.md"), "utf8");
+  const [, sample] = /```[jt]s\n(.*?)```/s.exec(readme);
+  for (const file of ["sample.js", "sample.mjs"]) {
+    writeFileSync(join(project, file), sample);
+    assert.match(stdoutOf(project, [process.execPath, "offline.mjs", file]), /raft vs paxos/i);
+  }
+}
+
+function assertLinksResolve(installed) {
+  const pages = ["README.md", ...readdirSync(join(installed, "docs")).map((page) => `docs/${page}`)];
+  const broken = pages.flatMap((page) => {
+    const prose = readFileSync(join(installed, page), "utf8").replace(/```.*?```|`[^`\n]*`/gs, "");
+    return [...prose.matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g)]
+      .filter(([, target]) => !existsSync(join(installed, dirname(page), target)))
+      .map(([, target]) => `${page}: ${target}`);
+  });
+  assert.deepEqual(broken, [], "These links lead nowhere in the installed package.");
 }
 
 try {
@@ -52,6 +82,8 @@ try {
   );
 
   const project = useInNewProject("from-tarball", tarball);
+  runReadmeSample(project);
+  assertLinksResolve(join(project, "node_modules/searchwright"));
   stdoutOf(project, [...INSTALL, `@langchain/core@${manifest.devDependencies["@langchain/core"]}`]);
   stdoutOf(project, [process.execPath, "entry-points.mjs", ...entryPoints]);
 

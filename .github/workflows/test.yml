@@ -48,4 +48,5 @@ jobs:
       - run: npm run typecheck
       - run: npm run api -- --check
       - run: npm run examples
+      - run: npm run doc-examples
       - run: npm run check-package

@@ -9,9 +9,13 @@ export type AiToolOutput = string | { text: string; image: { data: string; mimeT
 
 /** A tool in the AI SDK's form. */
 export interface AiTool {
+  /** What the model is told about the tool. */
   description: string;
+  /** The arguments, as the model sees them. */
   inputSchema: OpenSchema;
+  /** Runs the tool. It rejects only on an abort. */
   execute(input: Record<string, unknown>, options?: { abortSignal?: AbortSignal }): Promise<AiToolOutput>;
+  /** Turns the output into the text, or text and image, that the model reads. */
   toModelOutput(result: { output: AiToolOutput }):
     | { type: "text"; value: string }
     | {

@@ -40,8 +40,9 @@ export class SearchwrightRetriever extends BaseRetriever {
     };
   }
 
+  /** Searches for `query`. `config.signal` aborts the search. */
   override invoke(query: string, config?: RunnableConfig): Promise<DocumentInterface[]> {
-    // LangChain does not hand the signal on to _getRelevantDocuments, so each call gets a view that has it.
+    // LangChain does not hand the signal on to _getRelevantDocuments, so override that method per call.
     const { signal } = ensureConfig(config);
     const _getRelevantDocuments = { value: (text: string) => this.retrieve(text, signal) };
     return super.invoke.call(Object.create(this, { _getRelevantDocuments }), query, config);

@@ -6,6 +6,7 @@ import { openSchema } from "./standard-schema.js";
 
 /** An `McpServer` of SDK v1 or v2. Their own types differ too much for one signature to name both. */
 export interface McpServerLike {
+  /** The SDK's own method. */
   registerTool(name: string, config: never, handler: never): unknown;
 }
 
@@ -19,10 +20,10 @@ interface RequestContext {
   sendNotification?: Notify;
 }
 
-/** A client that resets its timeout on progress hears from a long call this often. */
+/** The interval of progress notifications, for clients that reset their timeout on each. */
 const HEARTBEAT_MS = 10_000;
 
-/** Registers `tools`. `caller` holds what a ready server knows about the connection. */
+/** Registers `tools`. `caller` holds what `serveHttp` and `serveStdio` know about the connection. */
 export function mountTools(server: McpServerLike, tools: BoundTool[], caller: Caller = {}): void {
   if (typeof server?.registerTool !== "function") {
     throw new SearchwrightError("invalid_input", "registerTools(): the server must be an McpServer.");
@@ -62,7 +63,7 @@ async function callTool(
     if (isDone || request.signal.aborted) return;
     latest = message;
     const params = { progressToken, progress: ++progress, message };
-    // A connection that has gone aborts the call by itself.
+    // Ignore a failed send: a closed connection aborts the call anyway.
     (request.notify ?? request.sendNotification)?.({ method: "notifications/progress", params }).catch(
       () => {},
     );

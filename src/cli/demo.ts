@@ -12,7 +12,7 @@ const MADE_UP: Warning = {
 };
 
 interface Demo {
-  /** The user's settings, turned to the mock and to a temporary folder. */
+  /** The user's settings, pointed at the mock and at a temporary folder. */
   settings: Settings;
   Client: typeof SearchClient;
   close(): Promise<void>;
@@ -47,8 +47,8 @@ function demoClient(siteUrl: string): typeof SearchClient {
     const answer = await pending;
     return { ...answer, warnings: [MADE_UP, ...answer.warnings.filter((warning) => warning !== MADE_UP)] };
   };
-  // The site's port differs with each run, so a result of an earlier demo stands for its path on this
-  // one. Any other web address stands for the front page.
+  // The site's port differs with each run, so a URL from an earlier demo is mapped to the same path on this
+  // one. Any other URL is mapped to the front page.
   const onSite = (url: string): string => {
     if (!/^https?:/i.test(url) || !URL.canParse(url)) return url;
     const { hostname, pathname, search } = new URL(url);

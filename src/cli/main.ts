@@ -20,7 +20,7 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   });
 }
 
-// A reader that has gone, as `head` does, is no failure; output lost in any other way is one.
+// EPIPE, as from `| head`, is not a failure. Any other write error is.
 let outputLost = false;
 process.stderr.on("error", () => {});
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -31,7 +31,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   stop.abort(error);
 });
 
-// patchright leaves promises of its own unhandled when a tab goes as it opens. That must not end a server.
+// patchright leaves unhandled rejections when a tab closes while it opens. They must not crash a server.
 process.on("unhandledRejection", (reason) => new Output(false).warn(`Unexpected: ${messageOf(reason)}`));
 
 const code = await runCommandLine(process.argv.slice(2), stop.signal).catch((error: unknown) => {

@@ -7,13 +7,13 @@ import { usageError } from "./errors.js";
 
 const CONNECT_MS = 5000;
 
-/** Connects at once, so that a wrong address stops the start. After that it reconnects by itself. */
+/** Connects at once, so that a wrong URL fails at startup. After that it reconnects by itself. */
 export async function connectRedis(url: string): Promise<{ store: Store; close(): void }> {
   if (/%(?![\da-f]{2})/i.test(url))
     throw usageError("--redis-url has a bare %. In a password, write it as %25.");
   // With no offline queue, a call during an outage fails at once and is not sent late.
   const redis = new Redis(url, { lazyConnect: true, enableOfflineQueue: false });
-  // The event has the reason; the rejection says only that the connection is closed.
+  // Only the error event has the reason. The rejection says only that the connection is closed.
   let reason: unknown;
   redis.on("error", (error) => {
     reason = error;

@@ -11,7 +11,7 @@ import type { Site } from "../engines/links.js";
 import { usageError } from "./errors.js";
 import { readBytes } from "./settings/text-file.js";
 
-/** From the reading that says most to the one that says least. */
+/** Page kinds from the most specific to the least. */
 const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "consent", "blocked", "pending"];
 
 const SITES: Record<string, Site> = {
@@ -20,13 +20,13 @@ const SITES: Record<string, Site> = {
   bing: bingSite(undefined),
 };
 
-/** Reads a saved page with the engine that is named, or else with the one that makes most of it. */
+/** Reads a saved page with the engine that is named, or else with the one that recognises it best. */
 export async function parseSavedPage(
   file: string,
   given: { engine?: string; url?: string; status?: number },
 ): Promise<ParsedPage & { engine?: string }> {
   const html = await readHtml(file);
-  // Chrome and Edge note the address in the pages that they save, and so does `doctor`.
+  // Chrome and Edge record the URL in the pages that they save, and so does `doctor`.
   const noted = /<!-- saved from url=\(\d+\)(https?:\S+) -->/.exec(html.slice(0, 4000))?.[1];
   const url = given.url ?? (noted && URL.canParse(noted) ? noted : undefined);
   const all = [google(), duckduckgo(), bing()];
@@ -53,7 +53,7 @@ export async function parseSavedPage(
 }
 
 /**
- * A page of unknown address may be from a mirror or the mock, whose wrappers are on a host of their own.
+ * A page of unknown URL may be from a mirror or the mock, whose wrappers are on a host of their own.
  * Any site can make a link of that shape, so the target that it names is not taken for the real one.
  */
 function markIfWrapped(row: EngineResult, site: Site | undefined): EngineResult {

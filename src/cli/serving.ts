@@ -18,11 +18,11 @@ export async function prepare(settings: Settings, extras?: ClientExtras): Promis
   const hasBrowser = tools?.some((name) => name.startsWith("browser"));
   const browser = hasBrowser ? await (await import("./open-sessions.js")).openSessions(settings) : undefined;
   const sessions = browser?.sessions;
-  // Browsers inherit the environment.
+  // Remove the passwords from the environment, which browser processes would inherit.
   for (const name of Object.keys(process.env)) if (name.startsWith("PWD_")) delete process.env[name];
   const redact = (line: string): string => {
     const text = sessions?.redact(line) ?? line;
-    // Hiding a token of a few letters would take them out of every other word too.
+    // A short token is not redacted, because it would also match inside ordinary words.
     return token && token.length >= 8 ? text.replaceAll(token, "[REDACTED]") : text;
   };
   const logger = await jsonLogger({ file: logFile, redact });

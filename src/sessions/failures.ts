@@ -1,63 +1,63 @@
 import { stripVTControlCharacters } from "node:util";
+import { type Advice, createError, errorFrom, reasonsOf } from "../core/advice.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
 import type { Secrets } from "./secrets/secrets.js";
 
-const START_AGAIN = "Start a new session with browser_start_session (in code, start()).";
+const START_AGAIN = "start a new session with {browser_start_session} (in code, start())";
+const TAKE_SNAPSHOT = "take a new snapshot with {browser_snapshot}";
 const MESSAGE_CHARS = 2000;
 
-/** What the backend's log gives as the reason why it kept waiting for an element. */
-const OBSTACLE = /element is (?:not \w+|outside of the viewport)|intercepts pointer events/g;
+/** The reasons that Playwright's call log gives for waiting on an element. */
+const NOT_ACTIONABLE = /element is (?:not \w+|outside of the viewport)|intercepts pointer events/g;
 
-export function actionFailed(message: string): SearchwrightError {
-  return new SearchwrightError("browser_action_failed", message);
+export function actionFailed(fact: string, ...advice: Advice[]): SearchwrightError {
+  return createError("browser_action_failed", fact, advice);
 }
 
 export function sessionGone(why: string): SearchwrightError {
-  return new SearchwrightError("session_expired", `${why}. ${START_AGAIN}`);
+  return createError("session_expired", `${why}.`, [START_AGAIN]);
 }
 
 export function browserGone(): SearchwrightError {
-  const message = `The browser crashed, and this session was lost with it. ${START_AGAIN}`;
-  return new SearchwrightError("browser_unavailable", message);
+  const fact = "The browser crashed, and this session was lost with it.";
+  return createError("browser_unavailable", fact, [START_AGAIN]);
 }
 
 export function staleRef(ref: string): SearchwrightError {
-  return actionFailed(
-    `The ref ${describeValue(ref)} is stale or unknown in the active tab. Take a new snapshot with browser_snapshot, and use a ref from it.`,
-  );
+  const fact = `The ref ${describeValue(ref)} is stale or unknown in the active tab.`;
+  return actionFailed(fact, `${TAKE_SNAPSHOT}, and use a ref from it`);
 }
 
 export function refusedScheme(scheme: string): SearchwrightError {
-  return new SearchwrightError(
-    "address_refused",
-    `Refused a ${scheme} address: only http and https pages can be opened.`,
-  );
+  const message = `Refused a ${scheme} URL: only http and https pages can be opened.`;
+  return new SearchwrightError("address_refused", message);
 }
 
 /**
- * Any failure as one of ours, redacted. The backend's log quotes the page's markup, cut short, which could be
- * part of a password. So the log is left out, and the original is not kept as the cause.
+ * Any failure as a redacted `SearchwrightError`. Playwright's call log quotes truncated markup, which could hold
+ * part of a password. So the log is left out, and the original error is not kept as the cause.
  */
-export function explain(error: unknown, secrets: Secrets): SearchwrightError {
-  const { code, message, retryable } = isSearchwrightError(error) ? error : fromBackend(messageOf(error));
-  return new SearchwrightError(code, secrets.redact(message, MESSAGE_CHARS), { retryable });
+export function redactedError(thrown: unknown, secrets: Secrets): SearchwrightError {
+  const error = isSearchwrightError(thrown) ? thrown : fromBackend(messageOf(thrown));
+  const reasons = reasonsOf(error).map(({ fact, advice }) => ({
+    fact: secrets.redact(fact, MESSAGE_CHARS),
+    advice: advice.map((each) => (typeof each === "string" ? secrets.redact(each) : each)),
+  }));
+  return errorFrom({ code: error.code, retryable: error.retryable, reasons });
 }
 
 function fromBackend(text: string): SearchwrightError {
   const [head = "", log = ""] = stripVTControlCharacters(text).split("\nCall log:");
   const reason = head.replace(/^\w+\.\w+: (Error: )?|\n\s+at .*/g, "").trim();
   if (/not attached to the DOM|context was destroyed|Frame was detached|find context/i.test(reason)) {
-    return actionFailed("The page changed during the call. Take a new snapshot with browser_snapshot.");
+    return actionFailed("The page changed during the call.", TAKE_SNAPSHOT);
   }
-  const obstacle = log.match(OBSTACLE)?.at(-1);
-  if (/^Timeout/.test(reason) && (!obstacle || /performing \w+ action\s*$/.test(log))) {
-    return new SearchwrightError(
-      "timeout",
-      "The page did not respond in time. Take a new snapshot with browser_snapshot.",
-    );
+  const blocker = log.match(NOT_ACTIONABLE)?.at(-1);
+  if (/^Timeout/.test(reason) && (!blocker || /performing \w+ action\s*$/.test(log))) {
+    return createError("timeout", "The page did not respond in time.", [TAKE_SNAPSHOT]);
   }
-  if (!obstacle) return actionFailed(reason);
-  const why = obstacle.startsWith("element") ? `the ${obstacle}` : "another element covers it";
-  return actionFailed(`The element cannot be used: ${why}. Take a new snapshot with browser_snapshot.`);
+  if (!blocker) return actionFailed(reason);
+  const why = blocker.startsWith("element") ? `the ${blocker}` : "another element covers it";
+  return actionFailed(`The element cannot be used: ${why}.`, TAKE_SNAPSHOT);
 }

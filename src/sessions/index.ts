@@ -1,23 +1,2 @@
 export { BrowserSessions } from "./sessions.js";
-export type {
-  BrowserSession,
-  BrowserSessionsOptions,
-  ClickOptions,
-  ConsoleEntry,
-  ConsoleLevel,
-  DialogInfo,
-  Evaluation,
-  FindOptions,
-  FormField,
-  Matches,
-  NetworkEntry,
-  PageState,
-  Screenshot,
-  ScreenshotOptions,
-  SessionCallOptions,
-  Snapshot,
-  SnapshotOptions,
-  TabInfo,
-  TypeOptions,
-  WaitOptions,
-} from "./types.js";
+export type * from "./types.js";

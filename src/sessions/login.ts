@@ -2,7 +2,7 @@ import type { Page } from "patchright";
 import type { SearchwrightError } from "../core/errors.js";
 import { callInPage } from "../in-page/index.js";
 import { actionFailed } from "./failures.js";
-import { fillPassword, type Refusal } from "./in-page/password.js";
+import { type FillRefusal, fillPassword } from "./in-page/password.js";
 import type { Secrets } from "./secrets/secrets.js";
 
 /** Fills the page's one password field with the password of exactly its hostname, or says why not. */
@@ -15,8 +15,10 @@ export async function login(page: Page, secrets: Secrets): Promise<void> {
       `no password is stored for the hostname ${hostname}. It has to match exactly, and a parent domain does not count. The user can store one as PWD_${hostname}`,
     );
   }
-  const refused = await page.evaluate<Refusal | undefined>(callInPage(fillPassword, { origin, password }));
-  if (refused === "moved") throw refusal("the page moved to another address. Take a new snapshot");
+  const refused = await page.evaluate<FillRefusal | undefined>(
+    callInPage(fillPassword, { origin, password }),
+  );
+  if (refused === "moved") throw refusal("the page moved to another URL. Take a new snapshot");
   if (refused === "disabled")
     throw refusal("the password field is disabled. Fill in the fields before it first");
   if (refused !== undefined) {

@@ -1,18 +1,19 @@
 import type { ElementHandle } from "patchright";
 import type * as z from "zod/mini";
+import { createError, errorFrom, reasonsOf } from "../core/advice.js";
 import { SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, sleep } from "../core/util/time.js";
-import { actionFailed, explain } from "./failures.js";
+import { CALL_TIMEOUT_MS, type CallQueue } from "./call-queue.js";
+import { actionFailed, redactedError } from "./failures.js";
 import { login } from "./login.js";
 import { CALLS } from "./options.js";
 import { click, fill, type Step, screenshot, select, step, type, withElement } from "./page/elements.js";
 import { evaluate } from "./page/evaluate.js";
-import { checkUrl } from "./page/loads.js";
+import { navigableUrl } from "./page/loads.js";
 import { portion, render, search, shows } from "./page/snapshot.js";
-import type { Tab } from "./page/tab.js";
-import { CALL_TIMEOUT_MS, type Turns } from "./turns.js";
+import type { SessionTab } from "./page/tab.js";
 import type { BrowserSession, PageState, SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";
 
@@ -22,23 +23,23 @@ type Args<Name extends Method> = z.output<(typeof CALLS)[Name]>;
 const EVALUATE_TIMEOUT_MS = 10_000;
 const POLL_MS = 100;
 
-/** Checks each call, and runs it in its turn. `BrowserSession` says what the calls do. */
+/** Checks each call, and queues it. `BrowserSession` says what the calls do. */
 export class Session implements BrowserSession {
   readonly id: string;
   readonly #space: Workspace;
-  readonly #turns: Turns;
+  readonly #queue: CallQueue;
 
-  constructor(id: string, workspace: Workspace, turns: Turns) {
+  constructor(id: string, workspace: Workspace, queue: CallQueue) {
     this.id = id;
     this.#space = workspace;
-    this.#turns = turns;
+    this.#queue = queue;
   }
 
   navigate: BrowserSession["navigate"] = (url, options) =>
     this.#call("navigate", { ...options, url: textOf(url) }, async (args, signal) => {
-      const address = await checkUrl(args.url, this.#space.rules.guard, signal);
+      const href = await navigableUrl(args.url, this.#space.rules.guard, signal);
       await this.#space.revive();
-      return this.#space.act(signal, (tab) => tab.loads.goto(address));
+      return this.#space.act(signal, (tab) => tab.loads.goto(href));
     });
 
   back: BrowserSession["back"] = (options) =>
@@ -84,10 +85,12 @@ export class Session implements BrowserSession {
         for (let field = left.shift(); field; field = left.shift()) {
           const { ref, value } = field;
           await this.#with(tab, ref, (element) => fill(element, value, step(stop))).catch((error) => {
-            const { message } = explain(error, this.#space.rules.secrets);
-            throw actionFailed(
-              `Filling stopped at ${describeValue(ref)}; the fields before it are filled. ${message}`,
-            );
+            const stopped = `Filling stopped at ${describeValue(ref)}; the fields before it are filled.`;
+            const reasons = reasonsOf(redactedError(error, this.#space.rules.secrets));
+            throw errorFrom({
+              code: "browser_action_failed",
+              reasons: [{ fact: stopped, advice: [] }, ...reasons],
+            });
           });
           stop.throwIfAborted();
         }
@@ -117,7 +120,7 @@ export class Session implements BrowserSession {
       throw new SearchwrightError("invalid_input", "Say what to wait for: text, textGone or a time.");
     }
     const ms = timeMs ?? CALL_TIMEOUT_MS;
-    return this.#turns.take("waitFor", { signal, timeoutMs: ms + CALL_TIMEOUT_MS / 2 }, async (limited) => {
+    return this.#queue.run("waitFor", { signal, timeoutMs: ms + CALL_TIMEOUT_MS / 2 }, async (limited) => {
       await this.#space.untilDialog(limited, (tab, stop) =>
         text || textGone ? this.#awaitText(tab, { text, textGone }, ms, stop) : sleep(ms, stop),
       );
@@ -127,20 +130,20 @@ export class Session implements BrowserSession {
 
   screenshot: BrowserSession["screenshot"] = (options) =>
     this.#call("screenshot", options, async (args, signal) => {
-      const picture = await this.#space.untilDialog(signal, (tab, stop) =>
+      const image = await this.#space.untilDialog(signal, (tab, stop) =>
         args.ref
           ? this.#with(tab, args.ref, (element) => screenshot(element, args, stop))
           : screenshot(tab.page, args, stop),
       );
-      if (picture) return picture;
-      throw actionFailed("A dialog has opened. Answer it first, with browser_handle_dialog.");
+      if (image) return image;
+      throw actionFailed("A dialog has opened.", "answer it first, with {browser_handle_dialog}");
     });
 
   evaluate: BrowserSession["evaluate"] = (source, options) => {
     const given = { ...options, source, timeoutMs: options?.timeoutMs ?? EVALUATE_TIMEOUT_MS };
     return this.#call("evaluate", given, async ({ ref }, signal) => {
       const { allowsScripts, secrets } = this.#space.rules;
-      if (!allowsScripts) throw actionFailed("browser_evaluate is turned off here. Use the other tools.");
+      if (!allowsScripts) throw actionFailed("Running scripts is turned off here.", "use the other tools");
       let result: unknown;
       const state = await this.#space.act(signal, async (tab) => {
         const run = (element?: ElementHandle): Promise<unknown> => evaluate(tab.page, source, element);
@@ -154,10 +157,10 @@ export class Session implements BrowserSession {
 
   newTab: BrowserSession["newTab"] = (url, options) =>
     this.#call("newTab", { ...options, url: textOf(url) }, async (args, signal) => {
-      const address = args.url && (await checkUrl(args.url, this.#space.rules.guard, signal));
+      const href = args.url && (await navigableUrl(args.url, this.#space.rules.guard, signal));
       this.#space.refuseDuringDialog();
       await this.#space.openTab();
-      return address ? this.#space.act(signal, (tab) => tab.loads.goto(address)) : this.#space.state();
+      return href ? this.#space.act(signal, (tab) => tab.loads.goto(href)) : this.#space.state();
     });
 
   selectTab: BrowserSession["selectTab"] = (index, options) =>
@@ -182,7 +185,7 @@ export class Session implements BrowserSession {
     this.#call("consoleMessages", options, ({ level }) => this.#space.console.read(level));
 
   close(): Promise<void> {
-    return this.#turns.close();
+    return this.#queue.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -195,10 +198,10 @@ export class Session implements BrowserSession {
     work: (args: Args<Name>, signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     const args = check(CALLS[name], given ?? {}, `${name}()`) as Args<Name> & SessionCallOptions;
-    return this.#turns.take(name, args, (signal) => work(args, signal));
+    return this.#queue.run(name, args, (signal) => work(args, signal));
   }
 
-  #with<T>(tab: Tab, ref: string, use: (element: ElementHandle) => Promise<T>): Promise<T> {
+  #with<T>(tab: SessionTab, ref: string, use: (element: ElementHandle) => Promise<T>): Promise<T> {
     return withElement(tab, ref, this.#space.rules.allowsScripts, use);
   }
 
@@ -218,7 +221,7 @@ export class Session implements BrowserSession {
   }
 
   async #awaitText(
-    tab: Tab,
+    tab: SessionTab,
     { text, textGone }: { text?: string; textGone?: string },
     ms: number,
     signal: AbortSignal,
@@ -229,13 +232,10 @@ export class Session implements BrowserSession {
       const isMissing = text && !shows(lines, text, secrets);
       if (!isMissing && !(textGone && shows(lines, textGone, secrets))) return;
       if (Date.now() < until) continue;
-      const what = isMissing
-        ? `${describeValue(text)} did not appear`
-        : `${describeValue(textGone)} did not go`;
-      throw new SearchwrightError(
-        "timeout",
-        `The text ${what} within ${describeDuration(ms)}. Take a new snapshot.`,
-      );
+      const what = `${describeValue(isMissing ? text : textGone)} did not ${isMissing ? "appear" : "go"}`;
+      throw createError("timeout", `The text ${what} within ${describeDuration(ms)}.`, [
+        "take a new snapshot",
+      ]);
     }
   }
 }

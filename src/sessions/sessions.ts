@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { ignore } from "../browser/lifetime.js";
+import { createError } from "../core/advice.js";
 import { SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
 import { describeDuration, linkedController, onAbort, withTimeout } from "../core/util/time.js";
 import { createGuard } from "../network/guard.js";
 import { TtlCache } from "../network/ttl-cache.js";
-import { explain, sessionGone } from "./failures.js";
+import { CallQueue } from "./call-queue.js";
+import { redactedError, sessionGone } from "./failures.js";
 import { CALLS, sessionsSchema } from "./options.js";
 import { Secrets } from "./secrets/secrets.js";
 import { Session } from "./session.js";
 import { SharedBrowser } from "./shared-browser.js";
-import { Turns } from "./turns.js";
 import type { BrowserSession, BrowserSessionsOptions, SessionCallOptions } from "./types.js";
 import { type Rules, Workspace } from "./workspace.js";
 
@@ -31,7 +32,7 @@ export class BrowserSessions {
   readonly #ended = new TtlCache<SearchwrightError>(1000, Number.POSITIVE_INFINITY);
   readonly #life = new AbortController();
   /** Counts sessions that are still starting too. */
-  #places = 0;
+  #count = 0;
 
   constructor(options: BrowserSessionsOptions = {}) {
     const {
@@ -57,20 +58,20 @@ export class BrowserSessions {
     const { timeoutMs: ms = START_TIMEOUT_MS, signal } = check(CALLS.start, options, "start()");
     this.#life.signal.throwIfAborted();
     signal?.throwIfAborted();
-    if (this.#places >= this.#maxSessions) throw this.#full();
-    this.#places++;
+    if (this.#count >= this.#maxSessions) throw this.#full();
+    this.#count++;
     const stop = linkedController(signal, this.#life.signal);
     const onTimeout = (): SearchwrightError =>
-      new SearchwrightError("timeout", `No session was ready within ${describeDuration(ms)}. Try again.`);
+      createError("timeout", `No session was ready within ${describeDuration(ms)}.`, [{ retry: true }]);
     const opening = this.#browser.get().then((browser) => Workspace.open(browser, this.#rules));
     try {
       const workspace = await withTimeout({ ms, signal: stop.signal, onTimeout }, () => opening);
       return this.#adopt(workspace);
     } catch (error) {
       opening.then((workspace) => workspace.close()).catch(ignore);
-      this.#vacate();
+      this.#release();
       stop.signal.throwIfAborted();
-      throw explain(error, this.#rules.secrets);
+      throw redactedError(error, this.#rules.secrets);
     } finally {
       stop.release();
     }
@@ -93,32 +94,31 @@ export class BrowserSessions {
     await this.#browser.stop();
   }
 
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
   #adopt(workspace: Workspace): BrowserSession {
     const id = randomUUID();
-    const turns = new Turns(workspace, this.#idleTimeoutMs, this.#life.signal);
-    const session = new Session(id, workspace, turns);
+    const queue = new CallQueue(workspace, this.#idleTimeoutMs, this.#life.signal);
+    const session = new Session(id, workspace, queue);
     this.#open.set(id, session);
-    onAbort(turns.ended, () => {
+    onAbort(queue.ended, () => {
       this.#open.delete(id);
-      this.#ended.set(id, turns.ended.reason);
-      this.#vacate();
+      this.#ended.set(id, queue.ended.reason);
+      this.#release();
     });
     return session;
   }
 
-  #vacate(): void {
-    if (--this.#places === 0 && !this.#life.signal.aborted) this.#browser.rest();
+  #release(): void {
+    if (--this.#count === 0 && !this.#life.signal.aborted) this.#browser.stopAfterIdle();
   }
 
   #full(): SearchwrightError {
-    return new SearchwrightError(
-      "rate_limited",
-      `The limit of ${this.#maxSessions} open sessions is reached (maxSessions, or MAX_SESSIONS). Close one with ` +
-        `browser_close, or wait: a session ends after ${describeDuration(this.#idleTimeoutMs)} without a call.`,
-    );
+    const fact = `The limit of ${this.#maxSessions} open sessions is reached (maxSessions, or MAX_SESSIONS).`;
+    const wait = `wait: a session ends after ${describeDuration(this.#idleTimeoutMs)} without a call`;
+    return createError("rate_limited", fact, ["close one with {browser_close}", wait]);
   }
 }

@@ -14,7 +14,7 @@ export class SharedBrowser {
   readonly #guard: AddressGuard;
   #starting?: Promise<OpenBrowser>;
   #stopping?: Promise<unknown>;
-  #resting?: NodeJS.Timeout;
+  #idleTimer?: NodeJS.Timeout;
 
   constructor(settings: LaunchSettings, guard: AddressGuard) {
     this.#settings = settings;
@@ -22,19 +22,19 @@ export class SharedBrowser {
   }
 
   get(): Promise<OpenBrowser> {
-    clearTimeout(this.#resting);
+    clearTimeout(this.#idleTimer);
     this.#starting ??= this.#start();
     return this.#starting;
   }
 
-  /** Says that no session is left. */
-  rest(): void {
-    clearTimeout(this.#resting);
-    this.#resting = setTimeout(() => void this.stop(), WARM_MS).unref();
+  /** Stops the browser in a minute, unless a new session asks for it first. */
+  stopAfterIdle(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => void this.stop(), WARM_MS).unref();
   }
 
   async stop(): Promise<void> {
-    clearTimeout(this.#resting);
+    clearTimeout(this.#idleTimer);
     const closing = this.#starting?.then((running) => running.close(), ignore);
     this.#starting = undefined;
     this.#stopping = Promise.all([this.#stopping, closing]).then(ignore);

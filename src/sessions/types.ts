@@ -22,8 +22,9 @@ export interface BrowserSessionsOptions {
 
 /** What every call takes. */
 export interface SessionCallOptions {
-  /** Counted from the call's turn in its session. Default: 30000, and 10000 for `evaluate`. */
+  /** Counted from when the call starts, after those queued before it. Default: 30000, and 10000 for `evaluate`. */
   timeoutMs?: number | undefined;
+  /** Aborts the call, which then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
 }
 
@@ -31,23 +32,31 @@ export interface SessionCallOptions {
 export interface DialogInfo {
   /** `alert`, `confirm`, `prompt` or `beforeunload`. */
   type: string;
+  /** The dialog's text. */
   message: string;
 }
 
 /** One tab of a session. */
 export interface TabInfo {
+  /** What `selectTab` and `closeTab` take, from 0. */
   index: number;
+  /** The tab's URL. */
   url: string;
+  /** The tab's title. */
   title: string;
+  /** Whether calls act on this tab. */
   active: boolean;
 }
 
-/** Where a call has left the session. */
+/** The session's state after a call. */
 export interface PageState {
+  /** The active tab's URL. */
   url: string;
+  /** The active tab's title. */
   title: string;
   /** The HTTP status, if the call loaded a page. */
   status?: number;
+  /** The open dialog. Calls that need the page fail until `handleDialog` answers it. */
   dialog?: DialogInfo;
   /** Tabs that pages have opened since the last answer. The active tab stays as it was. */
   newTabs?: TabInfo[];
@@ -59,12 +68,13 @@ export interface PageState {
 export interface SnapshotOptions extends SessionCallOptions {
   /** The `nextOffset` of the part before. Default: 0. */
   offset?: number | undefined;
-  /** Default: 20000. */
+  /** The most characters to return. Default: 20000. */
   maxChars?: number | undefined;
 }
 
 /** A page as lines of text and controls, such as `- button "Save" [ref=e3]`. */
 export interface Snapshot extends PageState {
+  /** One line for each text, heading or control. */
   content: string;
   /** Present when the page has more. */
   nextOffset?: number;
@@ -78,15 +88,19 @@ export interface FindOptions extends SessionCallOptions {
 
 /** The lines of the whole snapshot that match. */
 export interface Matches extends PageState {
+  /** The matching lines, up to `maxResults`. */
   matches: string[];
+  /** How many lines match in all. */
   total: number;
 }
 
 /** Options of `click`. */
 export interface ClickOptions extends SessionCallOptions {
+  /** Clicks twice. Default: false. */
   doubleClick?: boolean | undefined;
   /** Default: `left`. */
   button?: "left" | "right" | "middle" | undefined;
+  /** Keys that are held down during the click. */
   modifiers?: ("Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift")[] | undefined;
 }
 
@@ -100,16 +114,21 @@ export interface TypeOptions extends SessionCallOptions {
 
 /** A field and its new value: text, an option's label or value, or whether it is checked. */
 export interface FormField {
+  /** The field's ref in the latest snapshot. */
   ref: string;
+  /** A boolean is for checkboxes and radio buttons. */
   value: string | boolean;
 }
 
 /** What `waitFor` waits for. With neither text, it waits for `timeMs`. */
 export interface WaitOptions {
+  /** Waits until the page shows this text, in any case. */
   text?: string | undefined;
+  /** Waits until the page no longer shows this text. */
   textGone?: string | undefined;
   /** With a text, the longest wait. Default: 30000. */
   timeMs?: number | undefined;
+  /** Aborts the wait. */
   signal?: AbortSignal | undefined;
 }
 
@@ -125,7 +144,9 @@ export interface ScreenshotOptions extends SessionCallOptions {
 
 /** A picture of the page. It is not redacted. */
 export interface Screenshot {
+  /** The encoded image. */
   data: Uint8Array;
+  /** `image/png` or `image/jpeg`. */
   mimeType: string;
 }
 
@@ -137,11 +158,15 @@ export interface Evaluation extends PageState {
 
 /** An XHR or fetch request. A body is `null` if there is none, and is cut at 10,000 characters. */
 export interface NetworkEntry {
+  /** The request's URL. */
   url: string;
+  /** `GET` or `POST`. */
   method: string;
+  /** What the page sent. */
   requestBody: string | null;
   /** `null` until there is an answer. */
   status: number | null;
+  /** Also `null` if the body could not be read. */
   responseBody: string | null;
   /** Why the request failed. */
   failure?: string;
@@ -152,7 +177,9 @@ export type ConsoleLevel = "error" | "warning" | "info" | "debug";
 
 /** A console message or an uncaught error, cut at 2,000 characters. */
 export interface ConsoleEntry {
+  /** The message's severity. */
   level: ConsoleLevel;
+  /** The message as the console prints it. */
   text: string;
 }
 
@@ -164,14 +191,17 @@ export interface ConsoleEntry {
 export interface BrowserSession extends AsyncDisposable {
   /** Whoever knows it controls the session. */
   readonly id: string;
-  /** Loads an http or https URL. An error status is no failure: it comes back as `status`. */
+  /** Loads an http or https URL, whose scheme may be left out. An error status is not a failure: it comes back as `status`. */
   navigate(url: string | URL, options?: SessionCallOptions): Promise<PageState>;
+  /** Goes back in the active tab's history. */
   back(options?: SessionCallOptions): Promise<PageState>;
   /** The page's text and controls, iframes included. */
   snapshot(options?: SnapshotOptions): Promise<Snapshot>;
   /** Searches the whole snapshot. A string matches in any case. */
   find(pattern: string | RegExp, options?: FindOptions): Promise<Matches>;
+  /** Clicks an element, and waits for any page that this loads. */
   click(ref: string, options?: ClickOptions): Promise<PageState>;
+  /** Moves the mouse over an element. */
   hover(ref: string, options?: SessionCallOptions): Promise<PageState>;
   /** Replaces a field's text. */
   type(ref: string, text: string, options?: TypeOptions): Promise<PageState>;
@@ -183,29 +213,35 @@ export interface BrowserSession extends AsyncDisposable {
   pressKey(key: string, options?: SessionCallOptions): Promise<PageState>;
   /** Fills the page's one password field with its hostname's secret, if the page is https. Submits nothing. */
   login(options?: SessionCallOptions): Promise<PageState>;
+  /** Accepts or dismisses the open dialog. `promptText` answers a prompt. */
   handleDialog(
     accept: boolean,
     options?: SessionCallOptions & { promptText?: string | undefined },
   ): Promise<PageState>;
+  /** Waits for text to appear or disappear, or for a time. Fails with `timeout`. */
   waitFor(options: WaitOptions): Promise<PageState>;
+  /** Captures the viewport, the page or one element. */
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
   /** Runs the source of a function or an expression among the page's globals. A function gets `ref`'s element. */
   evaluate(source: string, options?: SessionCallOptions & { ref?: string | undefined }): Promise<Evaluation>;
+  /** Lists the session's tabs. */
   tabs(options?: SessionCallOptions): Promise<TabInfo[]>;
   /** Opens a tab and makes it the active one. */
   newTab(url?: string | URL, options?: SessionCallOptions): Promise<PageState>;
+  /** Makes a tab the active one. */
   selectTab(index: number, options?: SessionCallOptions): Promise<PageState>;
-  /** Default: the active tab. The last tab is replaced by a blank one. */
+  /** Closes a tab, by default the active one. The last tab is replaced by a blank one. */
   closeTab(index?: number, options?: SessionCallOptions): Promise<PageState>;
   /** The last 200 XHR and fetch GET and POST requests of all tabs. In `urlPattern`, `*` stands for anything. */
   networkRequests(
     options?: SessionCallOptions & { urlPattern?: string | undefined },
   ): Promise<NetworkEntry[]>;
+  /** Empties the list that `networkRequests` returns. */
   clearNetworkRequests(options?: SessionCallOptions): Promise<void>;
   /** Of the last 200 messages of all tabs, those of `level` or worse. Default: all. */
   consoleMessages(
     options?: SessionCallOptions & { level?: ConsoleLevel | undefined },
   ): Promise<ConsoleEntry[]>;
-  /** Forgets everything, within 5 s. Calls already made get 2 s to finish. */
+  /** Ends the session and discards its cookies, within 5 s. Calls already made get 2 s to finish. */
   close(): Promise<void>;
 }

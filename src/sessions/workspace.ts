@@ -6,12 +6,12 @@ import { abortable, linkedController, sleep } from "../core/util/time.js";
 import { actionFailed } from "./failures.js";
 import { ConsoleLog } from "./logs/console-log.js";
 import { NetworkLog } from "./logs/network-log.js";
-import { Tab, type TabHost } from "./page/tab.js";
+import { SessionTab, type TabHost } from "./page/tab.js";
 import type { Secrets } from "./secrets/secrets.js";
 import type { OpenBrowser } from "./shared-browser.js";
 import type { DialogInfo, PageState, TabInfo } from "./types.js";
 
-/** What all sessions of one `BrowserSessions` keep to. */
+/** The restrictions that all sessions of one `BrowserSessions` share. */
 export interface Rules {
   guard: AddressGuard;
   secrets: Secrets;
@@ -31,10 +31,10 @@ export class Workspace implements TabHost {
   readonly console: ConsoleLog;
   readonly #context: BrowserContext;
   readonly #notes = new Set<string>();
-  readonly #unannounced = new Set<Tab>();
-  #tabs: Tab[] = [];
+  readonly #unannounced = new Set<SessionTab>();
+  #tabs: SessionTab[] = [];
   #dialogs: Dialog[] = [];
-  #active?: Tab;
+  #active?: SessionTab;
   #tabsExpected = 0;
   #refs = 0;
   #interrupt?: () => void;
@@ -78,11 +78,11 @@ export class Workspace implements TabHost {
   }
 
   /** The active tab. If a page has closed the last one, it is a new blank tab. */
-  async active(): Promise<Tab> {
+  async active(): Promise<SessionTab> {
     return this.#active ?? this.openTab();
   }
 
-  async openTab(): Promise<Tab> {
+  async openTab(): Promise<SessionTab> {
     if (this.#tabs.length >= MAX_TABS)
       throw actionFailed(`A session has at most ${MAX_TABS} tabs. Close one.`);
     const page = await this.#context.newPage();
@@ -122,7 +122,7 @@ export class Workspace implements TabHost {
   /** Runs `work` on the active tab. An open dialog stops a page, so when one opens this resolves to undefined. */
   async untilDialog<T>(
     signal: AbortSignal,
-    work: (tab: Tab, signal: AbortSignal) => Promise<T>,
+    work: (tab: SessionTab, signal: AbortSignal) => Promise<T>,
   ): Promise<T | undefined> {
     const tab = await this.active();
     this.refuseDuringDialog();
@@ -145,7 +145,7 @@ export class Workspace implements TabHost {
   /** Does something to the active tab, and waits for the pages, requests and tabs that follow from it. */
   async act(
     signal: AbortSignal,
-    work: (tab: Tab, signal: AbortSignal) => Promise<unknown>,
+    work: (tab: SessionTab, signal: AbortSignal) => Promise<unknown>,
   ): Promise<PageState> {
     this.#tabsExpected = 0;
     const status = await this.untilDialog(signal, async (tab, stop) => {
@@ -157,7 +157,7 @@ export class Workspace implements TabHost {
         });
       const until = Date.now() + NEW_TAB_MS;
       while (this.#tabsExpected > 0 && Date.now() < until) await sleep(20, stop);
-      if (this.#tabsExpected > 0) this.note("A new tab may still be loading. See browser_tabs.");
+      if (this.#tabsExpected > 0) this.note("A new tab may still be loading. List the tabs to see.");
       return outcome ?? undefined;
     });
     return this.state(status);
@@ -176,12 +176,11 @@ export class Workspace implements TabHost {
   refuseDuringDialog(): void {
     const dialog = this.#dialog();
     if (!dialog) return;
-    throw actionFailed(
-      `A dialog is open (${dialog.type}: ${JSON.stringify(dialog.message)}). Answer it first, with browser_handle_dialog.`,
-    );
+    const fact = `A dialog is open (${dialog.type}: ${JSON.stringify(dialog.message)}).`;
+    throw actionFailed(fact, "answer it first, with {browser_handle_dialog}");
   }
 
-  /** Where the session stands. New tabs and notes are told once. */
+  /** The session's current state. Each new tab and note is reported only once. */
   async state(status?: number): Promise<PageState> {
     const opened = [...this.#unannounced];
     this.#unannounced.clear();
@@ -218,7 +217,7 @@ export class Workspace implements TabHost {
       this.note(`A new tab was closed, since a session has at most ${MAX_TABS}.`);
       return void page.close().catch(ignore);
     }
-    const tab = new Tab(page, this);
+    const tab = new SessionTab(page, this);
     this.#tabs.push(tab);
     this.#unannounced.add(tab);
     page.once("close", () => {
@@ -227,12 +226,12 @@ export class Workspace implements TabHost {
     });
   }
 
-  async #discard(tab: Tab): Promise<void> {
+  async #discard(tab: SessionTab): Promise<void> {
     this.#forget(tab);
     await within(5000, tab.page.close());
   }
 
-  #forget(tab: Tab): void {
+  #forget(tab: SessionTab): void {
     const index = this.#tabs.indexOf(tab);
     this.#tabs = this.#tabs.filter((other) => other !== tab);
     this.#dialogs = this.#dialogs.filter((dialog) => dialog.page() !== tab.page);
@@ -240,14 +239,11 @@ export class Workspace implements TabHost {
     if (tab === this.#active) this.#active = this.#tabs[Math.max(0, index - 1)];
   }
 
-  #tabAt(index: number): Tab {
+  #tabAt(index: number): SessionTab {
     const tab = this.#tabs[index];
     if (tab) return tab;
-    const last = this.#tabs.length - 1;
-    throw new SearchwrightError(
-      "invalid_input",
-      `There is no tab ${index}. The indexes run from 0 to ${last}.`,
-    );
+    const message = `There is no tab ${index}. The indexes run from 0 to ${this.#tabs.length - 1}.`;
+    throw new SearchwrightError("invalid_input", message);
   }
 
   #dialog(): DialogInfo | undefined {
@@ -257,7 +253,7 @@ export class Workspace implements TabHost {
     );
   }
 
-  async #describe(tab: Tab): Promise<TabInfo> {
+  async #describe(tab: SessionTab): Promise<TabInfo> {
     const { secrets } = this.rules;
     const title = await tab.title(this.#dialogs.length === 0);
     return {

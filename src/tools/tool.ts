@@ -16,7 +16,7 @@ export interface ToolCall {
   accepted: string[];
   /** The names of the arguments that were sent, but that the tool does not have. */
   ignored: string[];
-  /** Tells the caller what is going on, where the surface can carry it. */
+  /** Tells the caller what is going on, if its protocol has progress messages. */
   progress(message: string): void;
   /** A tool's name as the model sees it, with the prefix. */
   nameOf(tool: string): string;
@@ -39,7 +39,7 @@ export interface ToolOutput {
   structured?: boolean;
 }
 
-/** One tool, as data. Every surface is a translation of this. */
+/** One tool, as data. The MCP, LangChain, AI SDK and HTTP adapters are all built from it. */
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: string;
   /** Another tool's name in braces, as in `{resume}`, gets the prefix. */

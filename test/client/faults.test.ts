@@ -8,6 +8,10 @@ import { browserProcesses } from "../support/own-processes.js";
 /** `FAULT_SEARCHES=300 npm test -- faults` is the long run. */
 const SEARCHES = Number(process.env.FAULT_SEARCHES ?? 45);
 const TIMEOUT_MS = 60_000;
+/** Long enough that only a stalled request reaches it, even on a loaded machine. */
+const PAGE_TIMEOUT_MS = 20_000;
+/** How long after a kill a new call may still be given a tab of the dead browser. */
+const KILL_NOTICED_MS = 5000;
 const OUTCOME_OF = {
   blocked: "blocked",
   challenge: "action_required",
@@ -26,32 +30,36 @@ test.runIf(process.platform === "linux")(
     const decide = (): MockMode =>
       (dice.pop() ?? 1) % 5 === 0 ? (FAULTS[faults++ % FAULTS.length] ?? "ok") : "ok";
     const pacing = { minGapMs: 20, burst: SEARCHES * 10, refillMs: 0, cooldownMs: 500 };
-    const { mock, web, options } = await mockAndClient({ pacing, pageTimeoutMs: 4500 }, { decide });
+    const { mock, web, options } = await mockAndClient(
+      { pacing, pageTimeoutMs: PAGE_TIMEOUT_MS },
+      { decide },
+    );
     const stateDir = options.stateDir ?? "";
-    const rests: { engine: string; from: number; to: number }[] = [];
+    const cooldowns: { engine: string; from: number; to: number }[] = [];
     web.on("cooldown", ({ engine, durationMs }) =>
-      rests.push({ engine, from: Date.now(), to: Date.now() + durationMs }),
+      cooldowns.push({ engine, from: Date.now(), to: Date.now() + durationMs }),
     );
 
     const endings: Record<string, number> = {};
     const killAt = [1, 2, 3].map((quarter) => Math.floor((SEARCHES * quarter) / 4));
     let next = 0;
     let kills = 0;
+    let lastKillAt = 0;
     const searchOnce = async (index: number) => {
       const query = `raft consensus leader election case${index}`;
       const engine = index % 4 === 0 ? web.engines[index % 3] : undefined;
       // A call that outlived its deadline would reject with this signal's reason, which is no named code.
       const signal = AbortSignal.timeout(TIMEOUT_MS + 10_000);
+      const began = Date.now();
       const end = await web.search(query, { engine, timeoutMs: TIMEOUT_MS, signal }).catch((error) => error);
       const served = mock.searches().filter((request) => request.query === query);
       for (const attempt of end.attempts) {
         const due = served
           .filter((each) => each.engine === attempt.engine)
           .map(({ mode }) => OUTCOME_OF[mode ?? ""] ?? "ok");
-        // A killed browser, a slow machine and another call's challenge are causes that the mock does not see.
+        // A killed browser and another call's challenge are causes that the mock does not see.
         const elsewhere = [
-          "browser_unavailable",
-          "timeout",
+          ...(lastKillAt > began - KILL_NOTICED_MS ? ["browser_unavailable"] : []),
           ...(attempt.durationMs === 0 ? ["action_required"] : []),
         ];
         expect([...due, ...elsewhere]).toContain(attempt.outcome);
@@ -77,6 +85,7 @@ test.runIf(process.platform === "linux")(
           );
           process.kill(pid, "SIGKILL");
           kills++;
+          lastKillAt = Date.now();
         }
         const ending = await searchOnce(index);
         endings[ending] = (endings[ending] ?? 0) + 1;
@@ -92,7 +101,7 @@ test.runIf(process.platform === "linux")(
     const during = mock
       .searches()
       .filter(({ engine, at }) =>
-        rests.some((rest) => rest.engine === engine && at > rest.from && at < rest.to - 100),
+        cooldowns.some((each) => each.engine === engine && at > each.from && at < each.to - 100),
       );
     expect(during).toEqual([]);
     await web.close();

@@ -31,7 +31,7 @@ test(
   async (context) => {
     const compose =
       findProgram("docker-compose") ??
-      skipBecause(context, "docker-compose is not installed, and micromamba could not supply it");
+      skipBecause(context, "neither docker-compose nor micromamba is installed");
     const version = (await start([compose.path, "version", "--short"]).done).stdout.trim();
     if (/^v?(1\.|2\.[12]?\d\.)/.test(version)) skipBecause(context, `Compose ${version} is older than 2.30`);
     // A copy, since the real folder may hold a user's own .env and passwords.env.

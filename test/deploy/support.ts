@@ -70,8 +70,14 @@ function fromCondaForge(name: string) {
       name,
     ];
     const env = { ...process.env, HOME: cache, MAMBA_ROOT_PREFIX: join(cache, "mamba") };
-    if (spawnSync("micromamba", args, { env, stdio: ["ignore", 2, 2], timeout: 240_000 }).status !== 0)
-      return undefined;
+    const { status, error } = spawnSync("micromamba", args, {
+      env,
+      stdio: ["ignore", 2, 2],
+      timeout: 240_000,
+    });
+    if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT") return undefined;
+    // A skip here would leave the run green without the checks that need this program.
+    if (status !== 0) throw new Error(`micromamba could not install ${name}; its output is above.`);
     writeFileSync(installed, "");
   }
   // What activating the prefix would set. Its bicep was built for an older .NET than it comes with.

@@ -9,9 +9,7 @@ test(
   WITH_INSTALL,
   async (context) => {
     const azure = standInAzure(context);
-    const bicep =
-      findProgram("bicep") ??
-      skipBecause(context, "bicep is not installed, and micromamba could not supply it");
+    const bicep = findProgram("bicep") ?? skipBecause(context, "neither bicep nor micromamba is installed");
     const build = [bicep.path, "build", "--no-restore", "--stdout", join(DEPLOY, "azure/main.bicep")];
     const { stdout, ...result } = await start(build, { env: { ...bicep.env, HOME: tempDir() } }).done;
     expect(result).toEqual({ code: 0, stderr: "" });

@@ -47,7 +47,7 @@ export const command: Command = {
   },
 };
 
-/** A paused login cannot outlive this process, so its token and address would be dead. */
+/** A paused login cannot outlive this process, so its token and solve URL are left out. */
 function withoutToken(error: unknown): never {
   if (!isSearchwrightError(error, "action_required")) throw error;
   const message = "The login was not finished in time. Run this again, if need be with a longer --wait.";

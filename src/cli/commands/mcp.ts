@@ -25,7 +25,7 @@ export const command: Command = {
   },
 };
 
-/** Listing the tools needs no client. But some mistakes show only when it is made, and must stop the start. */
+/** Listing the tools needs no client. But some bad settings fail only in its constructor, so check them now. */
 function needsClientToCheck({ configFile, client, server }: Settings): boolean {
   const hasOptions = client.drivers.some((driver) => Object.keys(driver).length > 1);
   return Boolean(configFile || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0);

@@ -9,7 +9,7 @@ const KINDS: Record<Exclude<PageKind, "results">, string> = {
   captcha: "A CAPTCHA",
   login: "A demand to sign in",
   consent: "A consent page",
-  pending: "A page that scripts have yet to draw",
+  pending: "A page that scripts have yet to render",
   blocked: "A refusal",
   unknown: "A page that is not understood",
 };
@@ -19,8 +19,8 @@ export const command: Command = {
   summary: "Read the results in a saved page, with no browser",
   args: "FILE",
   flags: {
-    engine: { short: "e", value: "NAME", help: "Whose page it is (told from its markup)" },
-    url: { value: "URL", help: "The address that it was saved from" },
+    engine: { short: "e", value: "NAME", help: "Whose page it is (default: detected from its markup)" },
+    url: { value: "URL", help: "The URL that it was saved from" },
     status: { value: "N", help: "The HTTP status that it came with" },
     ...JSON_FLAG,
   },

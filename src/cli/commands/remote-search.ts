@@ -13,7 +13,7 @@ import { EXIT, type Invocation } from "../command.js";
 import { usageError } from "../errors.js";
 import { countOf, renderResults } from "../terminal/render.js";
 
-type Reply = SearchBody | ErrorBody | PausedBody;
+type ServerReply = SearchBody | ErrorBody | PausedBody;
 
 const REPLY_TIMEOUT_MS = 180_000;
 const RESUME_EVERY_MS = 2000;
@@ -55,7 +55,7 @@ function argumentsOf(query: string, options: SearchAndFetchOptions, flags: Invoc
 function asker(
   { settings, signal }: Invocation,
   timeoutMs: number,
-): (tool: string, args: object) => Promise<Reply> {
+): (tool: string, args: object) => Promise<ServerReply> {
   const { host = DEFAULT_ADDRESS.host, port = DEFAULT_ADDRESS.port, token } = settings.server;
   const origin = originOf(host, port);
   if (!URL.canParse(origin) || /[/@?#]/.test(host)) {
@@ -77,7 +77,7 @@ function asker(
         sent.on("response", resolve);
         sent.on("error", (error) => reject(cannotAsk(`${messageOf(error) || "no connection"}. ${start}`)));
       });
-      const reply = (await json(response).catch(() => undefined)) as Reply | undefined;
+      const reply = (await json(response).catch(() => undefined)) as ServerReply | undefined;
       if (response.statusCode === 401) {
         throw cannotAsk(token ? "it refuses this token." : "it needs its token. Set SEARCHWRIGHT_TOKEN.");
       }

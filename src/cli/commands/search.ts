@@ -6,7 +6,7 @@ import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../at
 import { type Command, EXIT, type Invocation, JSON_FLAG } from "../command.js";
 import { usageError } from "../errors.js";
 import { engineName } from "../settings/table.js";
-import { flagValue, list, listOf, oneOf, type Reader, wholeNumber } from "../settings/values.js";
+import { flagValue, list, listOf, oneOf, type ValueParser, wholeNumber } from "../settings/values.js";
 import { renderSearch, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
@@ -88,7 +88,7 @@ function optionsOf(invocation: Invocation): SearchAndFetchOptions {
   };
 }
 
-const freshness: Reader<Freshness> = (value, source) => {
+const freshness: ValueParser<Freshness> = (value, source) => {
   const [from, to, ...more] = value.split("..");
   if (to !== undefined && more.length === 0) return { from: from || undefined, to: to || undefined };
   if (/^\d/.test(value)) throw usageError(`${source} takes days as FROM..TO, where either may be left out.`);

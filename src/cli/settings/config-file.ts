@@ -14,7 +14,7 @@ import {
   strategyName,
 } from "./table.js";
 import { readSettingsFile } from "./text-file.js";
-import { path, pathFrom, type Reader } from "./values.js";
+import { path, pathFrom, type ValueParser } from "./values.js";
 
 /** An engine, driver or strategy: the name of its function, and that function's options. */
 export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
@@ -44,7 +44,7 @@ const schema = z.extend(z.omit(clientOptionsSchema, { store: true, logger: true 
   $schema: z.optional(z.string()),
 });
 
-/** Reads the file of `--config`. The options inside a part are checked when the part is made. */
+/** Reads the file of `--config`. An engine's, driver's or strategy's options are checked when it is created. */
 export async function readConfig(file: string): Promise<ConfigFile> {
   const json = parseJsonc(await readSettingsFile(file), file);
   const misplaced = SERVER_SETTINGS.find((name) => name in Object(json));
@@ -54,7 +54,7 @@ export async function readConfig(file: string): Promise<ConfigFile> {
 
   function partOf<Name extends string>(
     given: z.output<typeof part>,
-    read: Reader<Name>,
+    read: ValueParser<Name>,
     at: string,
   ): Part<Name> {
     const { name, ...options } = typeof given === "string" ? { name: given } : given;

@@ -3,13 +3,13 @@ import { readSettingsFile } from "./text-file.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-// The dotenv package would cut a token at its "#", find a line break in "C:\new" and pass over bad lines
-// in silence. The replaced tools' files were written for python-dotenv, Docker and shells.
+// The dotenv package would cut a token at its "#", read "C:\new" as a line break and skip bad lines
+// silently. plsearch's and localvily's files were written for python-dotenv, Docker and shells.
 const NAME = String.raw`(?:(?:export|set)[^\S\n]+|\$env:)?([\w.-]+)[^\S\n]*(?:=|:(?= ))`;
 const QUOTED = String.raw`[^\S\n]*(?:"((?:\\"|[^"])*)"|'([^']*)'|[“‘](.*)[”’])[^\S\n]*(?:#.*)?$`;
 const LINE = new RegExp(String.raw`^[^\S\n]*(?:${NAME}(?:${QUOTED}|(.*))|(.*))`, "gim");
 
-/** The variables of a `.env` file, and what was passed over. Neither reaches `process.env`. */
+/** The variables of a `.env` file, and warnings about skipped lines. `process.env` is not changed. */
 export async function readDotenv(
   file: string,
   env: Environment,

@@ -5,10 +5,10 @@ import {
   oneOf,
   path,
   program,
-  type Reader,
   seconds,
   text,
   url,
+  type ValueParser,
   wholeNumber,
   yesOrNo,
 } from "./values.js";
@@ -20,26 +20,26 @@ export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
 export const engineName = oneOf(ENGINE_NAMES);
 
 /** localvily calls the stealth driver `cloak`. */
-export const driverName: Reader<(typeof DRIVER_NAMES)[number]> = (value, source) =>
+export const driverName: ValueParser<(typeof DRIVER_NAMES)[number]> = (value, source) =>
   oneOf(DRIVER_NAMES)(value.replace(/^cloak$/i, "stealth"), source);
 
 /** `handOff` may also be written `hand-off`. */
-export const strategyName: Reader<(typeof STRATEGY_NAMES)[number]> = (value, source) =>
+export const strategyName: ValueParser<(typeof STRATEGY_NAMES)[number]> = (value, source) =>
   oneOf(STRATEGY_NAMES)(value.replace(/(?<=^hand|^fail)[-_]/i, ""), source);
 
 interface Setting<T> extends Flag {
   group: SettingGroup;
-  read: Reader<T>;
+  read: ValueParser<T>;
   /** The replaced tools' variables, the strongest first, each with the reader of its unit. */
-  aliases?: Record<string, Reader<T>>;
+  aliases?: Record<string, ValueParser<T>>;
 }
 
 function setting<T>(
   group: SettingGroup,
   value: string | undefined,
   help: string,
-  read: Reader<T>,
-  aliases?: Record<string, Reader<T>>,
+  read: ValueParser<T>,
+  aliases?: Record<string, ValueParser<T>>,
 ): Setting<T> {
   return { group, value, help, read, aliases, list: value?.endsWith("LIST") };
 }
@@ -48,7 +48,7 @@ const count = wholeNumber(1);
 const port = wholeNumber(0, 65_535);
 const httpUrl = url("http", "https");
 const relayUrl = url("http", "ws");
-const allOrList: Reader<boolean | string[]> = (value, source) =>
+const allOrList: ValueParser<boolean | string[]> = (value, source) =>
   /^(true|false)$/i.test(value) ? yesOrNo(value, source) : list(value, source);
 
 /** Each is a flag and a variable: `stateDir` is `--state-dir` and `SEARCHWRIGHT_STATE_DIR`. */

@@ -6,26 +6,26 @@ import { usageError } from "../errors.js";
 import type { FlagValues } from "../flags.js";
 
 /** Turns the text of a flag or variable into its value. `source` names it in an error. */
-export type Reader<T> = (text: string, source: string) => T;
+export type ValueParser<T> = (text: string, source: string) => T;
 
 /** The value of a flag, if it was given. */
-export function flagValue<T>(flags: FlagValues, name: string, read: Reader<T>): T | undefined {
+export function flagValue<T>(flags: FlagValues, name: string, read: ValueParser<T>): T | undefined {
   const given = flags[name];
   return given === undefined ? undefined : read(given, `--${name}`);
 }
 
-export const text: Reader<string> = (value) => value;
+export const text: ValueParser<string> = (value) => value;
 
-export const list: Reader<string[]> = (value) => value.split(/[\s,]+/).filter(Boolean);
+export const list: ValueParser<string[]> = (value) => value.split(/[\s,]+/).filter(Boolean);
 
 /** An absolute path. MCP hosts and `.env` files leave `~` as it is, so it is expanded here. */
 export function pathFrom(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=$|[/\\])/, homedir));
 }
 
-export const path: Reader<string> = (value) => pathFrom(".", value);
+export const path: ValueParser<string> = (value) => pathFrom(".", value);
 
-export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<number> {
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): ValueParser<number> {
   return (value, source) => {
     if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
     const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
@@ -34,12 +34,12 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<
 }
 
 /** Seconds, with or without a fraction, as milliseconds. */
-export const seconds: Reader<number> = (value, source) => {
+export const seconds: ValueParser<number> = (value, source) => {
   if (/^(\d+\.?\d*|\.\d+)s?$/.test(value)) return Math.round(Number.parseFloat(value) * 1000);
   throw usageError(`${source} must be a number of seconds, such as 2.5; got ${describeValue(value)}.`);
 };
 
-export function oneOf<const T extends string>(choices: readonly T[]): Reader<T> {
+export function oneOf<const T extends string>(choices: readonly T[]): ValueParser<T> {
   return (value, source) => {
     const found = choices.find((choice) => choice.toLowerCase() === value.toLowerCase());
     if (found) return found;
@@ -48,20 +48,20 @@ export function oneOf<const T extends string>(choices: readonly T[]): Reader<T> 
   };
 }
 
-export function listOf<T>(read: Reader<T>): Reader<T[]> {
+export function listOf<T>(read: ValueParser<T>): ValueParser<T[]> {
   return (value, source) => {
     const items = list(value, source);
     return [...new Set((items.length > 0 ? items : [value]).map((item) => read(item, source)))];
   };
 }
 
-export const yesOrNo: Reader<boolean> = (value, source) => {
+export const yesOrNo: ValueParser<boolean> = (value, source) => {
   if (/^(true|1|yes|on)$/i.test(value)) return true;
   if (/^(false|0|no|off)$/i.test(value)) return false;
   throw usageError(`${source} must be true or false; got ${describeValue(value)}.`);
 };
 
-export function url(...schemes: string[]): Reader<string> {
+export function url(...schemes: string[]): ValueParser<string> {
   return (value, source) => {
     if (URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1))) return value;
     throw usageError(
@@ -71,4 +71,4 @@ export function url(...schemes: string[]): Reader<string> {
 }
 
 /** A path, unless it is a bare name, which stays a command to be found on PATH. */
-export const program: Reader<string> = (value) => (/[/\\]/.test(value) ? pathFrom(".", value) : value);
+export const program: ValueParser<string> = (value) => (/[/\\]/.test(value) ? pathFrom(".", value) : value);

@@ -1,7 +1,7 @@
 /** C0 and C1 controls but for tab and newline, and the characters that reorder or break a line of text. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\p{Bidi_Control}\u2028\u2029]/gu;
 
-/** Text that a terminal can only print. */
+/** Removes control characters, so that text from a page cannot send escape sequences to the terminal. */
 export function printable(text: string): string {
   return text.replace(UNSAFE, "");
 }
@@ -11,7 +11,7 @@ export function oneLine(text: string): string {
   return printable(text.replace(/\s+/g, " ")).trim();
 }
 
-/** JSON that a terminal can only print. It parses to the same value. */
+/** JSON with its control characters escaped. It parses to the same value. */
 export function printableJson(value: unknown): string {
   const asEscape = (character: string): string =>
     `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -43,7 +43,7 @@ export type Style = keyof typeof STYLES;
 
 export interface ParagraphOptions {
   style?: Style;
-  /** Stands before the first line. The other lines are indented to match, or with `repeat` have it too. */
+  /** A prefix for the first line. Later lines are indented to match, or with `repeat` get it too. */
   label?: string;
   labelStyle?: Style;
   repeat?: boolean;

@@ -13,7 +13,7 @@ export class Output {
     this.json = json;
   }
 
-  /** Prints `data` as JSON, or else the lines that `render` makes with the layout, which keeps them safe. */
+  /** Prints `data` as JSON, or else the lines that `render` makes with the layout, which strips control characters. */
   answer(data: unknown, render: (layout: Layout) => string[], warnings: Warning[] = []): void {
     this.progress("");
     process.stdout.write(`${this.json ? printableJson(data) : render(this.#stdout).join("\n")}\n`);

@@ -2,7 +2,7 @@ import type { FetchAnswer, ReadResult, SearchAnswer } from "../../core/answers.j
 import type { EngineResult } from "../../core/engine.js";
 import { type Layout, oneLine } from "./layout.js";
 
-/** A page whose cursor, which dies with this process, has given way to the fact that there is more. */
+/** A page with `truncated` in place of its cursor, which would be invalid once this process exits. */
 type PrintedPage = Omit<FetchAnswer, "nextCursor"> & { truncated?: true };
 
 export function withoutCursor({ nextCursor, ...page }: FetchAnswer): PrintedPage {

@@ -10,12 +10,12 @@ export interface OutlineItem {
 }
 
 export interface DocumentOutline {
-  /** Tells this document from those before and after it. */
+  /** A random id, which changes at each navigation. */
   document: string;
   items: OutlineItem[];
 }
 
-/** What a document remembers between calls. It lives in the backend's isolated world, out of the page's sight. */
+/** What a document remembers between calls. It is kept in Playwright's isolated world, which the page cannot read. */
 interface Memory {
   document: string;
   count: number;
@@ -35,7 +35,7 @@ export function recall({ document, id }: { document: string; id: number }): Elem
 }
 
 /**
- * Runs in the page, and gives a `DocumentOutline` as JSON, which crosses far faster than objects. It cuts no
+ * Runs in the page, and gives a `DocumentOutline` as JSON, which CDP transfers far faster than objects. It cuts no
  * text, since redaction has to come first, and a password field's value never leaves it.
  */
 export function outlineDocument({ token, maxChars }: { token: string; maxChars: number }): string {
@@ -65,7 +65,7 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
   ]);
   /** A clickable area with more text than this is a container, whose text is listed under it. */
   const NAME_CHARS = 150;
-  /** Stands for a cell's border until the outer ones are dropped: a bar may be the end of a password. */
+  /** A placeholder for a cell border. Trimming a literal "|" could cut a password and defeat its redaction. */
   const CELL = "\uffff";
 
   const items: OutlineItem[] = [];
@@ -87,7 +87,7 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
     run = "";
   }
 
-  /** A form's fields hide its own members, as `<input name="matches">` does, so forms are never asked anything. */
+  /** Never calls a method of a form: a field such as `<input name="matches">` shadows it (DOM clobbering). */
   const isForm = (element: Element): boolean => element instanceof HTMLFormElement;
 
   function childrenOf(element: Element): Iterable<Node> {
@@ -208,7 +208,7 @@ export function outlineDocument({ token, maxChars }: { token: string; maxChars: 
     );
   }
 
-  /** Lists `element` if it is more than a box, and says whether that has told its text. */
+  /** Lists `element` if it has a role, and returns whether that entry covers its text. */
   function list(element: Element, isClickable: boolean, isTold: boolean): boolean {
     const labelled = element instanceof HTMLLabelElement ? element.control : null;
     const control = isReplacedByLabel(labelled) ? labelled : element;

@@ -1,8 +1,8 @@
 /** Why nothing was filled in: the page is another one now, or it shows this many password fields. */
-export type Refusal = "moved" | "disabled" | number;
+export type FillRefusal = "moved" | "disabled" | number;
 
 /**
- * Runs in the page's isolated world, in one go: no navigation or script can come between its last check and the
+ * Runs in the page's isolated world, synchronously: no navigation or script can come between its last check and the
  * filling. The value is set on the field itself, since typed keys would go wherever the page moves the focus.
  */
 export function fillPassword({
@@ -11,7 +11,7 @@ export function fillPassword({
 }: {
   origin: string;
   password: string;
-}): Refusal | undefined {
+}): FillRefusal | undefined {
   function fieldsIn(root: Document | ShadowRoot): HTMLInputElement[] {
     return [...root.querySelectorAll("*")].flatMap((element) => {
       if (element.shadowRoot) return fieldsIn(element.shadowRoot);

@@ -10,11 +10,11 @@ const MAX_ENTRIES = 200;
 const TEXT_CHARS = 2000;
 const REPLAY_MS = 2000;
 
-/** The last console messages and uncaught errors of a session. The backend reports neither, to stay unseen. */
+/** The last console messages and uncaught errors of a session. patchright reports neither, to avoid bot detection. */
 export class ConsoleLog {
   readonly #secrets: Secrets;
   readonly #entries: ConsoleEntry[] = [];
-  /** Pages that ran before they were listened to, and since when they have been. */
+  /** Pages that ran scripts before the listener was attached, and when it was. */
   readonly #late = new Map<CDPSession, number>();
 
   constructor(secrets: Secrets) {
@@ -23,7 +23,7 @@ export class ConsoleLog {
 
   async listen(devtools: CDPSession, { isLate }: { isLate: boolean }): Promise<void> {
     devtools.on("Console.messageAdded", ({ message: { level, text } }) => {
-      // An error from before the listening is replayed without its text.
+      // Chromium replays an error from before the listener was attached, but without its text.
       if (!/^Uncaught( \(in promise\))?$/.test(text)) this.#add(level === "log" ? "info" : level, text);
     });
     devtools.on("close", () => this.#late.delete(devtools));
@@ -41,7 +41,7 @@ export class ConsoleLog {
     return this.#entries.filter((entry) => wanted.includes(entry.level)).map((entry) => ({ ...entry }));
   }
 
-  /** Only the Runtime domain tells of earlier errors. A page can notice it, so it is on for a moment, on request. */
+  /** Only CDP's Runtime domain reports earlier errors. Pages can detect it, so it is enabled briefly, on request. */
   async #catchUp(devtools: CDPSession, since: number): Promise<void> {
     this.#late.delete(devtools);
     devtools.on("Runtime.exceptionThrown", ({ timestamp, exceptionDetails: { text, exception } }) => {

@@ -7,7 +7,7 @@ import type { NetworkEntry } from "../types.js";
 const MAX_ENTRIES = 200;
 const URL_CHARS = 2000;
 const BODY_CHARS = 10_000;
-/** A body that is said to be larger is not taken from the browser. The browser has a limit of its own for the rest. */
+/** A body with a larger Content-Length is not read. The browser's own limit covers those without one. */
 const READ_BYTES = 5 * 1024 * 1024;
 const READING_MS = 2000;
 

@@ -4,7 +4,7 @@ import { describeValue } from "../../core/util/describe-value.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
 import { actionFailed, refusedScheme, staleRef } from "../failures.js";
 import type { ClickOptions, Screenshot, ScreenshotOptions, TypeOptions } from "../types.js";
-import type { Tab } from "./tab.js";
+import type { SessionTab } from "./tab.js";
 
 // The functions that are handed to `evaluate` here avoid `?.` and `??`, for which the CommonJS build calls helpers.
 
@@ -22,7 +22,7 @@ export function step(signal: AbortSignal): Step {
 
 /** Runs `use` on the element behind a ref or, where scripts are allowed anyway, a selector. */
 export async function withElement<T>(
-  tab: Tab,
+  tab: SessionTab,
   target: string,
   allowsSelectors: boolean,
   use: (element: ElementHandle) => Promise<T>,

@@ -28,7 +28,7 @@ const ERROR_PAGE = /^chrome-error:/;
 const HARMLESS = /ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE/;
 
 /** The URL that `text` stands for, if a session may load it. */
-export async function checkUrl(text: string, guard: AddressGuard, signal: AbortSignal): Promise<string> {
+export async function navigableUrl(text: string, guard: AddressGuard, signal: AbortSignal): Promise<string> {
   const url = completeUrl(text);
   if (!URL.canParse(url)) {
     const message = `${describeValue(text)} is not a URL. Give one such as https://example.com/.`;
@@ -41,7 +41,7 @@ export async function checkUrl(text: string, guard: AddressGuard, signal: AbortS
   return href;
 }
 
-/** Follows what one tab loads, so that a call can wait for what it caused and say how that went. */
+/** Tracks one tab's navigations and requests, so that a call can wait for those it caused and report the result. */
 export class Loads {
   readonly #page: Page;
   readonly #host: LoadHost;
@@ -85,12 +85,12 @@ export class Loads {
     return this.#navigation !== undefined;
   }
 
-  /** The page's address. For Chromium's error page, it is the one that failed. */
+  /** The page's URL. For Chromium's error page, it is the one that failed. */
   url(): string {
     return ERROR_PAGE.test(this.#page.url()) ? this.#lastAsked : this.#page.url();
   }
 
-  /** Says that the page has asked for another, whose request follows in a moment unless the browser refuses it. */
+  /** Notes that the page requested a navigation. Its network request follows, unless the browser blocks it. */
   expectPage(isExpected: boolean): void {
     this.#expectedUntil = isExpected && !this.#navigation ? Date.now() + EXPECTED_MS : 0;
   }
@@ -98,13 +98,13 @@ export class Loads {
   async goto(url: string): Promise<void> {
     await this.#page
       .goto(url, { waitUntil: "commit", timeout: 0 })
-      .catch((error) => this.#missed(url, error));
+      .catch((error) => this.#onNavigationError(url, error));
   }
 
   async back(): Promise<void> {
     const before = this.#page.url();
     const moved = await this.#page.goBack({ waitUntil: "commit", timeout: 0 }).catch((error) => {
-      this.#missed(this.#lastAsked, error);
+      this.#onNavigationError(this.#lastAsked, error);
       return true;
     });
     if (!moved && this.#page.url() === before)
@@ -119,7 +119,7 @@ export class Loads {
     await action();
     if (this.#status === undefined && !this.#failure) {
       await sleep(REACTION_MS, signal);
-      // On a busy machine, only the page's own answer shows that it has had its turn.
+      // On a busy machine the sleep may end before the page has run, so wait for one of its own timers too.
       if (!this.#navigation)
         await within(EXPECTED_MS, this.#page.evaluate("new Promise((done) => setTimeout(done))"));
     }
@@ -169,19 +169,19 @@ export class Loads {
     this.#errorPage = within(SETTLE_MS, this.#page.waitForURL(ERROR_PAGE, { timeout: SETTLE_MS }));
   }
 
-  /** Sorts out why the backend saw no page arrive. */
-  #missed(url: string, error: unknown): void {
+  /** Classifies an error of Playwright's `goto` or `goBack`. */
+  #onNavigationError(url: string, error: unknown): void {
     const message = messageOf(error);
     const reason = /net::\w+/.exec(message)?.[0];
     if (message.includes("Download is starting")) {
       throw new SearchwrightError(
         "unsupported_content",
-        "That address is a download, and sessions keep no files.",
+        "That URL is a download, and sessions keep no files.",
       );
     }
     if (reason?.includes("RESPONSE_CODE")) this.#awaitErrorPage();
     else if (reason && !HARMLESS.test(reason)) this.#fail(url, reason);
-    else if (reason) this.#host.note("That address gave no page to show, so the tab stays as it was.");
+    else if (reason) this.#host.note("That URL gave no page to show, so the tab stays as it was.");
     else if (!message.includes("interrupted by another navigation")) throw error;
   }
 }

@@ -6,56 +6,56 @@ import { callInPage } from "../../in-page/index.js";
 import { type DocumentOutline, type OutlineItem, outlineDocument, recall } from "../in-page/outline.js";
 
 /** One line of a snapshot, not yet redacted. `depth` counts the frames around it. */
-export interface Line extends OutlineItem {
+export interface SnapshotLine extends OutlineItem {
   depth: number;
   ref?: string;
 }
 
-interface Place {
+interface ElementLocation {
   frame: Frame;
   document: string;
   id: number;
 }
 
-type Found = OutlineItem & { depth: number; place?: Place };
+type Found = OutlineItem & { depth: number; location?: ElementLocation };
 
 const DOCUMENT_CHARS = 5_000_000;
 const MAX_FRAMES = 50;
-/** A frame that hangs must not take the page's snapshot with it. An inner frame gets half as long. */
+/** A frame that hangs must not block the whole snapshot. An inner frame gets half as long. */
 const FRAME_MS = 6000;
 
 /** Reads one tab's frames, and knows the element behind each ref. A session never gives one ref to two elements. */
-export class Outline {
+export class RefRegistry {
   readonly #page: Page;
   readonly #nextRef: () => string;
-  #places = new Map<string, Place>();
+  #locations = new Map<string, ElementLocation>();
 
   constructor(page: Page, nextRef: () => string) {
     this.#page = page;
     this.#nextRef = nextRef;
   }
 
-  async read(): Promise<Line[]> {
-    const found = await this.#readSteadily();
-    const keyOf = ({ document, id }: Place): string => `${document} ${id}`;
-    const known = new Map([...this.#places].map(([ref, place]) => [keyOf(place), ref]));
-    this.#places = new Map();
-    return found.map(({ place, ...line }) => {
-      if (!place) return line;
-      const ref = known.get(keyOf(place)) ?? this.#nextRef();
-      this.#places.set(ref, place);
+  async read(): Promise<SnapshotLine[]> {
+    const found = await this.#readWithRetry();
+    const keyOf = ({ document, id }: ElementLocation): string => `${document} ${id}`;
+    const known = new Map([...this.#locations].map(([ref, location]) => [keyOf(location), ref]));
+    this.#locations = new Map();
+    return found.map(({ location, ...line }) => {
+      if (!location) return line;
+      const ref = known.get(keyOf(location)) ?? this.#nextRef();
+      this.#locations.set(ref, location);
       return { ...line, ref };
     });
   }
 
   /** The element, or undefined at once if the ref is stale. */
   async element(ref: string): Promise<ElementHandle | undefined> {
-    const place = this.#places.get(ref);
-    return place && elementAt(place);
+    const location = this.#locations.get(ref);
+    return location && elementAt(location);
   }
 
-  /** A page may move on while it is being read. */
-  async #readSteadily(): Promise<Found[]> {
+  /** Retries when a navigation destroys the execution context during the read. */
+  async #readWithRetry(): Promise<Found[]> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await readFrame(this.#page.mainFrame(), 0, { frames: MAX_FRAMES });
@@ -74,30 +74,30 @@ async function readFrame(frame: Frame, depth: number, budget: { frames: number }
   });
   const { document, items }: DocumentOutline = JSON.parse(await frame.evaluate<string>(script));
   const parts = items.map(async (item): Promise<Found[]> => {
-    const place = item.id === undefined ? undefined : { frame, document, id: item.id };
-    if (!place || item.role !== "iframe") return [{ ...item, depth, place }];
+    const location = item.id === undefined ? undefined : { frame, document, id: item.id };
+    if (!location || item.role !== "iframe") return [{ ...item, depth, location }];
     const inner =
-      budget.frames-- > 0 && (await within(FRAME_MS / 2 ** depth, readInner(place, depth + 1, budget)));
+      budget.frames-- > 0 && (await within(FRAME_MS / 2 ** depth, readInner(location, depth + 1, budget)));
     return inner ? [{ ...item, depth }, ...inner] : [{ ...item, depth, states: ["not loaded"] }];
   });
   return (await Promise.all(parts)).flat();
 }
 
 async function readInner(
-  place: Place,
+  location: ElementLocation,
   depth: number,
   budget: { frames: number },
 ): Promise<Found[] | undefined> {
-  const element = await elementAt(place);
+  const element = await elementAt(location);
   const frame = await element?.contentFrame();
   element?.dispose().catch(ignore);
-  // A lazy frame has no address, and would never answer.
+  // A lazy-loaded frame has no URL yet, and evaluating in it would hang.
   return frame?.url() && !frame.url().startsWith("chrome-error:")
     ? readFrame(frame, depth, budget)
     : undefined;
 }
 
-async function elementAt({ frame, document, id }: Place): Promise<ElementHandle | undefined> {
+async function elementAt({ frame, document, id }: ElementLocation): Promise<ElementHandle | undefined> {
   const handle = await frame.evaluateHandle(callInPage(recall, { document, id })).catch(ignore);
   return (handle?.asElement() as ElementHandle | null | undefined) ?? undefined;
 }

@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import { SearchwrightError } from "../../core/errors.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { Matches, Snapshot } from "../types.js";
-import type { Line } from "./outline.js";
+import type { SnapshotLine } from "./outline.js";
 
 // Searches see only redacted text. Otherwise a match would confirm a guess, one character after another.
 
@@ -12,11 +12,11 @@ const MAX_MATCHES = 100;
 const PATTERN_MS = 1000;
 
 /** The whole snapshot, redacted. Text from the page holds no line break, so it cannot pose as another line. */
-export function render(lines: Line[], secrets: Secrets): string {
+export function render(lines: SnapshotLine[], secrets: Secrets): string {
   return secrets.redact(lines.map(renderLine).join("\n"));
 }
 
-function renderLine({ depth, role, name, states = [], ref, value, options }: Line): string {
+function renderLine({ depth, role, name, states = [], ref, value, options }: SnapshotLine): string {
   const indent = "  ".repeat(depth);
   if (role === "text") return `${indent}- text: ${name}`;
   const marks = [...states, ...(ref ? [`ref=${ref}`] : [])].map((mark) => ` [${mark}]`).join("");
@@ -52,7 +52,7 @@ export function search(
     .map((line, index) => ({ line, index, at: found[index] ?? -1 }))
     .filter(({ at }) => at >= 0);
   const matches = hits.slice(0, Math.min(maxResults, MAX_MATCHES)).map(({ line, index, at }) => {
-    // Options are of no use without their list's ref.
+    // A match among a dropdown's options also shows the dropdown's line, which has the ref.
     const list = /^ *- options: /.test(line) ? `${excerpt(lines[index - 1] ?? "", 0)} ` : "";
     return list + excerpt(line, at);
   });
@@ -60,7 +60,7 @@ export function search(
 }
 
 /** Whether the page shows `text`, in any case and however it is spaced. */
-export function shows(lines: Line[], text: string, secrets: Secrets): boolean {
+export function shows(lines: SnapshotLine[], text: string, secrets: Secrets): boolean {
   const squeeze = (words: string): string => words.replace(/\s+/g, "").toLowerCase();
   return squeeze(secrets.redact(lines.map(({ name }) => name).join(" "))).includes(squeeze(text));
 }

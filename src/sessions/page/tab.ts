@@ -5,7 +5,7 @@ import { actionFailed, refusedScheme } from "../failures.js";
 import { refuseOtherSchemes } from "../in-page/watch.js";
 import type { ConsoleLog } from "../logs/console-log.js";
 import { type LoadHost, Loads } from "./loads.js";
-import { Outline } from "./outline.js";
+import { RefRegistry } from "./outline.js";
 
 /** What a tab needs of its session. */
 export interface TabHost extends LoadHost {
@@ -14,21 +14,21 @@ export interface TabHost extends LoadHost {
   expectTab(): void;
 }
 
-/** A page that takes longer than this to answer is taken for stuck. */
+/** A page that takes longer than this to answer counts as hung. */
 const ANSWER_MS = 2000;
 const MAY_SHOW = /^(https?:|about:blank|chrome-error:|$)/;
 
 /** One tab of a session. */
-export class Tab {
+export class SessionTab {
   readonly page: Page;
   readonly loads: Loads;
-  readonly outline: Outline;
+  readonly outline: RefRegistry;
   /** Aborts when the page's process has died. */
   readonly crashed: AbortSignal;
-  /** Resolves once the tab is listened to. */
+  /** Resolves once the CDP listeners are attached. */
   readonly ready: Promise<unknown>;
   readonly #host: TabHost;
-  readonly #framesHeard = new WeakSet<Frame>();
+  readonly #watchedFrames = new WeakSet<Frame>();
   #devtools?: CDPSession;
   #title = "";
 
@@ -37,10 +37,12 @@ export class Tab {
     this.page = page;
     this.#host = host;
     this.loads = new Loads(page, host);
-    this.outline = new Outline(page, () => host.nextRef());
+    this.outline = new RefRegistry(page, () => host.nextRef());
     this.crashed = crash.signal;
     page.on("crash", () =>
-      crash.abort(actionFailed("The page crashed. Load it again with browser_navigate: cookies are kept.")),
+      crash.abort(
+        actionFailed("The page crashed.", "load it again with {browser_navigate}: cookies are kept"),
+      ),
     );
     page.on("download", () => host.note("A download was refused: sessions keep no files."));
     page.on("filechooser", () => host.note("The page asked for a file, and sessions cannot upload any."));
@@ -56,30 +58,26 @@ export class Tab {
   /** The title, or the last one known if the page cannot be asked. */
   async title(mayAsk: boolean): Promise<string> {
     const title = mayAsk ? await within(ANSWER_MS, this.page.title()) : undefined;
-    // The backend makes one up while a page is on its way.
+    // Playwright returns a placeholder title during a navigation.
     if (title !== undefined && !/^Loading https?:\S+$/.test(title)) this.#title = title;
     return this.#title;
   }
 
-  /** Whether the page answers, if need be after its loading and then its running script were stopped. */
+  /** Unblocks a hung page by stopping its load and then its script. Resolves to whether it now responds. */
   async revive(): Promise<boolean> {
     const devtools = this.#devtools;
     if (this.crashed.aborted || !devtools) return false;
-    // A refusal is an answer too: stopping a script that has just ended stops this one.
+    // An error counts as a response: `terminateExecution` may hit this probe if the hung script just ended.
     const answers = async (ms: number): Promise<boolean> => {
-      const asked = devtools.send("Runtime.evaluate", { expression: "0" }).catch(ignore);
-      return (
-        (await within(
-          ms,
-          asked.then(() => !this.crashed.aborted),
-        )) ?? false
-      );
+      const probe = devtools.send("Runtime.evaluate", { expression: "0" }).catch(ignore);
+      const responded = probe.then(() => !this.crashed.aborted);
+      return (await within(ms, responded)) ?? false;
     };
-    // A page answers nothing while it waits for the next one.
+    // Chromium holds back evaluation while a navigation is pending.
     if (this.loads.isNavigating) await within(ANSWER_MS, devtools.send("Page.stopLoading"));
     if (await answers(ANSWER_MS)) return true;
     await within(ANSWER_MS, devtools.send("Runtime.terminateExecution"));
-    // A timer that starts the loop again needs a moment to do so.
+    // Probe twice, because a timer may restart the endless loop.
     return (await answers(2 * ANSWER_MS)) && (await answers(2 * ANSWER_MS));
   }
 
@@ -98,9 +96,9 @@ export class Tab {
   /** A cross-site frame runs in a process of its own. For any other frame this rejects. */
   async #listenToFrame(frame: Frame): Promise<void> {
     const devtools = await this.page.context().newCDPSession(frame);
-    if (this.#framesHeard.has(frame)) return devtools.detach();
-    this.#framesHeard.add(frame);
-    devtools.on("close", () => this.#framesHeard.delete(frame));
+    if (this.#watchedFrames.has(frame)) return devtools.detach();
+    this.#watchedFrames.add(frame);
+    devtools.on("close", () => this.#watchedFrames.delete(frame));
     await this.#watch(devtools, frame.url());
   }
 

@@ -4,15 +4,15 @@ const SEMICOLON = "(?:;|%3[Bb])";
 const ESCAPING = String.raw`(?:\\|%(?:25)?5[Cc]){0,7}`;
 const BASE64_DIGIT = String.raw`[\w+/-]`;
 
-/** No spelling of one character is longer than this. */
+/** No encoding of one character is longer than this. */
 export const LONGEST_CHARACTER = 48;
 
 /**
  * Patterns that together find `secret` raw, JSON-escaped, percent-encoded, form-encoded, HTML-escaped and in
- * base64. Each character may be spelled in its own way, since encoders differ in what they escape.
+ * base64. Each character may be encoded in its own way, since encoders differ in what they escape.
  */
 export function patternsFor(secret: string): RegExp[] {
-  // `btoa` takes a character for one byte, where everything else takes UTF-8.
+  // `btoa` encodes text as Latin-1, where other encoders use UTF-8.
   const encodings = /^[\0-\xff]*$/.test(secret) ? (["utf8", "latin1"] as const) : (["utf8"] as const);
   const encoded = encodings.flatMap((encoding) =>
     [0, 1, 2].map((shift) => base64(Buffer.from(secret, encoding), shift)),
@@ -57,12 +57,12 @@ function escapes(char: string, entity = /[a-z\d]/i.test(char) ? "" : "[A-Za-z][A
     .join("|");
 }
 
-/** UTF-8 taken for Windows-1252, as the browser takes text without a charset. Its bytes to 0xA0 become any sign or space. */
+/** Mojibake: UTF-8 decoded as Windows-1252, the browser's default. Bytes up to 0xA0 match any symbol or space. */
 function misread(char: string): string {
   return [...Buffer.from(char)].map((byte) => (byte > 0xa0 ? String.fromCharCode(byte) : "[^!-~]")).join("");
 }
 
-/** The digits that `bytes` alone decide when `shift` other bytes come first, and those shared at each end. */
+/** The base64 of `bytes` when `shift` bytes precede them. The characters at each end also depend on neighbours. */
 function base64(bytes: Buffer, shift: number): string {
   const bits = (shift + bytes.length) * 8;
   const digits = Buffer.concat([Buffer.alloc(shift), bytes])

@@ -13,7 +13,7 @@ export class Secrets {
   readonly warnings: string[] = [];
   readonly #byHost = new Map<string, string>();
   readonly #patterns: RegExp[] = [];
-  /** How far past its start a spelling can reach. */
+  /** The greatest length of an encoded password. */
   #reach = 0;
 
   constructor(given: unknown = {}) {
@@ -55,7 +55,7 @@ export class Secrets {
     }
     const left = text.length - Math.max(position, limit);
     kept += text.slice(position, limit);
-    // A slice would keep all of a long text in memory.
+    // Copy the result, because V8 keeps the whole of a long string alive for a slice of it.
     return left > 0 ? Buffer.from(`${kept}… (${left} more characters)`).toString() : kept;
   }
 

@@ -26,10 +26,9 @@ export const flag = (description: string): z.ZodMiniOptional<z.ZodMiniBoolean> =
 
 /** Adds `sessionId`, and takes @playwright/mcp's `target` for `ref`. */
 export function sessionTool<Shape extends z.core.$ZodLooseShape>(tool: SessionTool<Shape>): Tool {
-  const sessionId = z.string({ error: "must be the id that browser_start_session gave" });
   return defineTool({
     ...tool,
-    input: z.object({ sessionId, ...(tool.input as z.core.$ZodLooseShape) }),
+    input: z.object({ sessionId: z.string(), ...(tool.input as z.core.$ZodLooseShape) }),
     readOnly: tool.readOnly ?? false,
     aliases: { target: "ref", ...tool.aliases },
     run: async ({ sessionId: id, ...args }, call) => {
@@ -49,11 +48,6 @@ export function sessionsOf({ sessions }: { sessions?: BrowserSessions | undefine
   );
 }
 
-/** A message with its tool names as the model sees them. */
-export function withNames(message: string, call: ToolCall): string {
-  return message.replace(/\bbrowser_[a-z_]+/g, call.nameOf);
-}
-
 /** The answer of an action, with what to do about a dialog or a new tab. */
 export async function outcome<State extends PageState>(
   pending: State | Promise<State>,
@@ -64,7 +58,7 @@ export async function outcome<State extends PageState>(
   return { value: notes.length > 0 ? { ...state, notes } : state };
 }
 
-/** Lines of a snapshot under the page's address. As plain text, they are spared JSON's escapes. */
+/** Snapshot lines under the page's URL and title. Plain text takes fewer tokens than escaped JSON. */
 export function pageText(state: PageState, lines: string[], call: ToolCall): ToolOutput {
   const { url, title, dialog, newTabs = [] } = state;
   const head = [
@@ -80,7 +74,9 @@ export function pageText(state: PageState, lines: string[], call: ToolCall): Too
 function notesOf({ notes = [], dialog, newTabs }: PageState, call: ToolCall): string[] {
   return [
     ...notes,
-    ...(dialog ? ["A dialog is open. Answer it with browser_handle_dialog."] : []),
-    ...(newTabs ? ["A new tab has opened. To work in it, select it with browser_tabs."] : []),
-  ].map((note) => withNames(note, call));
+    ...(dialog ? [`A dialog is open. Answer it with ${call.nameOf("browser_handle_dialog")}.`] : []),
+    ...(newTabs
+      ? [`A new tab has opened. To work in it, select it with ${call.nameOf("browser_tabs")}.`]
+      : []),
+  ];
 }

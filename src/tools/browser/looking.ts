@@ -124,7 +124,7 @@ export const consoleMessages = sessionTool({
   },
 });
 
-/** Passes texts on whole until `LOG_CHARS` are spent, and after that only their beginnings. */
+/** Returns each text whole until `LOG_CHARS` are used up, and truncates the rest. */
 function fitter(advice: string): (text: string) => string {
   const beginning = 100;
   let spent = 0;

@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
+import { reasonsOf, wordReasons } from "../../core/advice.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { whole } from "../../core/util/schemas.js";
 import { optional } from "../arguments.js";
 import { defineTool, type ToolSet } from "../tool.js";
 import * as acting from "./acting.js";
-import { filled, outcome, sessionsOf, sessionTool, withNames } from "./define.js";
+import { filled, outcome, sessionsOf, sessionTool } from "./define.js";
 import * as looking from "./looking.js";
 
 const startSession = defineTool({
@@ -37,7 +38,7 @@ const tabs = sessionTool({
         throw new SearchwrightError("invalid_input", "To select a tab, give its index.");
       },
     };
-    // Both take their turns at once, so that no other call comes between the action and its list.
+    // Queue both calls together, so that no other call runs between the action and its list.
     const [state, tabs] = await Promise.all([actions[action](), session.tabs({ signal })]);
     return outcome({ ...state, tabs }, call);
   },
@@ -75,5 +76,10 @@ export const browserSet: ToolSet = {
     close,
   ],
   isError: "never",
-  failure: async (error, _args, call) => ({ value: { error: withNames(error.message, call) } }),
+  async failure(error, { sessionId }, call) {
+    const start = { fact: "", advice: ["get a sessionId from {browser_start_session}"] };
+    const lacksId = error.code === "invalid_input" && typeof sessionId !== "string";
+    const spell = (name: string): string => (name.startsWith("browser_") ? call.nameOf(name) : name);
+    return { value: { error: wordReasons([...reasonsOf(error), ...(lacksId ? [start] : [])], spell) } };
+  },
 };

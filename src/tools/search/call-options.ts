@@ -20,12 +20,12 @@ function describe(event: ClientEvent, call: ToolCall): string {
     case "attempt":
       return `${event.engine}: ${event.outcome}`;
     case "wait":
-      return `Waiting ${describeDuration(event.waitMs)} for a turn at ${event.engine}`;
+      return `Waiting ${describeDuration(event.waitMs)} for the rate limit of ${event.engine}`;
     case "cooldown":
-      return `${event.engine} rests for ${describeDuration(event.durationMs)}`;
+      return `${event.engine} is in a cooldown for ${describeDuration(event.durationMs)}`;
     case "challenge":
       return askThePerson(event, call);
     case "solved":
-      return "The page lets us through now";
+      return "The challenge is cleared";
   }
 }

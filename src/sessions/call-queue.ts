@@ -1,5 +1,6 @@
 import { ignore, keepAlive, within } from "../browser/lifetime.js";
-import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { isSearchwrightError, type SearchwrightError } from "../core/errors.js";
 import {
   abortable,
   describeDuration,
@@ -8,7 +9,7 @@ import {
   onAbort,
   withTimeout,
 } from "../core/util/time.js";
-import { browserGone, explain, sessionGone } from "./failures.js";
+import { browserGone, redactedError, sessionGone } from "./failures.js";
 import type { SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";
 
@@ -16,8 +17,8 @@ export const CALL_TIMEOUT_MS = 30_000;
 const LAST_CALLS_MS = 2000;
 const MAX_WAITING = 100;
 
-/** A session's life: its calls one after another, each with a deadline, until it is closed, idle or lost. */
-export class Turns {
+/** Runs a session's calls one at a time, each with a deadline, until the session is closed, idle or crashed. */
+export class CallQueue {
   /** Aborts with the error that later calls get. */
   readonly ended: AbortSignal;
   readonly #life: ReturnType<typeof linkedController>;
@@ -46,23 +47,19 @@ export class Turns {
   }
 
   /** Runs `work` after the calls before it. */
-  async take<T>(
+  async run<T>(
     name: string,
     { timeoutMs: ms = CALL_TIMEOUT_MS, signal }: SessionCallOptions,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     if (this.#waiting >= MAX_WAITING) {
-      throw new SearchwrightError(
-        "rate_limited",
-        `${MAX_WAITING} calls wait in this session. Await them first.`,
-      );
+      throw createError("rate_limited", `${MAX_WAITING} calls wait in this session.`, ["await them first"]);
     }
     const stop = linkedController(signal, this.ended);
     const onTimeout = (): SearchwrightError =>
-      new SearchwrightError(
-        "timeout",
-        `${name} timed out after ${describeDuration(ms)}, and was stopped. The session is still open: take a new snapshot to see where it stands.`,
-      );
+      createError("timeout", `${name} timed out after ${describeDuration(ms)}, and was stopped.`, [
+        "the session is still open: take a new snapshot to see its state",
+      ]);
     let running: AbortSignal | undefined;
     const result = this.#last.then(() =>
       withTimeout({ ms, signal: stop.signal, onTimeout }, (limited) => {
@@ -71,7 +68,7 @@ export class Turns {
       }),
     );
     this.#waiting++;
-    // Work that was given up may have left the page spinning, which the next call must not inherit.
+    // An aborted call may have left a script running, so unblock the page before the next call starts.
     const recover = async (error: unknown): Promise<void> => {
       const isGivenUp = running?.aborted || (running && !isSearchwrightError(error));
       if (isGivenUp && !this.ended.aborted) await this.#workspace.revive();
@@ -85,10 +82,10 @@ export class Turns {
     try {
       return await keepAlive(abortable(result, stop.signal));
     } catch (error) {
-      // The backend fails a call a moment before it tells of the browser's end.
+      // Playwright rejects a call just before it reports a crash, so wait to learn whether this was one.
       if (!isSearchwrightError(error) && !stop.signal.aborted) await this.#workspace.ping();
       stop.signal.throwIfAborted();
-      throw explain(error, this.#workspace.rules.secrets);
+      throw redactedError(error, this.#workspace.rules.secrets);
     } finally {
       stop.release();
     }

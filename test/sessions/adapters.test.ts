@@ -13,6 +13,11 @@ test("LangChain and the AI SDK drive the same session, under a prefix", async ()
   const tools = createTools(client, options);
   const invoke = (name: string, args: object) => tools.find((tool) => tool.name === name)?.invoke(args);
   const { sessionId } = JSON.parse(await invoke("web_browser_start_session", {}));
+  const stale = await invoke("web_browser_click", { sessionId, ref: "e404" });
+  expect(stale).toContain("with web_browser_snapshot");
+  expect(await invoke("web_browser_navigate", { sessionId, url: "browser_tabs" })).toContain(
+    '\\"browser_tabs',
+  );
   const call = { toolCallId: "1", messages: [] };
   const url = site.add(`<h2><a href="/">Both</a></h2>`);
   await createAiTools(client, options).web_browser_navigate?.execute?.({ sessionId, url }, call);

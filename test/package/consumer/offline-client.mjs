@@ -1,12 +1,12 @@
 // Preloaded by offline.mjs. Every later import of "searchwright" resolves to this module.
 import { register } from "node:module";
-import * as real from "searchwright";
+import { bing, SearchClient as Client, duckduckgo, google } from "searchwright";
 
 const { baseUrls, ...options } = JSON.parse(process.env.OFFLINE_OPTIONS);
 
-export class SearchClient extends real.SearchClient {
+export class SearchClient extends Client {
   constructor() {
-    const engines = Object.entries(baseUrls).map(([name, baseUrl]) => real[name]({ baseUrl }));
+    const engines = [google, duckduckgo, bing].map((engine) => engine({ baseUrl: baseUrls[engine().name] }));
     super({ ...options, engines });
   }
 }

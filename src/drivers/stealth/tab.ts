@@ -133,7 +133,9 @@ export class StealthTab implements Tab, HostedTab {
     if (this.#closed.signal.aborted) return;
     this.#closed.abort(browserLost("The tab was closed"));
     this.#screencast.stop();
-    if (this.#isHeld || this.#options.purpose === "login") this.#host.saveCookies();
+    // Windows kills the browser together with Node, before it can save what an engine has just set.
+    const mayLoseCookies = process.platform === "win32" && this.#options.purpose === "search";
+    if (this.#isHeld || this.#options.purpose === "login" || mayLoseCookies) this.#host.saveCookies();
     if (this.#seat) this.#giveBack(this.#seat);
     this.#seat = undefined;
     this.#host.dismiss(this);

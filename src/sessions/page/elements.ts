@@ -10,6 +10,8 @@ import type { SessionTab } from "./tab.js";
 
 /** How long an element gets to become visible, enabled and still. */
 const READY_MS = 8000;
+/** The pointer approaches in several moves, and the button is held, as in a person's click. */
+const BY_HAND = { steps: 6, delay: 80 };
 const SCREENSHOT_PIXELS = 8000;
 const REF = /^\[?(?:ref=)?((?:f\d+)?e\d+)\]?$/;
 
@@ -50,7 +52,14 @@ export async function click(element: ElementHandle, options: ClickOptions, limit
   });
   if (!/^(https?|javascript|about|):$/.test(scheme)) throw refusedScheme(scheme);
   const { button, modifiers, doubleClick } = options;
-  await element.click({ ...limits, button, modifiers, clickCount: doubleClick ? 2 : 1, noWaitAfter: true });
+  await element.click({
+    ...limits,
+    ...BY_HAND,
+    button,
+    modifiers,
+    clickCount: doubleClick ? 2 : 1,
+    noWaitAfter: true,
+  });
 }
 
 export async function type(

@@ -1,87 +1,125 @@
-import type { AddressGuard } from "../../../core/guard.js";
+import PQueue from "p-queue";
+import { ignore } from "../../../browser/lifetime.js";
+import { loadFailure } from "../../../browser/net-errors.js";
+import { decodeText } from "../../../content/charset.js";
 import { LINK_BODY_BYTES } from "../../../core/limits.js";
 import type { LinkReply } from "../../../core/page.js";
-import { abortable } from "../../../core/util/time.js";
-import { locationOf } from "../../../network/http/redirects.js";
+import { abortable, linkedController, sleep } from "../../../core/util/time.js";
+import type { MainFrame } from "./main-frame.js";
 import type { BrowserPage } from "./page.js";
 import type { PausedRequest } from "./paused.js";
 
-/** Runs in the page. Only the browser sees the reply; whatever happens, `manual` keeps the target uncontacted. */
-async function sendRequest(url: string): Promise<void> {
-  await fetch(url, { redirect: "manual", cache: "default" }).catch(() => {});
-}
+/** The mean time between the starts of two link requests. Each gap varies by up to half of it. */
+const GAP_MS = 100;
+/** How long a link without a reply may keep other links waiting. */
+const TURN_MS = 3000;
 
-interface Waiter {
+interface PendingLink {
   url: string;
+  /** Set once the browser has made the request. */
   id?: string;
-  resolve(response: PausedRequest): void;
+  /** Absent once nobody waits for the response. */
+  resolve?: (response: PausedRequest) => void;
 }
 
-/** Single GETs with a tab's cookies, whose redirects are not followed. */
+/**
+ * Requests links as a click does: the main frame navigates, so the headers are the browser's own and the page's
+ * CSP does not apply. The navigation is aborted at the response, so the page stays and no redirect is followed.
+ */
 export class LinkRequests {
   readonly #page: BrowserPage;
-  readonly #guard: AddressGuard;
-  readonly #waiters = new Set<Waiter>();
+  readonly #frame: MainFrame;
+  /** A frame has one navigation at a time: a second would cancel the first. */
+  readonly #queue = new PQueue({ concurrency: 1 });
+  /** Includes abandoned links, whose late requests must not be taken for the page's own navigations. */
+  readonly #pending = new Set<PendingLink>();
+  #nextStart = 0;
 
-  constructor(page: BrowserPage, guard: AddressGuard) {
+  constructor(page: BrowserPage, frame: MainFrame) {
     this.#page = page;
-    this.#guard = guard;
+    this.#frame = frame;
   }
 
-  /** Takes the request if it is one of these. */
+  /** Requests `url` after the links before it. `whenReady` waits until the frame may navigate. */
+  request(url: string, signal: AbortSignal, whenReady: () => Promise<unknown>): Promise<LinkReply> {
+    return this.exclusively(signal, async () => {
+      const gapMs = this.#nextStart - performance.now();
+      if (gapMs > 0) await sleep(gapMs, signal);
+      await whenReady();
+      this.#nextStart = performance.now() + GAP_MS * (0.5 + Math.random());
+      const turn = linkedController(signal);
+      const timer = setInterval(() => {
+        if (this.#queue.size > 0) turn.abort(loadFailure(url, "ERR_TIMED_OUT"));
+      }, TURN_MS);
+      try {
+        return await this.#send(url, turn.signal);
+      } finally {
+        clearInterval(timer);
+        turn.release();
+      }
+    });
+  }
+
+  /** Runs `work` while no link is being requested, so that neither cancels the other's navigation. */
+  exclusively<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return this.#queue.add(work, { signal }) as Promise<T>;
+  }
+
+  /** Forgets abandoned links, so that the driver can navigate to one of their URLs. */
+  forgetAbandoned(): void {
+    for (const link of this.#pending) if (!link.resolve) this.#pending.delete(link);
+  }
+
+  /** Handles a main-frame request if it belongs to a link, and says whether it did. */
   claim(request: PausedRequest): boolean {
-    if (!/^(XHR|Fetch)$/.test(request.event.resourceType)) return false;
-    const waiter = [...this.#waiters].find(({ id, url }) =>
-      request.wasSent ? id === request.id : id === undefined && url === request.url,
-    );
-    if (!waiter) return false;
-    waiter.id = request.id;
-    if (request.wasSent) waiter.resolve(request);
+    const link = [...this.#pending].findLast(({ id, url }) => (id ? id === request.id : url === request.url));
+    if (!link) return false;
+    link.id = request.id;
+    if (!request.wasSent) this.#frame.onIntentDropped();
+    if (!link.resolve) request.drop();
+    else if (request.wasSent) link.resolve(request);
     else request.proceed(true);
     return true;
   }
 
-  /** Through the browser's own network stack, as the page would ask. Undefined if the page may not ask. */
-  async fromPage(url: string, signal: AbortSignal): Promise<LinkReply | undefined> {
-    let waiter!: Waiter;
+  async #send(url: string, signal: AbortSignal): Promise<LinkReply> {
+    signal.throwIfAborted();
+    const link: PendingLink = { url: new URL(url).href.replace(/#.*/, "") };
     const answered = new Promise<PausedRequest>((resolve) => {
-      waiter = { url: new URL(url).href.replace(/#.*/, ""), resolve };
+      link.resolve = resolve;
     });
-    this.#waiters.add(waiter);
+    this.#pending.add(link);
+    this.#navigate(link.url).catch(ignore);
     let response: PausedRequest | undefined;
     try {
-      const ended = this.#page.evaluate(sendRequest, url).then(
-        () => undefined,
-        () => undefined,
-      );
-      response = await abortable(Promise.race([answered, ended]), signal);
-      if (!response?.status)
-        return waiter.id === undefined ? undefined : Promise.reject(this.#page.failure(url));
-      const { status, location = response.header("location") } = response;
-      const body = response.location
-        ? ""
-        : await abortable(startOf(response.takeBody(LINK_BODY_BYTES)), signal);
-      return { url, status, location, body };
+      response = await abortable(answered, signal);
+      const { status } = response;
+      if (!status) throw this.#page.failureFor(url) ?? loadFailure(url, "ERR_CONNECTION_CLOSED");
+      const body = response.location ? "" : await abortable(startOfBody(response), signal);
+      return { url, status, location: response.header("location"), body };
     } finally {
-      this.#waiters.delete(waiter);
-      response?.drop();
+      link.resolve = undefined;
+      // MainFrame drops the response to a request that it has not seen.
+      if (link.id) this.#pending.delete(link);
+      if (response) response.drop();
+      // While a navigation is pending, Chromium holds back every command to the page.
+      else if (link.id) this.#page.session.send("Page.stopLoading").catch(ignore);
     }
   }
 
-  /** From Node, with the browser's cookies and user agent. */
-  async fromNode(url: string, signal: AbortSignal): Promise<LinkReply> {
-    const headers = await abortable(this.#page.headersFor(url), signal);
-    const response = await this.#guard.fetch(url, { headers, redirect: "manual", signal });
-    const body = response.body ? await startOf(response.body) : "";
-    return { url, status: response.status, location: locationOf(response.headers), body };
+  /** With no page to click in, the link is requested as if it had been typed. */
+  #navigate(url: string): Promise<unknown> {
+    return this.#frame.hasPage
+      ? this.#page.evaluate((href) => location.assign(href), url, { userGesture: true })
+      : this.#page.session.send("Page.navigate", { url });
   }
 }
 
-async function startOf(body: AsyncIterable<Uint8Array>): Promise<string> {
+async function startOfBody(response: PausedRequest): Promise<string> {
   let start = Buffer.alloc(0);
-  for await (const chunk of body) {
+  for await (const chunk of response.takeBody(LINK_BODY_BYTES)) {
     start = Buffer.concat([start, chunk]);
     if (start.length >= LINK_BODY_BYTES) break;
   }
-  return start.toString("utf8", 0, LINK_BODY_BYTES);
+  return decodeText(start.subarray(0, LINK_BODY_BYTES), response.header("content-type"));
 }

@@ -73,10 +73,14 @@ export class MainFrame {
     return navigation?.html === undefined ? undefined : navigation;
   }
 
+  /** Whether a navigation is under way, or about to start. */
+  get isNavigating(): boolean {
+    return Boolean(this.#expected || this.#load || this.#doubted) || performance.now() < this.#intentUntil;
+  }
+
   /** Whether no page is on its way, and the present one is parsed. */
   get isSettled(): boolean {
-    const isComing = this.#expected || this.#load || this.#doubted || performance.now() < this.#intentUntil;
-    return this.failure !== undefined || (!isComing && this.content?.isParsed !== false);
+    return this.failure !== undefined || (!this.isNavigating && this.content?.isParsed !== false);
   }
 
   /** Whether the browser has begun to draw a page of this call. */

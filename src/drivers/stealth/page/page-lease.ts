@@ -1,4 +1,4 @@
-import { ignore, within } from "../../../browser/lifetime.js";
+import { ignore } from "../../../browser/lifetime.js";
 import { loadFailure } from "../../../browser/net-errors.js";
 import { tooLarge } from "../../../content/media.js";
 import type { Navigation, OpenOptions, ReadOptions } from "../../../core/driver.js";
@@ -7,6 +7,7 @@ import type { AddressGuard } from "../../../core/guard.js";
 import { PAGE_LIMITS } from "../../../core/limits.js";
 import { HIDDEN_ATTRIBUTE, type LinkReply, type PageSnapshot } from "../../../core/page.js";
 import { abortable, sleep } from "../../../core/util/time.js";
+import type { Point } from "../../../in-page/control.js";
 import {
   aimAtControl,
   type ContentProbe,
@@ -16,6 +17,7 @@ import {
 } from "../../../in-page/index.js";
 import { LinkRequests } from "./links.js";
 import { MainFrame } from "./main-frame.js";
+import { clickAt } from "./mouse.js";
 import type { BrowserPage, LeaseHandlers } from "./page.js";
 import type { PausedRequest } from "./paused.js";
 import { Subresources } from "./subresources.js";
@@ -28,6 +30,8 @@ const PRESS_FETCHING_MS = 3000;
 const STYLESHEET_MS = 3000;
 /** How long a fetched page may be held up by a script or stylesheet whose server says nothing. */
 const STALL_MS = 8000;
+/** How long a link waits for its page to be parsed. Starting a navigation stops the parser. */
+const PARSE_MS = 2000;
 const FRESH_LOOK_MS = 5;
 
 /** One call's use of one page. Its operations end only with their signal, which the tab ties to the page's loss. */
@@ -45,7 +49,6 @@ export class PageLease implements LeaseHandlers {
     this.page = page;
     this.purpose = purpose;
     this.guard = guard;
-    this.#links = new LinkRequests(page, guard);
     this.traffic = new Subresources(guard, purpose === "fetch");
     this.frame = new MainFrame({
       guard,
@@ -53,14 +56,15 @@ export class PageLease implements LeaseHandlers {
       failureFor: (url) => page.failureFor(url),
       onChange: () => this.onChange(),
     });
+    this.#links = new LinkRequests(page, this.frame);
     page.occupy(this);
   }
 
   handle(request: PausedRequest): void {
     const { frameId, resourceType } = request.event;
-    if (frameId === this.page.id && resourceType === "Document") void this.frame.onPaused(request);
-    else if (this.#links.claim(request)) return;
-    else if (request.wasSent) request.drop();
+    if (frameId === this.page.id && resourceType === "Document") {
+      if (!this.#links.claim(request)) void this.frame.onPaused(request);
+    } else if (request.wasSent) request.drop();
     else this.traffic.handle(request);
   }
 
@@ -76,7 +80,7 @@ export class PageLease implements LeaseHandlers {
 
   async navigate(url: string, signal: AbortSignal): Promise<Navigation> {
     try {
-      return await this.#load(url, signal);
+      return await this.#links.exclusively(signal, () => this.#load(url, signal));
     } catch (error) {
       this.stop(error);
       throw error;
@@ -89,6 +93,7 @@ export class PageLease implements LeaseHandlers {
     const { frame, page } = this;
     await this.guard.check(url, signal);
     signal.throwIfAborted();
+    this.#links.forgetAbandoned();
     frame.expect(url);
     const { count } = frame;
     // Once the request has been seen, its own events tell how it ends, and sooner.
@@ -177,28 +182,24 @@ export class PageLease implements LeaseHandlers {
     return isFresh ? look.probe : this.#inPage(probeContent, undefined, signal);
   }
 
-  async press(selector: string, signal: AbortSignal): Promise<boolean> {
+  press(selector: string, signal: AbortSignal): Promise<boolean> {
+    return this.#links.exclusively(signal, () => this.#press(selector, signal));
+  }
+
+  async #press(selector: string, signal: AbortSignal): Promise<boolean> {
     const { frame, page } = this;
     await this.#until(() => frame.isSettled, signal);
     const { count } = frame;
     frame.startChain();
     const aim = await this.#inPage(aimAtControl, { selector }, signal, { once: true });
     if (!aim || aim === "missing") return frame.count > count;
-    if (aim !== "clicked") {
-      const click = { ...aim, button: "left", clickCount: 1 } as const;
-      const events = [
-        page.session.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...aim }),
-        page.session.send("Input.dispatchMouseEvent", {
-          type: "mousePressed",
-          buttons: 1,
-          force: 0.5,
-          ...click,
-        }),
-        page.session.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...click }),
-      ];
-      await within(5000, Promise.all(events));
-    }
     const hasStarted = (): boolean => frame.count > count || !frame.isSettled;
+    const track = async (last: Point): Promise<Point | undefined> => {
+      if (hasStarted()) return undefined;
+      const now = await abortable(page.evaluate(aimAtControl, { selector, last }).catch(ignore), signal);
+      return typeof now === "object" ? now : undefined;
+    };
+    if (aim !== "clicked") await clickAt(page.session, aim, track, signal);
     await this.#until(hasStarted, signal, PRESS_MS);
     if (!hasStarted() && this.traffic.awaits("XHR", "Fetch")) {
       await this.#until(
@@ -216,10 +217,10 @@ export class PageLease implements LeaseHandlers {
   async request(url: string, signal: AbortSignal): Promise<LinkReply> {
     const { frame } = this;
     await this.guard.check(url, signal);
-    await this.#until(() => frame.hasPage || frame.isSettled, signal);
-    // From any other page the request would lack cookies, and its reply would be withheld.
-    const isOwn = frame.hasPage && new URL(frame.content?.url ?? url).origin === new URL(url).origin;
-    return (isOwn && (await this.#links.fromPage(url, signal))) || this.#links.fromNode(url, signal);
+    return this.#links.request(url, signal, async () => {
+      await this.#until(() => frame.isSettled, signal, PARSE_MS);
+      await this.#until(() => frame.isSettled || (frame.hasPage && !frame.isNavigating), signal);
+    });
   }
 
   /** Ends whatever is loading, after a call has given up on it. */

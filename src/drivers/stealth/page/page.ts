@@ -1,12 +1,11 @@
-import type { CDPSession, Page } from "patchright";
+import type { CDPSession, Dialog, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
 import { ignore, within } from "../../../browser/lifetime.js";
-import { loadFailure } from "../../../browser/net-errors.js";
 import { hushPatchright } from "../../../browser/patchright/disable-instrumentation.js";
 import type { OpenOptions } from "../../../core/driver.js";
 import { SearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
-import { abortable, linkedController } from "../../../core/util/time.js";
+import { abortable, linkedController, sleep } from "../../../core/util/time.js";
 import { callInPage } from "../../../in-page/index.js";
 import { blockListOf } from "../../../network/guard.js";
 import type { InterceptedTab } from "../browser/request-interceptor.js";
@@ -26,6 +25,8 @@ export interface LeaseHandlers {
 
 /** A page that takes longer than this to answer is taken for hung. A wrong guess only costs a new tab. */
 const ANSWER_MS = 1500;
+/** Bot detection times `alert()`. Only a page's first dialog stays open this long, so that many cannot stall it. */
+const FIRST_DIALOG_MS = 300;
 
 /**
  * One of the browser's tabs, used by call after call. It is driven over CDP directly: that works alike on
@@ -43,6 +44,7 @@ export class BrowserPage implements InterceptedTab {
   #blockingKey?: string;
   #world?: Promise<number>;
   #freedAtUses = 0;
+  #dialogs = 0;
   /** The backend's own handle, of which `hushPatchright` leaves only a part working. */
   readonly native: Page;
   readonly session: CDPSession;
@@ -70,9 +72,7 @@ export class BrowserPage implements InterceptedTab {
       this.#lost.abort(browserLost("The browser's tab was closed"));
       this.#lost.release();
     });
-    native.on("dialog", (dialog) =>
-      (dialog.type() === "beforeunload" ? dialog.accept() : dialog.dismiss()).catch(ignore),
-    );
+    native.on("dialog", (dialog) => this.#closeDialog(dialog).catch(ignore));
     native.on("popup", (popup) => {
       this.#popups.add(popup);
       if (!this.allowsPopups) this.#closePopups();
@@ -95,6 +95,12 @@ export class BrowserPage implements InterceptedTab {
     return new BrowserPage(browser, native, session, targetInfo.targetId, wake);
   }
 
+  async #closeDialog(dialog: Dialog): Promise<void> {
+    if (dialog.type() === "beforeunload") return dialog.accept();
+    if (this.#dialogs++ === 0) await sleep(FIRST_DIALOG_MS);
+    return dialog.dismiss();
+  }
+
   #listen(): void {
     const { session } = this;
     const tell = (frameId: string, update: (occupant: LeaseHandlers) => void): void => {
@@ -113,6 +119,7 @@ export class BrowserPage implements InterceptedTab {
       if (id !== this.id) return;
       this.#world = undefined;
       this.#frames.clear();
+      this.#dialogs = 0;
       tell(id, ({ frame, traffic, purpose }) => {
         traffic.onNewPage();
         frame.onCommit(loaderId, url + urlFragment);
@@ -195,23 +202,12 @@ export class BrowserPage implements InterceptedTab {
     return this.#browser.failureFor(url);
   }
 
-  /** The error for a request to `url` that got no response. */
-  failure(url: string): SearchwrightError {
-    return this.failureFor(url) ?? loadFailure(url, "ERR_CONNECTION_CLOSED");
-  }
-
-  /** The cookies and user agent that the browser would send to `url`. */
-  async headersFor(url: string): Promise<Record<string, string>> {
-    const [{ cookies }, { userAgent }] = await Promise.all([
-      this.session.send("Network.getCookies", { urls: [url] }),
-      this.session.send("Browser.getVersion"),
-    ]);
-    const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
-    return { "user-agent": userAgent, ...(cookie && { cookie }) };
-  }
-
   /** Runs a self-contained function in a world that the page cannot see. Rejects if the page is left meanwhile. */
-  async evaluate<A, R>(run: (argument: A) => R, argument: A): Promise<Awaited<R>> {
+  async evaluate<A, R>(
+    run: (argument: A) => R,
+    argument: A,
+    { userGesture = false } = {},
+  ): Promise<Awaited<R>> {
     const reply = await this.#enterWorld()
       .then((contextId) =>
         this.session.send("Runtime.evaluate", {
@@ -219,6 +215,7 @@ export class BrowserPage implements InterceptedTab {
           contextId,
           returnByValue: true,
           awaitPromise: true,
+          userGesture,
         }),
       )
       .catch((error) => {

@@ -12,6 +12,12 @@ import { closing, tempDir } from "../support/resources.js";
 /** How long a test waits for something that happens by itself. */
 export const PATIENCE = { timeout: 30_000 };
 
+/** Flags that confine a browser that a test starts itself to loopback. */
+export const OFFLINE = [
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  "--no-proxy-server",
+];
+
 /** A site that sets a session cookie and a lasting one at `/set`, and shows those it gets at `/echo`. */
 export function cookieSite(routes: Parameters<typeof site>[0] = {}) {
   return site({

@@ -258,13 +258,20 @@ it("never ends the process when the browser or a pop-up goes while a tab is bein
     "/popup":
       '<button onclick="window.open(`/echo`, `_blank`, `noopener`); window.open(`/echo`)?.close()">Go</button>',
   });
-  const body = `const tab = await load("/popup");
+  const body = `const { chromium } = require("patchright");
+    let browser;
+    const onBrowserOpen = (opened) => (browser = opened);
+    chromium._connection.toImpl(chromium).instrumentation.addListener({ onBrowserOpen }, null);
+    const tab = await load("/popup");
     await tab.press({ selector: "button" }, context);
     const pid = require("node:fs").readlinkSync(stateDir + "/profiles/default/SingletonLock").split("-").at(-1);
-    const opening = Promise.allSettled([open(), open(), open()]);
-    await new Promise((resolve) => setTimeout(resolve, 60));
-    process.kill(pid, "SIGKILL");
-    await opening;
+    let wasKilled = false;
+    // The browser dies just as patchright begins to set up a new tab.
+    browser._session.on("Target.attachedToTarget", ({ targetInfo }) => {
+      if (targetInfo.url.startsWith("about:blank#") && !wasKilled) wasKilled = process.kill(-pid, "SIGKILL");
+    });
+    await Promise.allSettled([open(), open(), open()]);
+    if (!wasKilled) process.exit(2);
     (await open()).hold();
     await driver.close();`;
   expect(await script(body, { url: server.url, stateDir: tempDir() }).exited).toBe(0);

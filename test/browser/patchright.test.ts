@@ -1,0 +1,85 @@
+// What the driver assumes about patchright's internals. A failure here after an upgrade names the file to revisit.
+import { readFileSync } from "node:fs";
+import type { Page } from "patchright";
+import { expect, it } from "vitest";
+import { loadBackend } from "../../src/browser/backend.js";
+import { findBrowser } from "../../src/browser/find.js";
+import { hushPatchright } from "../../src/browser/patchright/disable-instrumentation.js";
+import { site } from "../support/driver-contract.js";
+import { closing } from "../support/resources.js";
+import { OFFLINE, onlyOnLinux, ownDriver } from "./support.js";
+
+async function newPage() {
+  const chromium = await loadBackend("patchright");
+  return closing(await chromium.launch({ executablePath: await findBrowser(), args: OFFLINE })).newPage();
+}
+
+interface NetworkManager {
+  _forEachSession(send: () => Promise<never>): Promise<void>;
+  _userRequestInterceptionEnabled: boolean;
+}
+
+function networkManagerOf(page: Page) {
+  type Bridged = { _connection: { toImpl(page: Page): { delegate: { _networkManager: NetworkManager } } } };
+  return (page as unknown as Bridged)._connection.toImpl(page).delegate._networkManager;
+}
+
+it("is pinned to one version", () => {
+  const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  expect(dependencies.patchright).toMatch(/^\d+\.\d+\.\d+$/);
+});
+
+it("catch-closed-page.ts swallows the errors of a closed page, and no others", async () => {
+  const manager = networkManagerOf(await newPage());
+  const failWith = (type: string) => manager._forEachSession(() => Promise.reject({ type }));
+  await expect(failWith("closed")).resolves.toBeUndefined();
+  await expect(failWith("crashed")).resolves.toBeUndefined();
+  await expect(failWith("error")).rejects.toEqual({ type: "error" });
+});
+
+it("disable-instrumentation.ts stops interception, request events and patchright's world, and input still works", async () => {
+  const [page, server] = await Promise.all([newPage(), site({ "/": "<input autofocus>" })]);
+  const session = await page.context().newCDPSession(page);
+  let [requests, worlds] = [0, 0];
+  page.on("request", () => requests++);
+  session.on("Runtime.executionContextCreated", ({ context }) => context.auxData?.isDefault || worlds++);
+  await Promise.all([session.send("Runtime.enable"), session.send("Page.enable")]);
+  const load = async (url: string) => {
+    requests = worlds = 0;
+    const loaded = new Promise((resolve) => session.once("Page.loadEventFired", resolve));
+    await session.send("Page.navigate", { url });
+    await loaded;
+    const intercepts = networkManagerOf(page)._userRequestInterceptionEnabled;
+    return { intercepts, seesRequests: requests > 0, hasWorld: worlds > 0 };
+  };
+  expect(await load(server.url)).toEqual({ intercepts: true, seesRequests: true, hasWorld: true });
+  // patchright enters its world a moment after the load.
+  await page.title();
+  const enableInput = await hushPatchright(page);
+  // Within one site, Chromium itself recreates the worlds of the page before.
+  expect(await load(`http://localhost:${server.port}`)).toEqual({
+    intercepts: false,
+    seesRequests: false,
+    hasWorld: false,
+  });
+
+  enableInput();
+  await page.mouse.click(20, 15);
+  await page.keyboard.type("hi");
+  const typed = await session.send("Runtime.evaluate", {
+    expression: "document.querySelector('input').value",
+  });
+  expect(typed.result.value).toBe("hi");
+});
+
+it("features.ts repeats every feature that patchright disables, but storage partitioning", async (context) => {
+  onlyOnLinux(context);
+  const { open, pid } = ownDriver(await site({}));
+  await open();
+  const command = readFileSync(`/proc/${pid()}/cmdline`, "utf8");
+  const lists = [...command.matchAll(/--disable-features=([\w,]+)/g)].map(([, list = ""]) => list.split(","));
+  const ours = lists.pop() ?? [];
+  expect(lists.flat().filter((feature) => !ours.includes(feature))).toEqual([
+    "ThirdPartyStoragePartitioning",
+  ]);
+});

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { SearchwrightError } from "../core/errors.js";
 import { abortable } from "../core/util/time.js";
 import { loadBackend } from "./backend.js";
+import { CONTEXT_OPTIONS } from "./flags.js";
 import { browserLost, type LaunchSettings, type ProfileBrowser } from "./launch.js";
 import { ignore, keepAlive, within } from "./lifetime.js";
 
@@ -36,7 +37,7 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
     const lost = new AbortController();
     browser.once("disconnected", () => lost.abort(browserLost("The connection to the browser was lost")));
     return {
-      context: browser.contexts()[0] ?? (await browser.newContext({ viewport: null })),
+      context: browser.contexts()[0] ?? (await browser.newContext(CONTEXT_OPTIONS)),
       lost: lost.signal,
       admit: () => ignore,
       failureFor: ignore,

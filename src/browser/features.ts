@@ -1,4 +1,7 @@
-/** Chromium heeds only the last `--disable-features`, so ours has to repeat those that the backend relies on. */
+/**
+ * patchright's own list. Chromium reads only the last `--disable-features`, so ours has to repeat it.
+ * `ThirdPartyStoragePartitioning` is left on: without it, `localStorage` throws in cross-site frames.
+ */
 const OFF_FOR_BACKEND = [
   "AutoDeElevate",
   "AvoidUnnecessaryBeforeUnloadCheckSync",
@@ -11,7 +14,6 @@ const OFF_FOR_BACKEND = [
   "MediaRouter",
   "OptimizationHints",
   "PaintHolding",
-  "ThirdPartyStoragePartitioning",
   "Translate",
   "msEdgeUpdateLaunchServicesPreferredVersion",
   "msForceBrowserSignIn",
@@ -27,12 +29,21 @@ const WEB_TOOLBAR = [
   "WebUIReloadButton",
 ];
 
-/** With this on, every page gets a new frame host, which adds about a fifth to a load. Pages cannot tell. */
-const FRESH_FRAMES = "RenderDocument";
-
-/** It describes the forms of every page that is read to Google, and goes on trying while the browser is idle. */
-const FORM_REPORTS = "AutofillServerCommunication";
-
-const OFF = [...OFF_FOR_BACKEND, ...WEB_TOOLBAR, FRESH_FRAMES, FORM_REPORTS];
+const OFF = [
+  ...OFF_FOR_BACKEND,
+  ...WEB_TOOLBAR,
+  // Describes every page's forms to Google, and keeps retrying while the browser is idle.
+  "AutofillServerCommunication",
+  // Tries https first, so that sites with only http fail on port 443.
+  "HttpsFirstBalancedModeAutoEnable",
+  // Chrome on macOS clones its app bundle at launch, and leaves the clone behind when it is killed.
+  "MacAppCodeSignClone",
+  // Gives every page a new frame host, which adds about a fifth to a load.
+  "RenderDocument",
+  // Makes loopback connections, such as those to the guard's proxy, fail now and then on Windows.
+  "TcpPortRandomizationWin",
+  // Edge would sign a new profile in with the Windows account.
+  "msImplicitSignin",
+];
 
 export const DISABLED_FEATURES = `--disable-features=${OFF.join()}`;

@@ -1,9 +1,23 @@
 import type { BrowserContextOptions, BrowserType } from "patchright";
 import { DISABLED_FEATURES } from "./features.js";
-import { headlessFlags, type LaunchFlags, OZONE } from "./hidden.js";
+import { headlessFlags, type LaunchFlags, OZONE, webGlArgs } from "./hidden.js";
 
-/** Options for every browser context. Without `viewport: null`, pages see an emulated screen. */
-export const CONTEXT_OPTIONS = { viewport: null, acceptDownloads: false } satisfies BrowserContextOptions;
+/** Options for every browser context. Each `null` turns off an emulation, so that pages see the system's value. */
+export const CONTEXT_OPTIONS = {
+  viewport: null,
+  colorScheme: null,
+  contrast: null,
+  forcedColors: null,
+  reducedMotion: null,
+  acceptDownloads: false,
+} satisfies BrowserContextOptions;
+
+/** Flags that rebrowser passes and pages can detect. patchright leaves them out itself. */
+const AUTOMATION_ARGS = [
+  "--enable-automation",
+  "--disable-ipc-flooding-protection",
+  "--disable-popup-blocking",
+];
 
 const COMMON_ARGS = [
   // Wide enough for sites' desktop layouts, and small enough to show to a person unscaled.
@@ -14,6 +28,10 @@ const COMMON_ARGS = [
   "--disk-cache-size=104857600",
   "--hide-crash-restore-bubble",
   "--mute-audio",
+  // Keeps `navigator.webdriver` false.
+  "--disable-blink-features=AutomationControlled",
+  // Hides the warning bar about the flag above, whose height pages can measure.
+  "--test-type",
   DISABLED_FEATURES,
 ];
 
@@ -21,16 +39,23 @@ interface LaunchTarget {
   executablePath: string;
   visible?: boolean;
   profileDir?: string;
+  /** The user's own flags. */
+  args?: readonly string[];
 }
 
 /** The command line and headless mode for a browser, apart from the user's and the proxy's arguments. */
 export async function launchFlags(chromium: BrowserType, target: LaunchTarget): Promise<LaunchFlags> {
   const flags = await displayFlags(chromium, target);
-  return { ...flags, args: [...COMMON_ARGS, ...flags.args] };
+  return {
+    ...flags,
+    args: [...COMMON_ARGS, ...flags.args],
+    ignoreDefaultArgs: [...AUTOMATION_ARGS, ...(flags.ignoreDefaultArgs ?? [])],
+  };
 }
 
 async function displayFlags(chromium: BrowserType, target: LaunchTarget): Promise<LaunchFlags> {
   if (target.visible) return { headless: false, args: [] };
-  if (process.platform === "linux") return OZONE;
+  if (process.platform === "linux")
+    return { ...OZONE, args: [...OZONE.args, ...webGlArgs(target.args ?? [])] };
   return headlessFlags(chromium, target.executablePath, target.profileDir);
 }

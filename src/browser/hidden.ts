@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BrowserType, CDPSession } from "patchright";
@@ -23,6 +24,20 @@ export const OZONE: LaunchFlags = {
     "--disable-print-preview",
   ],
 };
+
+/** Device files of Mesa's drivers, NVIDIA's and WSL's. */
+const GPU_DEVICES = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+
+/**
+ * Flags that give `OZONE` WebGL where a visible browser has it. Without a display only EGL reaches the GPU, and
+ * loading EGL takes about 60 MB, so it is left out where Chromium would refuse WebGL anyway.
+ */
+export function webGlArgs(userArgs: readonly string[]): string[] {
+  const hasWebGl =
+    userArgs.includes("--ignore-gpu-blocklist") || GPU_DEVICES.some((path) => existsSync(path));
+  // Pages are still composited in software, so screenshots do not depend on the GPU's driver.
+  return hasWebGl ? ["--use-angle=gl-egl", "--disable-gpu-compositing"] : [];
+}
 
 interface Identity {
   userAgent: string;
@@ -52,20 +67,24 @@ async function rememberedIdentity(chromium: BrowserType, path: string, cacheDir?
   const build = `${path} ${(await stat(path)).mtimeMs}`;
   const file = cacheDir && join(cacheDir, "searchwright-identity.json");
   const kept = file ? await readFile(file, "utf8").then(JSON.parse).catch(ignore) : undefined;
-  if (kept?.version === 1 && kept.build === build) return kept.identity;
+  if (kept?.version === 1 && kept.build === build && kept.identity?.hints?.fullVersion) return kept.identity;
   const identity = await askIdentity(chromium, path);
   if (file) await writeFile(file, JSON.stringify({ version: 1, build, identity })).catch(ignore);
   return identity;
 }
 
 const READ_IDENTITY = `navigator.userAgentData
-  .getHighEntropyValues(["architecture", "bitness", "formFactors", "fullVersionList", "model", "platformVersion", "wow64"])
-  .then((hints) => ({ userAgent: navigator.userAgent.replace("HeadlessChrome", "Chrome"), hints }))`;
+  .getHighEntropyValues(["architecture", "bitness", "formFactors", "fullVersionList", "model", "platformVersion", "uaFullVersion", "wow64"])
+  .then(({ uaFullVersion, ...hints }) => ({
+    userAgent: navigator.userAgent.replace("HeadlessChrome", "Chrome"),
+    hints: { ...hints, fullVersion: uaFullVersion },
+  }))`;
 
 async function askIdentity(chromium: BrowserType, executablePath: string): Promise<Identity> {
   const browser = await chromium.launch({
     executablePath,
     args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"],
+    timeout: 15_000,
     handleSIGINT: false,
     handleSIGTERM: false,
     handleSIGHUP: false,

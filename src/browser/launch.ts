@@ -182,7 +182,12 @@ async function launchCandidate<T extends Handle>(
     abortable(abortable(abortable(work, failed.signal), lost.signal), settings.signal);
   try {
     const { args, preparePage, ...mode } = await step(
-      launchFlags(chromium, { executablePath, visible: settings.visible, profileDir: dir }),
+      launchFlags(chromium, {
+        executablePath,
+        visible: settings.visible,
+        args: settings.args,
+        profileDir: dir,
+      }),
     );
     const options: LaunchOptions = {
       ...mode,

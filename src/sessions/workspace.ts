@@ -1,4 +1,5 @@
 import type { BrowserContext, Dialog, Page } from "patchright";
+import { CONTEXT_OPTIONS } from "../browser/flags.js";
 import { ignore, within } from "../browser/lifetime.js";
 import { SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
@@ -54,7 +55,7 @@ export class Workspace implements TabHost {
   }
 
   static async open(browser: OpenBrowser, rules: Rules): Promise<Workspace> {
-    const context = await browser.browser.newContext({ viewport: null, acceptDownloads: false });
+    const context = await browser.browser.newContext(CONTEXT_OPTIONS);
     const workspace = new Workspace(browser, rules, context);
     try {
       await workspace.openTab();

@@ -65,7 +65,7 @@ describe("a search", () => {
     }
   });
 
-  it("asks for links from Node where the page may not", async () => {
+  it("requests links with its cookies where the page may not fetch", async () => {
     const headers = { ...HTML, "content-security-policy": "default-src 'none'", "set-cookie": "strict=1" };
     const { tab, url } = await visit(
       {

@@ -10,6 +10,7 @@ import { headlessFlags } from "../../src/browser/hidden.js";
 import { isRunning } from "../../src/core/util/platform.js";
 import {
   cookieSite,
+  OFFLINE,
   onlyOnLinux,
   ownDriver,
   PATIENCE,
@@ -21,10 +22,6 @@ import { NEVER, reply, site } from "../support/driver-contract.js";
 import { closing, failure, tempDir } from "../support/resources.js";
 
 const BOTH = "lasting=1 session=1";
-const OFFLINE = [
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-  "--no-proxy-server",
-];
 const html = async (tab: Tab) => (await tab.read(NEVER)).html;
 const isHidden = (pid: number) => processesOf(pid)[0]?.command.includes("--ozone-platform=headless");
 
@@ -34,11 +31,11 @@ describe("tells", () => {
     const worker = new Promise((resolve) => (new SharedWorker("/worker").port.onmessage = ({ data }) => resolve(data)));
     let isInspected = false;
     console.debug(Object.create(new Proxy({}, { ownKeys: () => ((isInspected = true), []) })));
-    Promise.all([worker, navigator.userAgentData.getHighEntropyValues(["fullVersionList"])]).then(([agent, hints]) =>
+    Promise.all([worker, navigator.userAgentData.getHighEntropyValues(["fullVersionList", "uaFullVersion"])]).then(([agent, hints]) =>
       fetch("/report?" + JSON.stringify({
         webdriver: navigator.webdriver,
         headless: /Headless/.test(navigator.userAgent + agent + JSON.stringify(hints)),
-        hints: hints.fullVersionList.length > 0,
+        hints: hints.fullVersionList.length > 0 && hints.uaFullVersion !== "",
         screen: screen.width,
         scrollbar: innerWidth > document.documentElement.clientWidth,
         toolbar: outerHeight > innerHeight,

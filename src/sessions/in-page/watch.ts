@@ -2,14 +2,19 @@
 
 /**
  * Repeats uncaught errors on the console, where they can be heard without the Runtime domain that bot checks
- * detect. It has to run among the page's own scripts, and leaves nothing there that they could find.
+ * detect. It has to run among the page's own scripts, and adds no global there.
  */
 export function reportErrors(): void {
   const report = console.error.bind(console);
   const describe = (thrown: unknown): string =>
     thrown instanceof Error && thrown.stack?.includes(thrown.message) ? thrown.stack : String(thrown);
-  addEventListener("error", ({ error, message }) => report(error ? `Uncaught ${describe(error)}` : message));
-  addEventListener("unhandledrejection", ({ reason }) => report(`Uncaught (in promise) ${describe(reason)}`));
+  // A page could dispatch an event of its own to see whether anything reads its error.
+  addEventListener("error", (event) => {
+    if (event.isTrusted) report(event.error ? `Uncaught ${describe(event.error)}` : event.message);
+  });
+  addEventListener("unhandledrejection", (event) => {
+    if (event.isTrusted) report(`Uncaught (in promise) ${describe(event.reason)}`);
+  });
 }
 
 /** Keeps the tab from leaving for `blob:`, or for an address such as `mailto:` that would start another program. */

@@ -96,7 +96,8 @@ export class LinkRequests {
       const { status } = response;
       if (!status) throw this.#page.failureFor(url) ?? loadFailure(url, "ERR_CONNECTION_CLOSED");
       const body = response.location ? "" : await abortable(startOfBody(response), signal);
-      return { url, status, location: response.header("location"), body };
+      const location = response.header("location")?.replace(/\P{ASCII}+/gu, encodeURI);
+      return { url, status, location, body };
     } finally {
       link.resolve = undefined;
       // MainFrame drops the response to a request that it has not seen.

@@ -78,6 +78,14 @@ describe("a link request", () => {
     expect(paths).not.toContain("/target");
   });
 
+  it("can be repeated at once", async () => {
+    const slowly: RequestListener = (...exchange) => void setTimeout(toTarget, 150, ...exchange);
+    const { tab, url } = await visit({ "/": "<p>Results</p>", "/goto": slowly }, "search");
+    await tab.navigate(url, NEVER);
+    const replies = await Promise.all(Array.from({ length: 8 }, () => request(tab, `${url}/goto`)));
+    expect(replies).toMatchObject(Array(8).fill({ status: 302, location: "/target" }));
+  });
+
   it("does not wait for ever for a page whose script never comes", async () => {
     const routes = {
       "/": '<body><script src="/hang"></script></body>',

@@ -34,6 +34,7 @@ export class LinkRequests {
   /** Includes abandoned links, whose late requests must not be taken for the page's own navigations. */
   readonly #pending = new Set<PendingLink>();
   #nextStart = 0;
+  #lastHref?: string;
 
   constructor(page: BrowserPage, frame: MainFrame) {
     this.#page = page;
@@ -110,9 +111,11 @@ export class LinkRequests {
 
   /** With no page to click in, the link is requested as if it had been typed. */
   #navigate(url: string): Promise<unknown> {
+    // Chromium takes a quick repeat of a navigation for a double click, and ignores it. The "#" is not sent.
+    this.#lastHref = url === this.#lastHref ? `${url}#` : url;
     return this.#frame.hasPage
-      ? this.#page.evaluate((href) => location.assign(href), url, { userGesture: true })
-      : this.#page.session.send("Page.navigate", { url });
+      ? this.#page.evaluate((href) => location.assign(href), this.#lastHref, { userGesture: true })
+      : this.#page.session.send("Page.navigate", { url: this.#lastHref });
   }
 }
 

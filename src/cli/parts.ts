@@ -10,12 +10,11 @@ import { defaultStateDir } from "../core/util/platform.js";
 import { http } from "../drivers/http/index.js";
 import { addressOf, relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
-import { bing, duckduckgo, google } from "../engines/index.js";
+import { BUILT_IN_ENGINES } from "../engines/index.js";
 import { usageError } from "./errors.js";
 import type { Part } from "./settings/config-file.js";
 import type { Settings } from "./settings/load.js";
 
-const ENGINES = { google, duckduckgo, bing };
 const DRIVERS = { stealth, relay, http };
 const STRATEGIES = { handOff, reveal, failFast };
 
@@ -37,7 +36,7 @@ export function clientOptionsOf({ client, configFile }: Settings, defaults?: Han
   const { engines, drivers, captcha, ...rest } = client;
   return {
     ...rest,
-    engines: engines.map((part) => make(ENGINES[part.name], part)),
+    engines: engines.map((part) => make(BUILT_IN_ENGINES[part.name], part)),
     drivers: drivers.map((part) => make(DRIVERS[part.name], part)),
     captcha: make(
       STRATEGIES[captcha.name],

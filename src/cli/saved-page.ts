@@ -3,22 +3,12 @@ import { decodeText } from "../content/charset.js";
 import type { EngineResult, PageEngine, PageKind, ParsedPage } from "../core/engine.js";
 import { messageOf } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
-import { bingSite } from "../engines/bing/links.js";
-import { duckduckgoSite } from "../engines/duckduckgo/links.js";
-import { googleSite } from "../engines/google/links.js";
-import { bing, duckduckgo, google } from "../engines/index.js";
-import type { Site } from "../engines/links.js";
+import { BUILT_IN_ENGINES } from "../engines/index.js";
 import { usageError } from "./errors.js";
 import { readBytes } from "./settings/text-file.js";
 
 /** Page kinds from the most specific to the least. */
-const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "consent", "blocked", "pending"];
-
-const SITES: Record<string, Site> = {
-  google: googleSite(undefined),
-  duckduckgo: duckduckgoSite(undefined),
-  bing: bingSite(undefined),
-};
+const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "login", "consent", "blocked", "pending"];
 
 /** Reads a saved page with the engine that is named, or else with the one that recognises it best. */
 export async function parseSavedPage(
@@ -29,14 +19,14 @@ export async function parseSavedPage(
   // Chrome and Edge record the URL in the pages that they save, and so does `doctor`.
   const noted = /<!-- saved from url=\(\d+\)(https?:\S+) -->/.exec(html.slice(0, 4000))?.[1];
   const url = given.url ?? (noted && URL.canParse(noted) ? noted : undefined);
-  const all = [google(), duckduckgo(), bing()];
+  const all = Object.values(BUILT_IN_ENGINES).map((create) => create());
   const owners = all.filter(({ name }) =>
     given.engine ? name === given.engine : url && new URL(url).hostname.split(".").includes(name),
   );
   const read = (engine: PageEngine): ParsedPage & { engine: string } => {
     const home = new URL("/", engine.request("q", { scripts: true }).url).href;
     const page = engine.parse({ html, url: url ?? home, status: given.status });
-    const results = url ? page.results : page.results.map((row) => markIfWrapped(row, SITES[engine.name]));
+    const results = url ? page.results : page.results.map((row) => markIfWrapped(row, engine));
     return { engine: engine.name, ...page, results };
   };
   if (owners[0]) return read(owners[0]);
@@ -56,11 +46,12 @@ export async function parseSavedPage(
  * A page of unknown URL may be from a mirror or the mock, whose wrappers are on a host of their own.
  * Any site can make a link of that shape, so the target that it names is not taken for the real one.
  */
-function markIfWrapped(row: EngineResult, site: Site | undefined): EngineResult {
-  const { pathname, searchParams } = new URL(row.url);
+function markIfWrapped(row: EngineResult, engine: PageEngine): EngineResult {
+  const { pathname, search } = new URL(row.url);
+  const { origin } = new URL(engine.request("q", { scripts: true }).url);
   // A mirror may have a path of its own before the engine's.
   const paths = [...pathname.matchAll(/\//g)].map(({ index }) => pathname.slice(index));
-  return paths.some((path) => site?.unwrap(path, searchParams)) ? { ...row, unresolved: true } : row;
+  return paths.some((path) => engine.isLink?.(origin + path + search)) ? { ...row, unresolved: true } : row;
 }
 
 async function readHtml(file: string): Promise<string> {

@@ -13,9 +13,7 @@ import { defaultStateDir } from "../core/util/platform.js";
 import { http } from "../drivers/http/index.js";
 import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
-import { bing } from "../engines/bing/index.js";
-import { duckduckgo } from "../engines/duckduckgo/index.js";
-import { google } from "../engines/google/index.js";
+import { BUILT_IN_ENGINES } from "../engines/index.js";
 import { Pacer } from "../pacing/pacer.js";
 import { fileStore } from "../stores/file.js";
 import { clientOptionsSchema } from "./options.js";
@@ -46,7 +44,7 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
   const stateDir = resolve(options.stateDir ?? defaultStateDir());
   const store = options.store ?? fileStore({ dir: stateDir });
   return {
-    engines: options.engines ?? [google(), duckduckgo(), bing()],
+    engines: options.engines ?? Object.values(BUILT_IN_ENGINES).map((create) => create()),
     routing: options.routing ?? "spread",
     drivers: options.drivers ?? [stealth(), relay(), http()],
     strategy: options.captcha ?? handOff(),

@@ -1,6 +1,7 @@
 import type { Control, LinkReply, PageSnapshot } from "./page.js";
 import type { Warning } from "./warning.js";
 
+/** How strictly an engine filters adult content. */
 export type SafeSearch = "off" | "moderate" | "strict";
 
 /** How recent results must be. `from` and `to` are days, written `YYYY-MM-DD`; either may be left out. */
@@ -12,7 +13,9 @@ export interface QueryFilters {
   language?: string;
   /** An ISO 3166 code such as `DE`. Engines get it in upper case. */
   region?: string;
+  /** How strictly adult content is filtered. Default: as the engine chooses. */
   safeSearch?: SafeSearch;
+  /** Only results from this period. */
   freshness?: Freshness;
   /** Only results from these domains and their subdomains. */
   includeDomains?: string[];
@@ -20,11 +23,13 @@ export interface QueryFilters {
   excludeDomains?: string[];
 }
 
-/** One organic result, as an engine reads it. */
+/** One organic result, as an engine parses it. */
 export interface EngineResult {
+  /** The title as the engine shows it. */
   title: string;
   /** The destination, or with `unresolved` the engine's absolute redirect link to it. */
   url: string;
+  /** The text under the title, without its leading date. It may be empty. */
   snippet: string;
   /** ISO 8601, only as precise as is known. */
   date?: string;
@@ -44,8 +49,9 @@ export interface ParseInput extends PageSnapshot {
   now?: Date | number;
 }
 
-/** An engine's reading of a page. */
+/** What `parse` found on a page. */
 export interface ParsedPage {
+  /** What the page is. Use `empty` only when the page itself says that there are no results. */
   kind: PageKind;
   /** In page order; empty unless `kind` is `results`. */
   results: EngineResult[];
@@ -57,9 +63,9 @@ export interface ParsedPage {
   proceed?: Control;
   /** The query that the page says it used in place of the one asked for. */
   correctedQuery?: string;
-  /** The query that the page's own links carry, which betrays a query that was cut in silence. */
+  /** The query that the page's own links carry, which reveals a query that was silently shortened. */
   linkedQuery?: string;
-  /** Set when the markup shows that scripts will add results, so the page should be read once drawn. */
+  /** Set when the markup shows that scripts will add results, so the page should be read once rendered. */
   incomplete?: boolean;
   /** Set on a provisional page, which a script is about to load again: how long to wait for that. */
   reloadWaitMs?: number;
@@ -69,42 +75,47 @@ export interface ParsedPage {
 
 /** What a page engine is told when it builds a request. */
 export interface RequestOptions extends QueryFilters {
-  /** Whether the driver at hand runs scripts. */
+  /** Whether the driver in use runs scripts. */
   scripts: boolean;
 }
 
 /** The first page of a search. */
 export interface EngineRequest {
+  /** The absolute URL to load. */
   url: string;
   /** An `unsupported_option` for each filter that the engine cannot honour. */
   warnings?: Warning[];
 }
 
 /**
- * What the reply to a wrapped link means: the destination, another of the engine's links to follow,
- * a hold or pushback that ends all resolving, or a failure of this link alone.
+ * What the reply to a redirect link means. `target` is the destination, and `hop` another link to follow. `hold` is
+ * a wait page, `pushback` a block or rate limit that ends all resolving, and `failed` a failure of this link alone.
  */
 export type LinkStep = { kind: "target" | "hop"; url: string } | { kind: "hold" | "pushback" | "failed" };
 
-/** The terms of a held link: `url` answers once `delayMs` has passed. */
+/** What the wait page of a held link asks for. */
 export interface LinkHold {
+  /** The absolute URL to request after the delay. */
   url: string;
+  /** How long to wait. */
   delayMs: number;
 }
 
 /** What both kinds of engine have. */
 export interface EngineBase {
-  /** Names the engine in options and answers, and keys its pacing. */
+  /** Names the engine in options and answers, and identifies its rate limit. */
   readonly name: string;
   /** Use it only when the others fail or cannot meet the deadline. */
   readonly fallbackOnly?: boolean;
-  /** Where the engine lives. Its searches may reach this host and port even if the address is private. */
+  /** The engine's base URL. Its searches may reach this host and port even at a private IP address. */
   readonly baseUrl?: string;
 }
 
 /** An engine that is read from its web pages. It is pure: a driver does the loading. */
 export interface PageEngine extends EngineBase {
+  /** Builds the URL of the first page. Later pages are reached through `ParsedPage.next`. */
   request(query: string, options: RequestOptions): EngineRequest;
+  /** Classifies a page and reads its results. It may be called many times while the page loads. */
   parse(page: ParseInput): ParsedPage;
   /** Reads the reply to an `unresolved` link. Without it, a redirect to another origin is the target. */
   readLink?(reply: LinkReply): LinkStep;
@@ -122,18 +133,38 @@ export interface PageEngine extends EngineBase {
 
 /** What an API engine is given with the query. */
 export interface ApiSearchOptions extends QueryFilters {
+  /** How many results the caller wants. */
   limit: number;
-  /** `fetch` behind the address guard. */
+  /** `fetch` behind the SSRF guard and the proxy. */
   fetch: typeof fetch;
+  /** Aborts when the call is cancelled or times out. */
   signal: AbortSignal;
 }
 
 /** An engine that calls an API by itself. Throw a `SearchwrightError` to name the reason for a failure. */
 export interface ApiEngine extends EngineBase {
+  /** Runs one search, and gives its results in rank order. */
   search(
     query: string,
     options: ApiSearchOptions,
   ): Promise<{ results: EngineResult[]; warnings?: Warning[] }>;
 }
 
+/**
+ * A source of results: a `PageEngine`, which a driver loads, or an `ApiEngine`. Both get rate limiting and failover.
+ *
+ * @example
+ * ```ts
+ * import { SearchClient, type SearchEngine } from "searchwright";
+ *
+ * const wiki: SearchEngine = {
+ *   name: "wiki",
+ *   async search(query, { fetch }) {
+ *     const response = await fetch(`https://wiki.example/api?q=${encodeURIComponent(query)}`);
+ *     return { results: (await response.json()) as { title: string; url: string; snippet: string }[] };
+ *   },
+ * };
+ * const web = new SearchClient({ engines: [wiki] });
+ * ```
+ */
 export type SearchEngine = PageEngine | ApiEngine;

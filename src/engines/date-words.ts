@@ -11,7 +11,7 @@ interface Ago {
 const LANGUAGES =
   "en de fr es pt it nl pl ru uk tr zh zh-TW ja ko vi id th ar he hi sv da nb fi cs ro hu el".split(" ");
 const UNITS: Unit[] = ["second", "minute", "hour", "day", "week", "month", "year"];
-/** Between them, these bring out every plural form of those languages. */
+/** Together these amounts produce every plural form of those languages. */
 const AMOUNTS = [1, 2, 5, 11, 21];
 
 /** The engines' wordings that differ from those of `Intl`, and what `Intl` has for each. */

@@ -1,7 +1,7 @@
 import type { EngineResult } from "../core/engine.js";
 import { agoOf, lettersOf, monthOf, type Unit } from "./date-words.js";
 
-/** What a page's dates are read against. */
+/** What is needed to interpret a page's dates. */
 export interface DateContext {
   now: Date;
   /** The language of the page's interface. */
@@ -13,7 +13,7 @@ export type DatedSnippet = Pick<EngineResult, "snippet" | "date" | "dateText">;
 const MAX_DATE_LENGTH = 40;
 /** What engines put between a date and a snippet. A date that runs on into a sentence has none of them. */
 const LEAD = /^(.{3,40}?)(?:\s?[·—]\s?|\s\.\.\.\s)/;
-/** What stands between the numbers of a date whose month is a number. */
+/** The letters that may separate the numbers of an all-numeric date. */
 const NUMERIC_LETTERS = /^(?:|年月日|년월일|thg|thángnăm|tháng|г|р|r)$/;
 const SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 };
 /** The Thai calendar's years are this far ahead. */

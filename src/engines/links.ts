@@ -1,7 +1,7 @@
 import type { EngineResult } from "../core/engine.js";
 import { webUrl } from "../core/util/urls.js";
 
-/** Where an engine lives, and how it wraps its links. */
+/** An engine's hosts, and the format of its redirect links. */
 export interface Site {
   /** Its real origin. */
   home: string;
@@ -15,7 +15,7 @@ export interface Site {
   unwrap(path: string, parameters: URLSearchParams): string | typeof OPAQUE | undefined;
 }
 
-/** What a link is read against: the engine, and the address of the page that holds it. */
+/** What a link is resolved against: the engine, and the URL of the page that holds it. */
 export interface LinkContext {
   site: Site;
   url: URL;
@@ -46,10 +46,10 @@ export function ownPath(link: URL, { site, url }: LinkContext): string | undefin
 export function isRedirectLink(url: string, site: Site): boolean {
   const link = webUrl(url);
   const path = link && ownPath(link, { site, url: new URL(site.home) });
-  return link !== undefined && path !== undefined && site.unwrap(path, link.searchParams) !== undefined;
+  return Boolean(link && path && site.unwrap(path, link.searchParams));
 }
 
-/** Where a result's link leads. Nothing for an ad, another search, or what is not a web address. */
+/** Where a result's link leads. Nothing for an ad, another search, or a URL that is not http(s). */
 export function destinationOf(href: string | undefined, context: LinkContext): Destination | undefined {
   let text = href?.trim() ?? "";
   for (let wrappers = 0; wrappers < MAX_WRAPPERS && text.length <= MAX_LINK_LENGTH; wrappers++) {
@@ -61,7 +61,7 @@ export function destinationOf(href: string | undefined, context: LinkContext): D
     const target = context.site.unwrap(path, link.searchParams);
     if (target === OPAQUE) return { url: onBaseUrl(link, context.site), unresolved: true };
     if (target === undefined) {
-      // An engine's own pages can be results too, but then it gives their whole address.
+      // An engine's own pages can be results too, but then it gives their absolute URL.
       const isNavigation = !/^(?:https?:)?\/\//i.test(text) || (path === "/search" && link.search !== "");
       return isNavigation ? undefined : direct(text, link);
     }
@@ -70,7 +70,7 @@ export function destinationOf(href: string | undefined, context: LinkContext): D
   return undefined;
 }
 
-/** Keeps the address as it was written where that is safe to show, less the engine's text highlight. */
+/** Keeps the URL as written if it is safe to show, and normalises it otherwise. Drops a `#:~:text=` highlight. */
 function direct(text: string, link: URL): Destination {
   const url = /^https?:\/\/[^\s\p{C}\\"<>/][^\s\p{C}\\"<>]*$/u.test(text) ? text : link.href;
   const highlight = url.indexOf(":~:text=", url.includes("#") ? url.indexOf("#") : url.length);

@@ -4,9 +4,9 @@ import { webUrl } from "../core/util/urls.js";
 
 /** The options of `google()`, `bing()` and `duckduckgo()`. */
 export interface EngineOptions {
-  /** Replaces every host of the engine, as for a mock or a mirror. It may have a path. Defaults to none. */
+  /** Replaces every host of the engine, as for a mock or a mirror. It may have a path. Default: none. */
   baseUrl?: string | undefined;
-  /** Use the engine only when the others fail or cannot meet the deadline. Defaults to `false`. */
+  /** Use the engine only when the others fail or cannot meet the deadline. Default: `false`. */
   fallbackOnly?: boolean | undefined;
 }
 

@@ -3,16 +3,16 @@ import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
 import { SearchwrightError } from "../core/errors.js";
 import { webUrl } from "../core/util/urls.js";
 import type { DateContext } from "./dates.js";
-import { type Element, type Elements, findIn, isElement, lineage, oneLine, textOf } from "./dom.js";
+import { collapseSpaces, type DomElement, findIn, isTag, lineage, lineText, type Selection } from "./dom.js";
 import { destinationOf, type LinkContext, type Site } from "./links.js";
 import { trimMarkup } from "./markup.js";
 
-/** A page of an engine, ready to be read. */
-export interface Page extends LinkContext, DateContext {
+/** An engine's page, parsed into a DOM. */
+export interface Serp extends LinkContext, DateContext {
   $: CheerioAPI;
-  /** The outermost elements, which a fragment has several of. */
-  whole: Elements;
-  /** The whole markup, with what `$` leaves out. */
+  /** The top-level elements. A fragment can have several. */
+  whole: Selection;
+  /** The original markup, including the scripts and frames that `$` leaves out. */
   html: string;
   /** The text of each inline script. */
   scripts: string[];
@@ -21,10 +21,10 @@ export interface Page extends LinkContext, DateContext {
 
 /** No engine shows more on one page, even after its list was extended to the greatest `limit`. */
 export const MAX_ROWS = 300;
-/** Twice the text of the wordiest challenge or notice. */
+/** Twice the text length of the longest known challenge or notice page. */
 const MAX_CHALLENGE_TEXT = 2500;
 
-export function openPage(input: ParseInput, site: Site): Page {
+export function openPage(input: ParseInput, site: Site): Serp {
   const now = new Date(input?.now ?? Date.now());
   if (typeof input?.html !== "string" || Number.isNaN(now.getTime())) {
     throw new SearchwrightError(
@@ -47,12 +47,12 @@ export function openPage(input: ParseInput, site: Site): Page {
   };
 }
 
-/** A reading without results. */
-export function pageOf(kind: ParsedPage["kind"], controls?: Partial<ParsedPage>): ParsedPage {
+/** A parse result for a page without results. */
+export function parsedAs(kind: ParsedPage["kind"], controls?: Partial<ParsedPage>): ParsedPage {
   return { kind, results: [], ...definedOnly(controls) };
 }
 
-/** A reading with results, of which repeats are dropped. */
+/** A parse result for a page of results. Duplicate URLs are dropped. */
 export function resultsPage(rows: EngineResult[], details: Partial<ParsedPage>): ParsedPage {
   const seen = new Set<string>();
   const results = rows.filter(({ url }) => !seen.has(url) && seen.add(url));
@@ -63,18 +63,18 @@ function definedOnly(details: Partial<ParsedPage> = {}): Partial<ParsedPage> {
   return Object.fromEntries(Object.entries(details).filter(([, value]) => value));
 }
 
-/** What a page with an error status is, once it is known to hold nothing to read or solve. */
-export function errorPage({ status }: Page): ParsedPage | undefined {
+/** Classifies a page by its error status. Call it once results and challenges are ruled out. */
+export function errorPage({ status }: Serp): ParsedPage | undefined {
   if (status < 400) return undefined;
-  return pageOf([403, 418, 429].includes(status) ? "blocked" : "unknown");
+  return parsedAs([403, 418, 429].includes(status) ? "blocked" : "unknown");
 }
 
 /**
  * Whether `area` links to other sites. If it does and no result was read, the markup has changed, and
- * the page is neither empty nor still to be drawn, whatever else it shows.
+ * the page is neither empty nor still to be rendered, whatever else it shows.
  */
-export function linksOut(page: Page, area: Elements, isAside?: (element: Element) => boolean): boolean {
-  const leadsOut = (element: Element): boolean => {
+export function linksOut(page: Serp, area: Selection, isAside?: (element: DomElement) => boolean): boolean {
+  const leadsOut = (element: DomElement): boolean => {
     const link = element.name === "a" ? destinationOf(element.attribs.href, page) : undefined;
     if (!link || (isAside && lineage(element).some(isAside))) return false;
     return link.unresolved ?? !page.site.hosts.test(new URL(link.url).hostname);
@@ -82,27 +82,27 @@ export function linksOut(page: Page, area: Elements, isAside?: (element: Element
   return area.toArray().some((part) => findIn(part, leadsOut));
 }
 
-/** Whether the page is little more than a `widget` that any site may have, say under an article. */
-export function isOnly({ $, whole }: Page, widget: string): boolean {
-  return $(widget).length > 0 && textOf(whole).length < MAX_CHALLENGE_TEXT;
+/** Whether the page has a CAPTCHA `widget` and little else. Any site may show one under an article. */
+export function isOnly({ $, whole }: Serp, widget: string): boolean {
+  return $(widget).length > 0 && lineText(whole).length < MAX_CHALLENGE_TEXT;
 }
 
-/** Whether `area` has `wording` in the engine's own voice: not in a link, nor in an echo of the query. */
-export function hasNotice(area: Elements, wording: RegExp): boolean {
-  const says = (element: Element): boolean =>
-    element.children.some((node) => node.type === "text" && wording.test(oneLine(node.data))) &&
+/** Whether `area` has `wording` as the engine's own text, and not in a link or a highlighted copy of the query. */
+export function hasNotice(area: Selection, wording: RegExp): boolean {
+  const says = (element: DomElement): boolean =>
+    element.children.some((node) => node.type === "text" && wording.test(collapseSpaces(node.data))) &&
     !lineage(element).some(({ name }) => /^(?:a|em|b|strong)$/.test(name));
   return area.toArray().some((part) => findIn(part, says));
 }
 
 /** Whether `area` repeats the query in a sentence of its own, as a notice of no results does. */
-export function echoesQuery({ $, url }: Page, area: Elements): boolean {
+export function echoesQuery({ $, url }: Serp, area: Selection): boolean {
   const queries = [url.searchParams.get("q"), $('input[name="q"]').attr("value")].map((q) =>
-    oneLine(q ?? ""),
+    collapseSpaces(q ?? ""),
   );
-  const isEcho = (element: Element): boolean => {
-    const isLeaf = /^(?:em|b|strong|span)$/.test(element.name) && !element.children.some(isElement);
-    const text = isLeaf ? textOf([element]) : "";
+  const isEcho = (element: DomElement): boolean => {
+    const isLeaf = /^(?:em|b|strong|span)$/.test(element.name) && !element.children.some(isTag);
+    const text = isLeaf ? lineText([element]) : "";
     return text !== "" && queries.includes(text) && !lineage(element).some(({ name }) => name === "a");
   };
   return area.toArray().some((part) => findIn(part, isEcho));

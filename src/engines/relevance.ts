@@ -1,16 +1,16 @@
 import type { EngineResult, ParsedPage, QueryFilters } from "../core/engine.js";
 import { percentDecoded, webUrl } from "../core/util/urls.js";
 import { baseLanguage } from "./request.js";
-import { isTelling, type Matcher, matcherOf, wordsOf } from "./terms.js";
+import { isKeyword, type Matcher, matcherOf, wordsOf } from "./terms.js";
 
 type Results = Pick<ParsedPage, "results" | "correctedQuery" | "linkedQuery">;
 
-/** Fewer results than this are too little to judge by. */
+/** A page with fewer results than this is never called off topic. */
 const MIN_RESULTS = 3;
 /** Bounds on the work for one page. Engines read no more words than this, and rank the best first. */
 const MAX = { words: 32, results: 20, characters: 1000 };
-/** A page is sound if its results hold this share of the query's later words, on average. */
-const SOUND_COVERAGE = 0.15;
+/** A page is relevant if its results hold this fraction of the query's words after the first, on average. */
+const MIN_COVERAGE = 0.15;
 const SCRIPTS = [
   /\p{sc=Latin}/u,
   /\p{sc=Cyrillic}/u,
@@ -24,8 +24,8 @@ const SCRIPTS = [
 ];
 
 /**
- * Why a well-formed page does not answer `query`, as a sentence, or nothing if it seems to. A false alarm
- * costs more than a miss, so whatever cannot be judged passes.
+ * Why a well-formed page does not answer `query`, as a sentence, or nothing if it seems to. A false positive
+ * costs more than a false negative, so a doubtful page passes.
  */
 export function offTopicReason(query: string, page: Results, filters: QueryFilters = {}): string | undefined {
   const { correctedQuery, linkedQuery } = page;
@@ -43,23 +43,23 @@ function wasCut(query: string, linked: string): boolean {
   const asked = wordsOf(query).slice(0, MAX.words);
   const kept = wordsOf(linked);
   const isPart = kept.length > 0 && kept.every((word) => asked.includes(word));
-  return isPart && asked.some((word) => isTelling(word) && !kept.includes(word));
+  return isPart && asked.some((word) => isKeyword(word) && !kept.includes(word));
 }
 
 function mismatch(query: string, results: EngineResult[], filters: QueryFilters): string | undefined {
   const words = [...new Set(wordsOf(query))].slice(0, MAX.words);
   const first = firstWord(query, words);
-  const terms = words.filter(isTelling);
+  const terms = words.filter(isKeyword);
   const later = terms.filter((term) => !first.includes(term));
   const matchers = results.map((result) =>
     matcherOf(`${heading(result)} ${result.snippet.slice(0, MAX.characters)}`),
   );
-  const lead = first.some(isTelling) ? first.filter(isTelling) : first;
+  const lead = first.some(isKeyword) ? first.filter(isKeyword) : first;
   const withFirst = matchers.filter((has) => lead.some(has)).length;
   // A lone short word may be an abbreviation of what the results spell out.
-  const isSound =
-    later.length > 0 ? covers(later, results, matchers) : withFirst > 0 || terms.join("").length < 5;
-  if (isSound || asksForTranslation(query, filters)) return undefined;
+  const isRelevant =
+    later.length > 0 ? coversTerms(later, results, matchers) : withFirst > 0 || terms.join("").length < 5;
+  if (isRelevant || asksForTranslation(query, filters)) return undefined;
 
   const isComparable = isWrittenLike(later.length > 0 ? later : terms, results);
   if (withFirst * 2 >= results.length) {
@@ -82,19 +82,19 @@ function firstWord(query: string, words: string[]): string[] {
   return leading.length < words.length ? leading : words.slice(0, 1);
 }
 
-function covers(terms: string[], results: EngineResult[], matchers: Matcher[]): boolean {
+function coversTerms(terms: string[], results: EngineResult[], matchers: Matcher[]): boolean {
   const hits = matchers.map((has) => terms.filter(has).length);
   const total = hits.reduce((sum, count) => sum + count, 0);
-  if (total / hits.length / terms.length >= SOUND_COVERAGE) return true;
+  if (total / hits.length / terms.length >= MIN_COVERAGE) return true;
   // A rare query may have one real answer among loose matches. A word or two in a snippet can be chance.
   if (terms.length > 2) return hits.some((count) => count >= Math.min(5, terms.length * 0.6));
   return results.some((result) => terms.every(matcherOf(heading(result))));
 }
 
-/** A result's title and address. An unresolved link says nothing of its page. */
+/** A result's title and URL. An unresolved link says nothing of its page. */
 function heading({ title, url, unresolved }: EngineResult): string {
-  const address = unresolved ? "" : url.replace(/^https?:\/\/(?:www\.)?/, "").slice(0, MAX.characters);
-  return `${title.slice(0, MAX.characters)} ${percentDecoded(address)}`;
+  const location = unresolved ? "" : url.replace(/^https?:\/\/(?:www\.)?/, "").slice(0, MAX.characters);
+  return `${title.slice(0, MAX.characters)} ${percentDecoded(location)}`;
 }
 
 /** A query that may be English, with results asked for in another language, can be answered in other words. */

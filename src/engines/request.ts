@@ -1,9 +1,9 @@
 import type { Warning } from "../core/answers.js";
 import type { EngineRequest, QueryFilters } from "../core/engine.js";
 
-/** A request for `address` with those of `parameters` that are defined, and a warning for each message. */
-export function requestOf(
-  address: string,
+/** A request for `endpoint` with those of `parameters` that are defined, and a warning for each message. */
+export function buildRequest(
+  endpoint: string,
   parameters: Record<string, string | undefined>,
   unsupported: (string | false | undefined)[],
 ): EngineRequest {
@@ -12,7 +12,7 @@ export function requestOf(
   const warnings = unsupported.flatMap((message): Warning[] =>
     message ? [{ code: "unsupported_option", message }] : [],
   );
-  return { url: `${address}?${query}`, ...(warnings.length > 0 && { warnings }) };
+  return { url: `${endpoint}?${query}`, ...(warnings.length > 0 && { warnings }) };
 }
 
 /** `query` with the domain filters as `site:` operators, which all three engines understand. */

@@ -1,7 +1,7 @@
 /** The words of a query, and whether a text has them, across inflections, accents and scripts. */
 import { SEARCH_LIMITS } from "../core/limits.js";
 
-/** Words that a sound result need not repeat: grammar in the common languages, mere intent, parts of addresses. */
+/** Words that a relevant result need not repeat: function words, words of intent and parts of URLs. */
 const STOP_WORDS = new Set(
   `about after all and any are been before best between but can could did difference does explain find for from
   get good has have help his homepage how into its latest like list make meaning more most much near need new not
@@ -47,8 +47,8 @@ function segmentsOf(text: string): string[] {
   return Array.from(segments, ({ segment }) => segment);
 }
 
-/** Whether a word's absence from results says anything. Numbers and short words are too often rewritten. */
-export function isTelling(word: string): boolean {
+/** Whether a relevant result can be expected to contain the word. Numbers and short words are too often rewritten. */
+export function isKeyword(word: string): boolean {
   if (STOP_WORDS.has(word) || /^[\p{N}\p{sc=Hiragana}]+$/u.test(word)) return false;
   return word.length >= (DENSE.test(word) ? 2 : 3);
 }
@@ -67,12 +67,12 @@ export function matcherOf(text: string): Matcher {
     if (term.length <= 3) return words.some((word) => word.startsWith(term)) || initials.includes(term);
     const stem = term.slice(0, Math.max(4, Math.ceil(term.length * 0.6)));
     const isSpelledOut = joined.includes(term) || initials.includes(term);
-    return isSpelledOut || folded.includes(stem) || words.some((word) => isSlip(term, word));
+    return isSpelledOut || folded.includes(stem) || words.some((word) => isTypo(term, word));
   };
 }
 
-/** Whether two words differ only in a short stretch, as by a slip, an ending or another spelling. */
-function isSlip(a: string, b: string): boolean {
+/** Whether two words differ only in a short stretch, as by a typo, an ending or another spelling. */
+function isTypo(a: string, b: string): boolean {
   const shorter = Math.min(a.length, b.length);
   let same = 0;
   while (same < shorter && a[same] === b[same]) same++;

@@ -1,11 +1,11 @@
 import { percentDecoded, webUrl } from "../core/util/urls.js";
 
-/** Parameters that tell where a visitor came from, and never which page is meant. */
+/** Tracking parameters, which never select a page. */
 const TRACKING =
   /^(?:utm_.*|srsltid|gclid|gbraid|wbraid|dclid|gad_source|msclkid|msockid|fbclid|igshid|yclid|mc_[ce]id|_ga|_gl|ref_src)$/i;
 
 /**
- * An identity for joining duplicates; not an address to show or load. It ignores the scheme, `www.`, a
+ * A key for deduplication, not a URL to show or load. It ignores the scheme, `www.`, a
  * trailing slash, tracking parameters, the order of parameters, and fragments other than an app's route.
  */
 export function canonicalUrl(url: string): string {

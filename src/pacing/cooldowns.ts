@@ -1,10 +1,10 @@
 import { describeDuration } from "../core/util/time.js";
 import type { PaceRecord } from "./record.js";
 
-const MAX_GROWTH = 12;
+const MAX_BACKOFF_FACTOR = 12;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 
-/** The pace belongs to the engine; a cooldown belongs to all three. */
+/** What a cooldown applies to. The rate limit is per engine, whatever the driver and profile. */
 export interface CooldownScope {
   engine: string;
   driver: string;
@@ -18,10 +18,11 @@ export interface Cooldown {
   signIn?: boolean;
 }
 
+/** A block or challenge, which starts a cooldown. */
 export interface Pushback extends Pick<Cooldown, "reason" | "signIn"> {
   /** The engine's Retry-After, honoured for up to an hour. */
   atLeastMs?: number;
-  /** A fixed length, in place of the growing one. */
+  /** A fixed length, in place of the exponential backoff. */
   durationMs?: number;
 }
 
@@ -30,16 +31,16 @@ export class CooldownError extends Error {
   override readonly name = "CooldownError";
 
   constructor(readonly cooldown: Cooldown) {
-    super(`The engine is resting for another ${describeDuration(cooldown.remainingMs)}.`);
+    super(`The engine is in a cooldown for another ${describeDuration(cooldown.remainingMs)}.`);
   }
 }
 
-function entryOf(record: PaceRecord, lane: CooldownScope): PaceRecord["cooldowns"][number] | undefined {
-  return record.cooldowns.find(({ driver, profile }) => driver === lane.driver && profile === lane.profile);
+function entryOf(record: PaceRecord, scope: CooldownScope): PaceRecord["cooldowns"][number] | undefined {
+  return record.cooldowns.find(({ driver, profile }) => driver === scope.driver && profile === scope.profile);
 }
 
-export function cooldownOf(record: PaceRecord, lane: CooldownScope): Cooldown | undefined {
-  const entry = entryOf(record, lane);
+export function cooldownOf(record: PaceRecord, scope: CooldownScope): Cooldown | undefined {
+  const entry = entryOf(record, scope);
   if (!entry || entry.until <= record.now) return undefined;
   return {
     remainingMs: entry.until - record.now,
@@ -48,33 +49,33 @@ export function cooldownOf(record: PaceRecord, lane: CooldownScope): Cooldown | 
   };
 }
 
-/** Starts a cooldown and gives its length. A report during one is the same block, seen by another call. */
+/** Starts a cooldown and gives its length. A block during a cooldown is not counted again: another call saw it too. */
 export function startCooldown(
   record: PaceRecord,
-  lane: CooldownScope,
+  scope: CooldownScope,
   pushback: Pushback,
   baseMs: number,
 ): number {
-  const running = cooldownOf(record, lane);
-  const strikes = (entryOf(record, lane)?.strikes ?? 0) + (running ? 0 : 1);
-  const grownMs = pushback.durationMs ?? baseMs * Math.min(2 ** (strikes - 1), MAX_GROWTH);
+  const running = cooldownOf(record, scope);
+  const strikes = (entryOf(record, scope)?.strikes ?? 0) + (running ? 0 : 1);
+  const backoffMs = pushback.durationMs ?? baseMs * Math.min(2 ** (strikes - 1), MAX_BACKOFF_FACTOR);
   const askedMs = Math.min(pushback.atLeastMs || 0, MAX_RETRY_AFTER_MS);
-  const lengthMs = Math.ceil(Math.max(running?.remainingMs ?? grownMs, askedMs));
+  const lengthMs = Math.ceil(Math.max(running?.remainingMs ?? backoffMs, askedMs));
   const until = record.now + lengthMs;
-  const forgetAt = until + Math.ceil(baseMs * MAX_GROWTH);
-  const { driver, profile } = lane;
+  const forgetAt = until + Math.ceil(baseMs * MAX_BACKOFF_FACTOR);
+  const { driver, profile } = scope;
   const { reason, signIn } = pushback;
-  liftCooldown(record, lane);
+  liftCooldown(record, scope);
   record.cooldowns.push({ driver, profile, reason, ...(signIn && { signIn }), strikes, until, forgetAt });
   return lengthMs;
 }
 
-export function liftCooldown(record: PaceRecord, lane: CooldownScope): void {
-  const lifted = entryOf(record, lane);
+export function liftCooldown(record: PaceRecord, scope: CooldownScope): void {
+  const lifted = entryOf(record, scope);
   record.cooldowns = record.cooldowns.filter((entry) => entry !== lifted);
 }
 
-/** Forgets the strikes of lanes that have been quiet for as long as the longest cooldown. */
-export function forgetStrikes(record: PaceRecord): void {
+/** Resets the backoff of scopes that have had no block for as long as the longest cooldown. */
+export function expireBackoff(record: PaceRecord): void {
   record.cooldowns = record.cooldowns.filter((entry) => entry.forgetAt > record.now);
 }

@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
 import { timerDuration, whole } from "../core/util/schemas.js";
 
-/** How fast each engine is asked. */
+/** The rate limit of each engine: a minimum gap, a token bucket, and a cooldown after a block. */
 export interface PacingOptions {
   /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
   minGapMs?: number | undefined;
-  /** Searches that may go at that gap before the refill rate applies. Default: 5. */
+  /** The token bucket's size: how many searches may be sent at that gap. Default: 5. */
   burst?: number | undefined;
-  /** After the burst, one more search every so often. Default: 20000. */
+  /** How long the bucket takes to gain one token. Default: 20000. */
   refillMs?: number | undefined;
-  /** The first rest after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
+  /** The first cooldown after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
   cooldownMs?: number | undefined;
 }
 

@@ -1,25 +1,25 @@
 import { SearchwrightError } from "../core/errors.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
-import { forgetStrikes } from "./cooldowns.js";
+import { expireBackoff } from "./cooldowns.js";
 import { expire } from "./limiter.js";
 import type { Pace } from "./options.js";
 import { emptyRecord, type PaceRecord, parseRecord, setClock } from "./record.js";
 
 const DAY_MS = 86_400_000;
 
-interface Pending {
+interface PendingStep {
   step(record: PaceRecord): unknown;
   context: StoreContext;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
 
-/** The steps' results, which a newer format's record does not give, and the text of a damaged record. */
+/** `results` is missing if the record has a newer format. `damaged` is the text of a record that could not be read. */
 type Applied = { results?: unknown[]; damaged?: string };
 
-/** One engine's record in the store. Steps that are asked for together share one update, in their order. */
+/** One engine's record in the store. Steps that are queued together run in order, batched into one update. */
 export class PaceStore {
-  #pending: Pending[] = [];
+  #pending: PendingStep[] = [];
   #busy = false;
 
   constructor(
@@ -44,14 +44,14 @@ export class PaceStore {
         const results = await this.#update(batch);
         for (const [index, { resolve }] of batch.entries()) resolve(results[index]);
       } catch (error) {
-        // Those who queued meanwhile would only wait for the same failure.
+        // Steps that were queued meanwhile fail too, rather than each waiting for the same failure.
         for (const { reject } of [...batch, ...this.#pending.splice(0)]) reject(error);
       }
     }
     this.#busy = false;
   }
 
-  async #update(batch: Pending[]): Promise<unknown[]> {
+  async #update(batch: PendingStep[]): Promise<unknown[]> {
     const key = `pace:${this.engine}`;
     const context: StoreContext = { warn: (warning) => batch[0]?.context.warn(warning) };
     const { results, damaged } = await this.store.update(
@@ -77,7 +77,7 @@ export class PaceStore {
     return results;
   }
 
-  #apply(batch: Pending[], text: string | undefined, now: number): StoreChange<Applied> {
+  #apply(batch: PendingStep[], text: string | undefined, now: number): StoreChange<Applied> {
     const found = text === undefined ? emptyRecord(now) : parseRecord(text);
     if (found === "newer") return { result: {} };
     const damaged = found === "damaged" ? text : undefined;
@@ -85,8 +85,8 @@ export class PaceStore {
     const { skewMs } = record;
     setClock(record, now);
     expire(record);
-    forgetStrikes(record);
-    // What time alone has changed can be worked out again, so most polls write nothing.
+    expireBackoff(record);
+    // Changes that come only from the clock can be recomputed, so they are not written: most polls write nothing.
     const before = JSON.stringify(record);
     const result = { results: batch.map(({ step }) => step(record)), damaged };
     const value = JSON.stringify(record);
@@ -96,6 +96,6 @@ export class PaceStore {
 }
 
 function lifetime(record: PaceRecord, pace: Pace): number {
-  const strikesMs = record.cooldowns.map((entry) => entry.forgetAt - record.now);
-  return DAY_MS + Math.ceil(Math.max(pace.minGapMs, record.bucket.spent * pace.refillMs, ...strikesMs));
+  const backoffMs = record.cooldowns.map((entry) => entry.forgetAt - record.now);
+  return DAY_MS + Math.ceil(Math.max(pace.minGapMs, record.bucket.spent * pace.refillMs, ...backoffMs));
 }

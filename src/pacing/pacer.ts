@@ -1,17 +1,11 @@
 import type { Store, StoreContext } from "../core/store.js";
-import {
-  type Cooldown,
-  type CooldownScope,
-  cooldownOf,
-  liftCooldown,
-  type Pushback,
-  startCooldown,
-} from "./cooldowns.js";
+import type { Cooldown, CooldownScope, Pushback } from "./cooldowns.js";
+import { cooldownOf, liftCooldown, startCooldown } from "./cooldowns.js";
 import { EngineQueue, type Reservation } from "./engine-queue.js";
-import { keepPlace, waitFor } from "./limiter.js";
+import { enqueue, waitFor } from "./limiter.js";
 import { type Pace, type PacingOptions, withDefaults } from "./options.js";
 import { PaceStore } from "./pace-store.js";
-import type { Booking, PaceRecord } from "./record.js";
+import type { PaceRecord, SlotRequest } from "./record.js";
 
 export { CooldownError, type CooldownScope } from "./cooldowns.js";
 export type { Reservation } from "./engine-queue.js";
@@ -24,7 +18,7 @@ export interface ScopeStatus {
   cooldown?: Cooldown;
 }
 
-type ReserveResult = { ticket: Reservation } | ({ ticket?: undefined } & ScopeStatus);
+type ReserveResult = { reservation: Reservation } | ({ reservation?: undefined } & ScopeStatus);
 
 const UNPACED: Reservation = {
   waitMs: 0,
@@ -36,22 +30,25 @@ const UNPACED: Reservation = {
   cancel: async () => {},
 };
 
-/** Keeps each engine's pace and cooldowns, together with everyone who shares the store. */
+/** Enforces each engine's rate limit and cooldowns, across all clients that share the store. */
 export class Pacer {
   readonly #store: Store;
   readonly #pace?: Pace;
-  readonly #lines = new Map<string, EngineQueue>();
+  readonly #queues = new Map<string, EngineQueue>();
 
   constructor(store: Store, options: PacingOptions | false | undefined) {
     this.#store = store;
     this.#pace = options === false ? undefined : withDefaults(options);
   }
 
-  /** What a search would meet now. Books nothing. */
-  async status(lane: CooldownScope, context: StoreContext): Promise<ScopeStatus> {
+  /** The wait and the cooldown that a search would meet now. It reserves nothing. */
+  async status(scope: CooldownScope, context: StoreContext): Promise<ScopeStatus> {
     if (!this.#pace) return { waitMs: 0 };
-    const booking = newBooking(this.#pace, true);
-    return this.#line(lane, this.#pace).ledger.run((record) => statusOf(record, lane, booking), context);
+    const slot = newSlotRequest(this.#pace, true);
+    return this.#queue(scope, this.#pace).store.run(
+      (record) => statusOf(record, scope, waitFor(record, slot)),
+      context,
+    );
   }
 
   /**
@@ -59,62 +56,57 @@ export class Pacer {
    * already spent `ageMs` on another engine goes ahead of the calls that are younger.
    */
   async reserve(
-    lane: CooldownScope,
+    scope: CooldownScope,
     request: { maxWaitMs: number; spendBurst: boolean; ageMs?: number },
     context: StoreContext,
   ): Promise<ReserveResult> {
-    if (!this.#pace) return { ticket: UNPACED };
-    const line = this.#line(lane, this.#pace);
-    const booking = newBooking(this.#pace, request.spendBurst);
-    const { status, bookedAt } = await line.ledger.run((record) => {
-      const bookedAt = Math.max(0, record.now - Math.ceil(request.ageMs ?? 0));
-      const status = statusOf(record, lane, booking, bookedAt);
+    if (!this.#pace) return { reservation: UNPACED };
+    const queue = this.#queue(scope, this.#pace);
+    const slot = newSlotRequest(this.#pace, request.spendBurst);
+    const { status, queuedAt } = await queue.store.run((record) => {
+      const queuedAt = Math.max(0, record.now - Math.ceil(request.ageMs ?? 0));
+      const status = statusOf(record, scope, waitFor(record, slot, queuedAt));
       if (status.cooldown || status.waitMs > Math.max(0, request.maxWaitMs)) return { status };
-      keepPlace(record, booking, bookedAt);
-      return { status, bookedAt };
+      enqueue(record, slot, queuedAt);
+      return { status, queuedAt };
     }, context);
-    if (bookedAt === undefined) return status;
-    return {
-      ticket: line.join(
-        { lane, booking, bookedAt, context, overtakes: Boolean(request.ageMs) },
-        status.waitMs,
-      ),
-    };
+    if (queuedAt === undefined) return status;
+    const entry = { scope, slot, queuedAt, context, overtakes: Boolean(request.ageMs) };
+    return { reservation: queue.add(entry, status.waitMs) };
   }
 
-  /** Rests a lane, and gives the length of the rest. */
-  async coolDown(lane: CooldownScope, pushback: Pushback, context: StoreContext): Promise<number> {
+  /** Starts a cooldown, and gives its length. */
+  async coolDown(scope: CooldownScope, pushback: Pushback, context: StoreContext): Promise<number> {
     if (!this.#pace) return 0;
     const { cooldownMs } = this.#pace;
-    const line = this.#line(lane, this.#pace);
-    const lengthMs = await line.ledger.run(
-      (record) => startCooldown(record, lane, pushback, cooldownMs),
+    const queue = this.#queue(scope, this.#pace);
+    const lengthMs = await queue.store.run(
+      (record) => startCooldown(record, scope, pushback, cooldownMs),
       context,
     );
-    line.wake();
+    queue.wake();
     return lengthMs;
   }
 
-  /** Ends a lane's cooldown and forgets its strikes. */
-  async lift(lane: CooldownScope, context: StoreContext): Promise<void> {
+  /** Ends a cooldown and resets its backoff. */
+  async lift(scope: CooldownScope, context: StoreContext): Promise<void> {
     if (this.#pace)
-      await this.#line(lane, this.#pace).ledger.run((record) => liftCooldown(record, lane), context);
+      await this.#queue(scope, this.#pace).store.run((record) => liftCooldown(record, scope), context);
   }
 
-  #line({ engine }: CooldownScope, pace: Pace): EngineQueue {
-    const line = this.#lines.get(engine) ?? new EngineQueue(new PaceStore(this.#store, engine, pace));
-    this.#lines.set(engine, line);
-    return line;
+  #queue({ engine }: CooldownScope, pace: Pace): EngineQueue {
+    const queue = this.#queues.get(engine) ?? new EngineQueue(new PaceStore(this.#store, engine, pace));
+    this.#queues.set(engine, queue);
+    return queue;
   }
 }
 
-function newBooking({ minGapMs, burst, refillMs }: Pace, spendBurst: boolean): Booking {
+function newSlotRequest({ minGapMs, burst, refillMs }: Pace, spendBurst: boolean): SlotRequest {
   const jitter = Math.round(Math.random() * MAX_JITTER * 1000) / 1000;
   return { id: crypto.randomUUID(), minGapMs, burst, refillMs, spendBurst, jitter };
 }
 
-function statusOf(record: PaceRecord, lane: CooldownScope, booking: Booking, bookedAt?: number): ScopeStatus {
-  const waitMs = waitFor(record, booking, bookedAt);
-  const cooldown = cooldownOf(record, lane);
+function statusOf(record: PaceRecord, scope: CooldownScope, waitMs: number): ScopeStatus {
+  const cooldown = cooldownOf(record, scope);
   return cooldown ? { waitMs: Math.max(waitMs, cooldown.remainingMs), cooldown } : { waitMs };
 }

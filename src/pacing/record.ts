@@ -4,14 +4,14 @@ const VERSION = 1;
 const amount = z.number().check(z.minimum(0), z.maximum(Number.MAX_SAFE_INTEGER));
 const fraction = z.number().check(z.minimum(0), z.maximum(1));
 
-/** A booking carries its own limits, so that processes with different options each keep theirs. */
-const booking = {
+/** Each request carries its own limits, so that processes with different options each keep theirs. */
+const slotFields = {
   id: z.string(),
   minGapMs: amount,
   burst: z.int().check(z.minimum(1)),
   refillMs: amount,
   spendBurst: z.boolean(),
-  /** The share that is added to the gap after this request. */
+  /** The fraction that is added to the gap after this request. */
   jitter: fraction,
 };
 
@@ -23,12 +23,12 @@ const recordSchema = z.object({
   skewMs: amount,
   /** The latest moment at which a finished request can have reached the engine. */
   last: z.optional(z.object({ at: amount, jitter: fraction })),
-  /** How much of the burst was used up, and when. */
+  /** The token bucket: how many tokens were spent, as of when. */
   bucket: z.object({ spent: amount, at: amount }),
   /** How long a request usually stays in flight. */
   flightMs: amount,
-  flights: z.array(z.object({ ...booking, startedAt: amount })),
-  queue: z.array(z.object({ ...booking, bookedAt: amount, renewedAt: amount })),
+  flights: z.array(z.object({ ...slotFields, startedAt: amount })),
+  queue: z.array(z.object({ ...slotFields, bookedAt: amount, renewedAt: amount })),
   cooldowns: z.array(
     z.object({
       driver: z.string(),
@@ -36,6 +36,7 @@ const recordSchema = z.object({
       reason: z.enum(["blocked", "challenge"]),
       /** The challenge is a sign-in wall. Releases that do not know this field ignore it. */
       signIn: z.optional(z.boolean()),
+      /** How many blocks came in a row, which sets the backoff. */
       strikes: amount,
       until: amount,
       forgetAt: amount,
@@ -43,9 +44,9 @@ const recordSchema = z.object({
   ),
 });
 
-/** All that is known of one engine's pace. Each step changes a copy of its own, fresh from the store. */
+/** One engine's stored rate-limit state. Each update changes its own copy, fresh from the store. */
 export type PaceRecord = z.infer<typeof recordSchema>;
-export type Booking = Omit<PaceRecord["flights"][number], "startedAt">;
+export type SlotRequest = Omit<PaceRecord["flights"][number], "startedAt">;
 
 export function emptyRecord(now: number): PaceRecord {
   const bucket = { spent: 0, at: now };

@@ -3,7 +3,7 @@ import type { Challenges } from "./challenges.js";
 import { type Html, href, html, json, page } from "./html.js";
 import { breadcrumb, changedMarkup, dateText, type Listing, PAGE_SIZE, topicOf, withAds } from "./results.js";
 import type { Scenario } from "./scenario.js";
-import { numberParam, type Reply, type Route, type Visit } from "./server.js";
+import { type MockCall, type MockReply, type MockRoute, numberParam } from "./server.js";
 import type { MockMode, MockResult } from "./types.js";
 
 /** A solved challenge gives way to the results with no navigation. */
@@ -32,14 +32,14 @@ function provisionalScripts(cookie: string): Html {
     <script async src="${RELOAD_PATH}"></script>`;
 }
 
-function wrap(origin: string, url: string): string {
+function clickLink(origin: string, url: string): string {
   return `${origin}/ck/a?!&&p=mock&ptn=3&u=a1${Buffer.from(url).toString("base64url")}&ntb=1`;
 }
 
 function row(result: MockResult, index: number, origin: string): Html {
-  const link = wrap(origin, result.url);
+  const link = clickLink(origin, result.url);
   const sitelinks = html`<div class="b_deep"><ul class="b_vList"><li>
-    <h3><a href="${wrap(origin, `${result.url}/About`)}">Sitelink: About</a></h3><p>Another page of this site.</p></li></ul></div>`;
+    <h3><a href="${clickLink(origin, `${result.url}/About`)}">Sitelink: About</a></h3><p>Another page of this site.</p></li></ul></div>`;
   return html`<li class="b_algo">
     <div class="b_tpcn"><a class="tilk" aria-label="Mock site" href="${link}"><div class="tptxt"><div class="tptt">Mock site</div>
       <div class="b_attribution"><cite>${breadcrumb(result.url)}</cite></div></div></a></div>
@@ -49,7 +49,7 @@ function row(result: MockResult, index: number, origin: string): Html {
     </p></div>${index === 0 && sitelinks}</li>`;
 }
 
-function resultList(listing: Listing, { origin, request }: Visit, siteUrl: string): Html {
+function resultList(listing: Listing, { origin, request }: MockCall, siteUrl: string): Html {
   const { query, results } = listing;
   if (results.length === 0) {
     return html`<li class="b_no"><h1>There are no results for <strong>${query}</strong></h1></li>`;
@@ -61,7 +61,7 @@ function resultList(listing: Listing, { origin, request }: Visit, siteUrl: strin
   const rows = results.map((result, index) => row(result, index, origin));
   return html`${withAds(rows, () => ad)}
     <li class="b_ans"><h2>People also ask</h2><div class="df_alsoAskCard"><div class="b_algo">
-      <h2><a href="${wrap(origin, `${siteUrl}/people-also-ask`)}">People also ask: an answer</a></h2></div></div></li>
+      <h2><a href="${clickLink(origin, `${siteUrl}/people-also-ask`)}">People also ask: an answer</a></h2></div></div></li>
     <li class="b_pag"><nav role="navigation"><ul class="sb_pagF">
       <li><a class="sb_pagS" aria-label="Page ${listing.page}">${listing.page}</a></li>
       ${listing.hasNext && html`<li><a class="sb_pagN" title="Next page" aria-label="Next page" href="${next}"><div class="sw_next">Next</div></a></li>`}
@@ -72,18 +72,18 @@ function searchBox(query: string): Html {
   return html`<header id="b_header"><form id="sb_form" action="/search"><input id="sb_form_q" name="q" value="${query}"></form></header>`;
 }
 
-export function bingRoute(scenario: Scenario, challenges: Challenges): Route {
-  async function search(visit: Visit): Promise<Reply> {
-    const query = visit.request.params.q ?? "";
-    const offset = Math.max(0, numberParam(visit, "first") - 1);
-    const mode = await scenario.search(visit, offset);
+export function bingRoute(scenario: Scenario, challenges: Challenges): MockRoute {
+  async function search(call: MockCall): Promise<MockReply> {
+    const query = call.request.params.q ?? "";
+    const offset = Math.max(0, numberParam(call, "first") - 1);
+    const mode = await scenario.search(call, offset);
     const title = `${query} - Search`;
     if (mode === "blocked")
       return { status: 403, body: page("Forbidden", html`<h1>The request is blocked.</h1>`) };
     if (mode === "challenge") {
       const challenge = html`<div class="captcha"><div class="captcha_header">One last step</div>
         <div class="captcha_text">Solve this to go on.</div>
-        <div class="checkbox"><div id="turnstile-widget">${challenges.widget(challenges.open(visit), SHOW_RESULTS)}</div></div></div>`;
+        <div class="checkbox"><div id="turnstile-widget">${challenges.widget(challenges.open(call), SHOW_RESULTS)}</div></div></div>`;
       return { body: page(title, html`${searchBox(query)}${challenge}`) };
     }
     const shown = PROVISIONAL[mode] ?? mode;
@@ -92,26 +92,26 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): Route {
     const listing = asked.results.length > 0 ? asked : scenario.listing(query, 0, shown);
     if (mode === "changed_markup") return { body: changedMarkup(listing) };
     const body = html`${searchBox(query)}
-      <div id="b_content"><main aria-label="Search Results"><ol id="b_results">${resultList(listing, visit, scenario.siteUrl)}</ol></main></div>
+      <div id="b_content"><main aria-label="Search Results"><ol id="b_results">${resultList(listing, call, scenario.siteUrl)}</ol></main></div>
       ${(mode === "consent" || mode === "consent_overlay") && CONSENT_BANNER}
-      ${mode in PROVISIONAL && provisionalScripts(scenario.grant(visit, "known"))}`;
+      ${mode in PROVISIONAL && provisionalScripts(scenario.grant(call, "known"))}`;
     return { body: page(title, body) };
   }
 
-  async function reloadScript(visit: Visit): Promise<Reply> {
-    await sleep(scenario.delayMs(visit), visit.signal);
+  async function reloadScript(call: MockCall): Promise<MockReply> {
+    await sleep(scenario.delayMs(call), call.signal);
     return { type: "text/javascript", body: html`location.replace(location.href + "&rdr=1&rdrig=MOCK")` };
   }
 
-  return (visit) => {
-    const { request } = visit;
+  return (call) => {
+    const { request } = call;
     switch (request.path) {
       case "/":
         return { body: page("Bing", searchBox("")) };
       case "/search":
-        return search(visit);
+        return search(call);
       case RELOAD_PATH:
-        return reloadScript(visit);
+        return reloadScript(call);
       case "/ck/a":
         request.kind = "link";
         return { location: Buffer.from(request.params.u?.slice(2) ?? "", "base64url").toString() };
@@ -119,7 +119,7 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): Route {
         request.kind = "ad";
         return { location: `${scenario.siteUrl}/advert` };
       case "/bnp/consent":
-        return scenario.consent(visit, request.params.choice === "reject");
+        return scenario.consent(call, request.params.choice === "reject");
       default:
         return undefined;
     }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Html, href, html, json } from "./html.js";
 import type { Scenario } from "./scenario.js";
-import type { Reply, Visit } from "./server.js";
+import type { MockCall, MockReply } from "./server.js";
 import type { MockRequest } from "./types.js";
 
 /** Where the controls of every challenge are, in CSS pixels from the top left of the tab. */
@@ -10,6 +10,7 @@ export const MOCK_CHALLENGE = {
   checkbox: { x: 70, y: 190 },
   /** With `task: "type"`, click here and type `word`. */
   field: { x: 190, y: 250 },
+  /** What to type into `field`. */
   word: "Not a robot!",
   /** With `task: "drag"`, drag from one to the other. */
   slider: { from: { x: 70, y: 250 }, to: { x: 320, y: 250 } },
@@ -24,7 +25,7 @@ export class Challenges {
   constructor(private readonly scenario: Scenario) {}
 
   /** Begins a challenge and gives its id. */
-  open({ request }: Visit): string {
+  open({ request }: MockCall): string {
     const id = randomUUID();
     this.#shown.set(id, { engine: request.engine, solved: false });
     return id;
@@ -57,18 +58,18 @@ export class Challenges {
   }
 
   /** Answers the requests of `widget`. */
-  route(visit: Visit): Reply | undefined {
-    const { id = "" } = visit.request.params;
+  route(call: MockCall): MockReply | undefined {
+    const { id = "" } = call.request.params;
     const challenge = this.#shown.get(id);
     if (!challenge) return undefined;
-    switch (visit.request.path) {
+    switch (call.request.path) {
       case "/mock/widget":
         return { body: this.#frame(id) };
       case "/mock/solve":
         challenge.solved = true;
         return {};
       case "/mock/status":
-        return challenge.solved ? { cookie: this.scenario.grant(visit, "solved") } : { status: 204 };
+        return challenge.solved ? { cookie: this.scenario.grant(call, "solved") } : { status: 204 };
       default:
         return undefined;
     }

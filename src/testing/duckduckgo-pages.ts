@@ -9,7 +9,7 @@ export interface DuckDuckGoPage extends Listing {
   next?: Record<string, string | number>;
 }
 
-function ad({ origin, query }: DuckDuckGoPage): MockResult {
+function adResult({ origin, query }: DuckDuckGoPage): MockResult {
   const url = `${origin}/y.js?ad_domain=advert.example&ad_provider=mock`;
   return { title: `Advert: buy ${topicOf(query)}`, url, snippet: "A made-up offer." };
 }
@@ -17,10 +17,10 @@ function ad({ origin, query }: DuckDuckGoPage): MockResult {
 /** The page's rows, ads included. */
 function rows(content: DuckDuckGoPage, row: (result: MockResult, isAd: boolean) => Html): Html[] {
   const organic = content.results.map((result) => row(result, false));
-  return organic.length > 0 ? withAds(organic, () => row(ad(content), true)) : [];
+  return organic.length > 0 ? withAds(organic, () => row(adResult(content), true)) : [];
 }
 
-function wrap(origin: string, url: string): string {
+function redirectLink(origin: string, url: string): string {
   return `//${new URL(origin).host}/l/?uddg=${encodeURIComponent(url)}&rut=mock`;
 }
 
@@ -40,12 +40,12 @@ export function htmlPage(content: DuckDuckGoPage): Html {
   const list = rows(content, ({ title, url, snippet, date }, isAd) =>
     block(
       isAd ? "result--ad" : "web-result",
-      html`<h2 class="result__title"><a rel="nofollow" class="result__a" href="${wrap(origin, url)}">${title}</a></h2>
+      html`<h2 class="result__title"><a rel="nofollow" class="result__a" href="${redirectLink(origin, url)}">${title}</a></h2>
         <div class="result__extras"><div class="result__extras__url">
-          <a class="result__url" href="${wrap(origin, url)}">${breadcrumb(url)}</a>
+          <a class="result__url" href="${redirectLink(origin, url)}">${breadcrumb(url)}</a>
           ${date && html`<span>&nbsp; &nbsp; ${timestamp(date)}</span>`}
         </div></div>
-        <a class="result__snippet" href="${wrap(origin, url)}">${snippet}</a>`,
+        <a class="result__snippet" href="${redirectLink(origin, url)}">${snippet}</a>`,
     ),
   );
   const form = (label: string, fields: Record<string, string | number>): Html =>
@@ -64,7 +64,7 @@ export function litePage(content: DuckDuckGoPage): Html {
   const { query, next, origin } = content;
   const list = rows(content, ({ title, url, snippet, date }, isAd) => {
     const start = html`<tr${isAd && html` class="result-sponsored"`}><td>&nbsp;</td>`;
-    return html`${start}<td><a rel="nofollow" href="${wrap(origin, url)}" class="result-link">${title}</a></td></tr>
+    return html`${start}<td><a rel="nofollow" href="${redirectLink(origin, url)}" class="result-link">${title}</a></td></tr>
       ${start}<td class="result-snippet">${snippet}</td></tr>
       ${start}<td><span class="link-text">${breadcrumb(url)}</span>${date && html` <span class="timestamp">${timestamp(date)}</span>`}</td></tr>
       <tr><td>&nbsp;</td><td>&nbsp;</td></tr>`;
@@ -77,7 +77,7 @@ export function litePage(content: DuckDuckGoPage): Html {
   );
 }
 
-/** The JS site before its script has drawn the reply to `source`. */
+/** The JS site before its script has rendered the reply to `source`. */
 export function shellPage(query: string, source: string): Html {
   const plain = href("/html/", { q: query });
   return page(
@@ -88,22 +88,22 @@ export function shellPage(query: string, source: string): Html {
       <script>async function load(source) {
         const reply = await fetch(source);
         if (reply.redirected) return location.replace(reply.url);
-        const drawn = document.createRange().createContextualFragment(await reply.text());
+        const fragment = document.createRange().createContextualFragment(await reply.text());
         const list = document.querySelector(".react-results--main");
-        const more = drawn.querySelector(".react-results--main");
+        const more = fragment.querySelector(".react-results--main");
         document.querySelector("#more-results, .anomaly-modal__mask")?.remove();
         if (list && more) {
           list.append(...more.children);
-          list.after(...drawn.querySelectorAll("#more-results"));
-        } else document.getElementById("react-layout").append(drawn);
+          list.after(...fragment.querySelectorAll("#more-results"));
+        } else document.getElementById("react-layout").append(fragment);
       }
       load(${json(source)})</script>`,
     "body--serp",
   );
 }
 
-/** What the JS site's script draws. */
-export function drawnResults(content: DuckDuckGoPage): Html {
+/** What the JS site's script renders. */
+export function renderedResults(content: DuckDuckGoPage): Html {
   const { query, next } = content;
   const list = rows(content, ({ title, url, snippet, date }, isAd) => {
     return html`<li data-layout="${isAd ? "ad" : "organic"}"><article data-testid="${isAd ? "ad" : "result"}" data-nrn="result">

@@ -6,97 +6,98 @@ import { type Html, href, html, json, page } from "./html.js";
 import { modeSchema } from "./options.js";
 import { changedMarkup, PAGE_SIZE } from "./results.js";
 import type { Scenario } from "./scenario.js";
-import { numberParam, type Reply, type Route, type Visit } from "./server.js";
+import { type MockCall, type MockReply, type MockRoute, numberParam } from "./server.js";
 import type { MockMode } from "./types.js";
 
 const BLOCK_PAGE = "/static-pages/418.html";
+const FIXED_FIELDS = { nextParams: "", v: "l", o: "json", api: "d.js" };
 const BANG = /(^|\s)![a-z]|^\\/i;
 
-/** The token that later pages must bring. As the real one, it is tied to the query and the user agent. */
-function vqdOf({ request }: Visit): string {
+/** The token that pagination requests must send. Like the real one, it is tied to the query and the user agent. */
+function vqdOf({ request }: MockCall): string {
   const hash = createHash("sha256").update(`${request.params.q} ${request.headers["user-agent"]}`);
   return `4-${hash.digest("hex").slice(0, 32)}`;
 }
 
-export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Route {
-  async function begin(visit: Visit): Promise<MockMode> {
-    const offset = numberParam(visit, "s");
-    const mode = await scenario.search(visit, offset);
-    if (offset === 0 || visit.request.params.vqd === vqdOf(visit)) return mode;
-    visit.request.mode = "blocked";
+export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): MockRoute {
+  async function begin(call: MockCall): Promise<MockMode> {
+    const offset = numberParam(call, "s");
+    const mode = await scenario.search(call, offset);
+    if (offset === 0 || call.request.params.vqd === vqdOf(call)) return mode;
+    call.request.mode = "blocked";
     return "blocked";
   }
 
-  function draw(visit: Visit, mode: MockMode, layout: (content: pages.DuckDuckGoPage) => Html): Reply {
-    const { drawn: _drawn, ...params } = visit.request.params;
-    const offset = numberParam(visit, "s");
+  function resultsReply(
+    call: MockCall,
+    mode: MockMode,
+    layout: (content: pages.DuckDuckGoPage) => Html,
+  ): MockReply {
+    const { shellMode: _shellMode, ...params } = call.request.params;
+    const offset = numberParam(call, "s");
     const listing = scenario.listing(params.q ?? "", offset, mode);
     if (mode === "changed_markup") return { body: changedMarkup(listing) };
     const s = offset + PAGE_SIZE;
-    const next = {
-      ...params,
-      s,
-      nextParams: "",
-      v: "l",
-      o: "json",
-      dc: s + 1,
-      api: "d.js",
-      vqd: vqdOf(visit),
-    };
-    return { body: layout({ ...listing, origin: visit.origin, next: listing.hasNext ? next : undefined }) };
+    const next = { ...params, ...FIXED_FIELDS, s, dc: s + 1, vqd: vqdOf(call) };
+    return { body: layout({ ...listing, origin: call.origin, next: listing.hasNext ? next : undefined }) };
   }
 
-  /** A challenge that, once solved, gives this request's address to `load`, a function in the page. */
-  function challenge(visit: Visit, load: Html): Html {
-    const { drawn: _drawn, ...params } = visit.request.params;
-    const again = html`${load}(${json(href(visit.request.path, params))})`;
-    return pages.anomalyModal(challenges.widget(challenges.open(visit), again));
+  /** A challenge that, once solved, gives this request's URL to `load`, a function in the page. */
+  function challenge(call: MockCall, load: Html): Html {
+    const { shellMode: _shellMode, ...params } = call.request.params;
+    const again = html`${load}(${json(href(call.request.path, params))})`;
+    return pages.anomalyModal(challenges.widget(challenges.open(call), again));
   }
 
-  async function plainSite(visit: Visit, layout: (content: pages.DuckDuckGoPage) => Html): Promise<Reply> {
-    const mode = await begin(visit);
+  async function plainSite(
+    call: MockCall,
+    layout: (content: pages.DuckDuckGoPage) => Html,
+  ): Promise<MockReply> {
+    const mode = await begin(call);
     if (mode === "blocked") return { status: 403, body: page("Forbidden", html`<h1>Forbidden</h1>`) };
-    if (mode !== "challenge") return offSite(visit) ?? draw(visit, mode, layout);
-    const form = html`<form id="challenge-form" action="/anomaly.js" method="POST">${challenge(visit, html`location.replace`)}</form>`;
+    if (mode !== "challenge") return offSite(call) ?? resultsReply(call, mode, layout);
+    const form = html`<form id="challenge-form" action="/anomaly.js" method="POST">${challenge(call, html`location.replace`)}</form>`;
     return { status: 202, body: page("DuckDuckGo", form) };
   }
 
-  async function scriptSite(visit: Visit): Promise<Reply> {
-    const { params } = visit.request;
-    const mode = await begin(visit);
+  async function scriptSite(call: MockCall): Promise<MockReply> {
+    const { params } = call.request;
+    const mode = await begin(call);
     if (mode === "blocked") return { location: BLOCK_PAGE };
-    if (mode === "changed_markup") return draw(visit, mode, pages.drawnResults);
+    if (mode === "changed_markup") return resultsReply(call, mode, pages.renderedResults);
     return (
-      offSite(visit) ?? { body: pages.shellPage(params.q ?? "", href("/d.js", { ...params, drawn: mode })) }
+      offSite(call) ?? {
+        body: pages.shellPage(params.q ?? "", href("/d.js", { ...params, shellMode: mode })),
+      }
     );
   }
 
-  /** The first page's results belong to the search that loaded the shell, whose mode `drawn` carries. */
-  async function lateResults(visit: Visit): Promise<Reply> {
-    const mode = modeSchema.safeParse(visit.request.params.drawn).data ?? (await begin(visit));
-    await sleep(scenario.options.duckduckgo?.lateMs ?? 50, visit.signal);
+  /** The first page's results belong to the search that loaded the shell, whose mode `shellMode` carries. */
+  async function lateResults(call: MockCall): Promise<MockReply> {
+    const mode = modeSchema.safeParse(call.request.params.shellMode).data ?? (await begin(call));
+    await sleep(scenario.options.duckduckgo?.lateMs ?? 50, call.signal);
     if (mode === "blocked") return { location: BLOCK_PAGE };
     return mode === "challenge"
-      ? { body: challenge(visit, html`load`) }
-      : draw(visit, mode, pages.drawnResults);
+      ? { body: challenge(call, html`load`) }
+      : resultsReply(call, mode, pages.renderedResults);
   }
 
-  function offSite({ request }: Visit): Reply | undefined {
+  function offSite({ request }: MockCall): MockReply | undefined {
     return BANG.test(request.params.q ?? "") ? { location: `${scenario.siteUrl}/bang` } : undefined;
   }
 
-  return (visit) => {
-    const { request } = visit;
+  return (call) => {
+    const { request } = call;
     switch (request.path.replace(/(?<=.)\/$/, "")) {
       case "/":
-        if (request.params.q) return scriptSite(visit);
+        if (request.params.q) return scriptSite(call);
         return { body: page("DuckDuckGo", html`<form action="/"><input name="q"></form>`) };
       case "/d.js":
-        return lateResults(visit);
+        return lateResults(call);
       case "/html":
-        return plainSite(visit, pages.htmlPage);
+        return plainSite(call, pages.htmlPage);
       case "/lite":
-        return plainSite(visit, pages.litePage);
+        return plainSite(call, pages.litePage);
       case "/l":
         request.kind = request.params.uddg?.includes("/y.js?") ? "ad" : "link";
         return { location: request.params.uddg };

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { type LinkMaker, waitPage } from "./google-pages.js";
 import { href } from "./html.js";
-import type { Reply, Visit } from "./server.js";
+import type { MockCall, MockReply } from "./server.js";
 import type { MockEngineOptions } from "./types.js";
 
 /** Comes with every page of results. Opaque links answer only to a browser that has it. */
@@ -11,7 +11,7 @@ const TOKEN_PREFIX = "CAES";
 const IV_BYTES = 16;
 
 /** What an opaque link holds. */
-interface Token {
+interface LinkToken {
   url: string;
   /** The page of results that it is from. */
   impression: number;
@@ -34,18 +34,18 @@ export class GoogleLinks {
     const { layout, links = layout === "basic" ? "url" : "goto" } = this.options;
     const isOpaque = links === "goto" || links === "inline";
     const result = (url: string): string => {
-      if (isOpaque) return this.#seal({ url, impression });
+      if (isOpaque) return this.#encrypt({ url, impression });
       return links === "url" ? href("/url", { q: url, sa: "U" }) : url;
     };
     return {
       result,
       inline: (url) => (links === "goto" ? result(url) : url),
-      ad: (url) => (isOpaque ? this.#seal({ url, impression, ad: true }) : "/aclk?sa=l&ai=mock"),
+      ad: (url) => (isOpaque ? this.#encrypt({ url, impression, ad: true }) : "/aclk?sa=l&ai=mock"),
     };
   }
 
-  follow({ request }: Visit): Reply {
-    const token = this.#open(request.params.url ?? "");
+  follow({ request }: MockCall): MockReply {
+    const token = this.#decrypt(request.params.url ?? "");
     request.kind = token?.ad ? "ad" : "link";
     if (!token || !request.headers.cookie?.includes(SESSION_COOKIE)) return { status: 400 };
     if (request.method === "HEAD") return {};
@@ -56,16 +56,16 @@ export class GoogleLinks {
     if (earlier >= pushbackAfter) return { status: 429 };
     if (earlier < holdAfter) return { location: token.url };
     const delayMs = holdMs + (earlier - holdAfter) * holdStepMs;
-    return { body: waitPage({ delayMs, next: this.#seal({ ...token, notBefore: Date.now() + delayMs }) }) };
+    return { body: waitPage(delayMs, this.#encrypt({ ...token, notBefore: Date.now() + delayMs })) };
   }
 
-  #seal(token: Token): string {
+  #encrypt(token: LinkToken): string {
     const iv = randomBytes(IV_BYTES);
-    const sealed = createCipheriv("aes-128-ctr", this.#key, iv).update(JSON.stringify(token));
-    return `/goto?url=${TOKEN_PREFIX}${Buffer.concat([iv, sealed]).toString("base64url")}`;
+    const encrypted = createCipheriv("aes-128-ctr", this.#key, iv).update(JSON.stringify(token));
+    return `/goto?url=${TOKEN_PREFIX}${Buffer.concat([iv, encrypted]).toString("base64url")}`;
   }
 
-  #open(text: string): Token | undefined {
+  #decrypt(text: string): LinkToken | undefined {
     const bytes = Buffer.from(text.slice(TOKEN_PREFIX.length), "base64url");
     try {
       const decipher = createDecipheriv("aes-128-ctr", this.#key, bytes.subarray(0, IV_BYTES));

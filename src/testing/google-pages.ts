@@ -2,10 +2,10 @@ import { type Html, hiddenInputs, href, html, json, page } from "./html.js";
 import { breadcrumb, dateText, type Listing, topicOf, withAds } from "./results.js";
 import type { MockResult } from "./types.js";
 
-/** Gives the address that a page shows for a destination. */
+/** Makes the links that a page has for a destination. */
 export interface LinkMaker {
   result(url: string): string;
-  /** As it stands in the page's script data. */
+  /** The link in the page's script data. */
   inline(url: string): string;
   ad(url: string): string;
 }
@@ -21,7 +21,7 @@ interface GooglePage extends Listing {
   hasNotice: boolean;
 }
 
-/** The place of the link in a record of the page's script data. */
+/** The index of the link in a record of the page's script data. */
 const INLINE_LINK_INDEX = 17;
 
 function frame({ query, overlay }: GooglePage, body: Html): Html {
@@ -36,7 +36,7 @@ function noMatch(query: string): Html {
     <p>Suggestions:</p><ul><li>Try other words.</li><li>Try fewer words.</li></ul>`;
 }
 
-function ad({ links, query, siteUrl }: GooglePage): Html {
+function googleAd({ links, query, siteUrl }: GooglePage): Html {
   return html`<div data-text-ad="1" data-ta-slot="0"><span>Sponsored</span><div class="v5yQqb">
     <a class="sVXRqc" data-pcu="${siteUrl}/" href="${links.ad(`${siteUrl}/advert`)}">
     <div aria-level="3" role="heading"><span>Advert: buy ${topicOf(query)}</span></div></a></div>
@@ -87,7 +87,7 @@ function peopleAlsoAsk({ links, query, siteUrl }: GooglePage): Html {
 export function desktopPage(content: GooglePage): Html {
   const { results, links, next } = content;
   const rows = results.map((result, index) => desktopResult(result, index, links));
-  const [topAd, ...rest] = withAds(rows, () => ad(content));
+  const [topAd, ...rest] = withAds(rows, () => googleAd(content));
   rest.splice(2, 0, peopleAlsoAsk(content));
   const records = results.map((result, index) => [
     `mock${index}`,
@@ -135,7 +135,7 @@ export function basicPage(content: GooglePage): Html {
     <span class="r0bn4c"> - did not match any documents.</span></div></div></div></div>`;
   return frame(
     content,
-    html`<div id="main">${rows.length > 0 ? withAds(rows, () => ad(content)) : nothing}
+    html`<div id="main">${rows.length > 0 ? withAds(rows, () => googleAd(content)) : nothing}
       <footer>${next && html`<div><div class="nMymef"><a class="nBDE1b" href="${next}" aria-label="Next page">Next &gt;</a></div></div>`}</footer></div>`,
   );
 }
@@ -194,16 +194,8 @@ export const enableScriptsPage = page(
   html`<h1>Turn on JavaScript to keep searching</h1>`,
 );
 
-/** With `cookie` it holds a search until its button is pressed; without, a link until it refreshes. */
-export function waitPage({
-  delayMs,
-  next,
-  cookie,
-}: {
-  delayMs: number;
-  next: string;
-  cookie?: string;
-}): Html {
+/** The wait page. With `cookie` it is for a search and has a button to press; without, it is for a link and refreshes. */
+export function waitPage(delayMs: number, next: string, cookie?: string): Html {
   const refresh = html`<meta content="${Math.ceil(delayMs / 1000)};url=${next}" http-equiv="refresh">`;
   return html`<html lang="en"><head><title>Google</title>${!cookie && refresh}</head><body><div class="yKKqVd">
     <g-loading-icon><div role="progressbar" aria-label="Loading..."></div></g-loading-icon>

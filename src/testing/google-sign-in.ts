@@ -1,7 +1,7 @@
 import { type Challenges, MOCK_CHALLENGE } from "./challenges.js";
 import { type Html, hiddenInputs, href, html, json, page } from "./html.js";
 import type { Scenario } from "./scenario.js";
-import { localTarget, type Reply, type Visit } from "./server.js";
+import { localTarget, type MockCall, type MockReply } from "./server.js";
 
 export const SIGN_IN_PATH = "/ServiceLogin";
 
@@ -17,33 +17,33 @@ export class GoogleSignIn {
   ) {}
 
   /** The wall in place of the results at `next`. */
-  wall(visit: Visit, next: string): Html {
+  wall(call: MockCall, next: string): Html {
     return page(
       "Google Search",
       html`<h1>Sign in to continue</h1><p>Sign in to verify you're a human and see more results</p>
         <a href="${href(SIGN_IN_PATH, { continue: next })}" style="${BUTTON_STYLE}">Sign in</a>
-        ${this.#signInOnSolve(visit, next)}`,
+        ${this.#signInOnSolve(call, next)}`,
     );
   }
 
   /** Answers `SIGN_IN_PATH`. A browser that is signed in goes straight on. */
-  route(visit: Visit): Reply {
-    const { method, params } = visit.request;
-    const next = localTarget(visit, params.continue);
+  route(call: MockCall): MockReply {
+    const { method, params } = call.request;
+    const next = localTarget(call, params.continue);
     if (
       method === "POST" ||
       this.challenges.isSolved(params.id ?? "") ||
-      this.scenario.holds(visit, "login")
+      this.scenario.hasCookie(call, "login")
     ) {
-      return { status: 303, location: next, cookie: this.scenario.grant(visit, "login") };
+      return { status: 303, location: next, cookie: this.scenario.grant(call, "login") };
     }
     const form = html`<h1>Sign in</h1><form action="${SIGN_IN_PATH}" method="post">${hiddenInputs({ continue: next })}
       <input name="identifier" placeholder="Any name will do"><button style="${BUTTON_STYLE}">Next</button></form>`;
-    return { body: page("Sign in - Google Accounts", html`${form}${this.#signInOnSolve(visit, next)}`) };
+    return { body: page("Sign in - Google Accounts", html`${form}${this.#signInOnSolve(call, next)}`) };
   }
 
-  #signInOnSolve(visit: Visit, next: string): Html {
-    const id = this.challenges.open(visit);
+  #signInOnSolve(call: MockCall, next: string): Html {
+    const id = this.challenges.open(call);
     return this.challenges.script(
       id,
       html`location.replace(${json(href(SIGN_IN_PATH, { continue: next, id }))})`,

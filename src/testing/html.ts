@@ -3,18 +3,18 @@ export class Html {
   constructor(readonly text: string) {}
 }
 
-type Part = Html | string | number | false | undefined | Part[];
+type HtmlPart = Html | string | number | false | undefined | HtmlPart[];
 
-function render(part: Part): string {
+function toMarkup(part: HtmlPart): string {
   if (part instanceof Html) return part.text;
-  if (Array.isArray(part)) return part.map(render).join("");
+  if (Array.isArray(part)) return part.map(toMarkup).join("");
   if (part === undefined || part === false) return "";
   return String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A template whose values are escaped. Line breaks and their indents are dropped, as engines minify. */
-export function html(strings: TemplateStringsArray, ...parts: Part[]): Html {
-  return new Html(strings.map((text, index) => text.replace(/\n\s*/g, "") + render(parts[index])).join(""));
+export function html(strings: TemplateStringsArray, ...parts: HtmlPart[]): Html {
+  return new Html(strings.map((text, index) => text.replace(/\n\s*/g, "") + toMarkup(parts[index])).join(""));
 }
 
 /** A value as a literal inside a script. */

@@ -1,14 +1,12 @@
 import { check } from "../core/util/check.js";
-import { bing } from "../engines/bing/index.js";
-import { duckduckgo } from "../engines/duckduckgo/index.js";
-import { google } from "../engines/google/index.js";
+import { BUILT_IN_ENGINES } from "../engines/index.js";
 import { bingRoute } from "./bing.js";
 import { Challenges } from "./challenges.js";
 import { duckDuckGoRoute } from "./duckduckgo.js";
 import { googleRoute } from "./google.js";
 import { ENGINE_NAMES, optionsSchema, setModeSchema, solveSchema } from "./options.js";
 import { Scenario } from "./scenario.js";
-import { listen, type Route } from "./server.js";
+import { type MockRoute, startMockServer } from "./server.js";
 import { siteRoute } from "./site.js";
 import type { MockEngine, MockEngineOptions, MockRequest } from "./types.js";
 
@@ -21,11 +19,11 @@ export async function startMockEngine(options: MockEngineOptions = {}): Promise<
   const challenges = new Challenges(scenario);
   const requests: MockRequest[] = [];
 
-  const serve = (name: MockRequest["engine"], route: Route): ReturnType<typeof listen> =>
-    listen(name, (visit) => {
-      if (visit.request.path.startsWith("/mock/")) return challenges.route(visit);
-      requests.push(visit.request);
-      return route(visit);
+  const serve = (name: MockRequest["engine"], route: MockRoute): ReturnType<typeof startMockServer> =>
+    startMockServer(name, (call) => {
+      if (call.request.path.startsWith("/mock/")) return challenges.route(call);
+      requests.push(call.request);
+      return route(call);
     });
   const servers = await Promise.all([
     serve("site", siteRoute(scenario, challenges)),
@@ -43,11 +41,7 @@ export async function startMockEngine(options: MockEngineOptions = {}): Promise<
     baseUrls,
     siteUrl,
     clientOptions: {
-      engines: [
-        google({ baseUrl: baseUrls.google }),
-        duckduckgo({ baseUrl: baseUrls.duckduckgo }),
-        bing({ baseUrl: baseUrls.bing }),
-      ],
+      engines: ENGINE_NAMES.map((name) => BUILT_IN_ENGINES[name]({ baseUrl: baseUrls[name] })),
       // Challenge frames come from the site's port under the name localhost, which makes them cross-site.
       network: {
         allowHosts: ["127.0.0.1", "localhost"],

@@ -1,30 +1,37 @@
 import * as z from "zod/mini";
 import { callback, timerDuration, whole } from "../core/util/schemas.js";
-import type { MockEngineOptions, MockMode } from "./types.js";
+import { BUILT_IN_ENGINES } from "../engines/index.js";
+import type { MockEngineName, MockEngineOptions, MockMode } from "./types.js";
 
-export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;
+export const ENGINE_NAMES = Object.keys(BUILT_IN_ENGINES) as MockEngineName[];
 
-export const modeSchema = z.enum([
-  "ok",
-  "empty",
-  "consent",
-  "consent_overlay",
-  "challenge",
-  "blocked",
-  "off_topic",
-  "shortened",
-  "js_gate",
-  "wait_page",
-  "slow",
-  "stall",
-  "drop",
-  "changed_markup",
-  "sign_in",
-  "captcha_dialog",
-  "empty_no_notice",
-  "provisional",
-  "provisional_empty",
-] satisfies MockMode[]);
+/** What one of the mock's cookies says about a browser. */
+export type CookieKind = "solved" | "consent" | "scripts" | "login" | "known";
+
+/** Every mode, with the cookie that gets a browser past it. */
+export const MODE_COOKIES: Record<MockMode, CookieKind | null> = {
+  ok: null,
+  empty: null,
+  consent: "consent",
+  consent_overlay: "consent",
+  challenge: "solved",
+  blocked: null,
+  off_topic: null,
+  shortened: null,
+  js_gate: "scripts",
+  wait_page: "scripts",
+  slow: null,
+  stall: null,
+  drop: null,
+  changed_markup: null,
+  sign_in: "login",
+  captcha_dialog: null,
+  empty_no_notice: null,
+  provisional: "known",
+  provisional_empty: "known",
+};
+
+export const modeSchema = z.enum(Object.keys(MODE_COOKIES) as MockMode[]);
 
 export const setModeSchema = z.strictObject({
   engine: z.enum([...ENGINE_NAMES, "all"]),

@@ -37,19 +37,19 @@ export function makeResults(query: string, count: number, siteUrl: string): Mock
   const words = topic.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["untitled"];
   const slug = encodeURIComponent([...words.join("-")].slice(0, 100).join(""));
   return Array.from({ length: origins.length > 0 ? count : 0 }, (_, index) => ({
-    title: titleOf(topic, index + 1),
+    title: resultTitle(topic, index + 1),
     url: new URL(`${origins[index % origins.length]}/articles/${slug}/${index + 1}`).href,
     snippet: `A made-up result about ${topic}, number ${index + 1} from the mock engine. Nothing in it is real.`,
     ...(index % 3 === 1 && { date: new Date(Date.UTC(2025, 2, 15 - index)).toISOString().slice(0, 10) }),
   }));
 }
 
-export function titleOf(topic: string, rank: number): string {
+export function resultTitle(topic: string, rank: number): string {
   return `${ANGLES[(rank - 1) % ANGLES.length]}: ${topic} (made up, no. ${rank})`;
 }
 
-/** What an engine that misheard `query` searches for: its first word, or another subject if that is all. */
-export function misheard(query: string): string {
+/** What an off-topic page is about: the first word of `query`, or another subject if it has only one. */
+export function offTopicQuery(query: string): string {
   const [first = "", ...rest] = topicOf(query).split(" ");
   return rest.length > 0 ? first : "knitting patterns";
 }
@@ -59,7 +59,7 @@ export function dateText(date: string): string {
   return new Date(date).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
 }
 
-/** A result's address as engines show it, which is too short to rebuild the URL from. */
+/** A result's URL as engines display it, which is too short to rebuild the URL from. */
 export function breadcrumb(url: string): string {
   return URL.canParse(url) ? `${new URL(url).origin} › …` : url;
 }

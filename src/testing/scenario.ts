@@ -2,33 +2,18 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { check } from "../core/util/check.js";
 import { sleep } from "../core/util/time.js";
-import { modeSchema } from "./options.js";
-import { type Listing, makeResults, misheard, PAGE_SIZE } from "./results.js";
-import type { Reply, Visit } from "./server.js";
+import { type CookieKind, MODE_COOKIES, modeSchema } from "./options.js";
+import { type Listing, makeResults, offTopicQuery, PAGE_SIZE } from "./results.js";
+import type { MockCall, MockReply } from "./server.js";
 import type { MockEngineOptions, MockMode, MockModeOptions, MockRequest, MockResult } from "./types.js";
 
-/** What a cookie can say of a browser. */
-type Pass = "solved" | "consent" | "scripts" | "login" | "known";
+const COOKIE_SECONDS = 3 * 60 * 60;
 
-/** The cookie that gets a browser past each mode. */
-const PASSES: Partial<Record<MockMode, Pass>> = {
-  challenge: "solved",
-  consent: "consent",
-  consent_overlay: "consent",
-  js_gate: "scripts",
-  wait_page: "scripts",
-  sign_in: "login",
-  provisional: "known",
-  provisional_empty: "known",
-};
-
-const PASS_SECONDS = 3 * 60 * 60;
-
-/** What a mock's servers share: the options, each engine's mode, and what browsers have earned. */
+/** What a mock's servers share: the options, each engine's mode, and the cookies that browsers were given. */
 export class Scenario {
   siteUrl = "";
   readonly #rules = new Map<MockRequest["engine"], MockModeOptions & { mode: MockMode }>();
-  /** The value of each server's cookies. Dropping it makes browsers' copies worthless. */
+  /** The value of each server's cookies. Dropping it invalidates the cookies that browsers hold. */
   readonly #secrets = new Map<MockRequest["engine"], string>();
 
   constructor(readonly options: MockEngineOptions) {}
@@ -52,21 +37,21 @@ export class Scenario {
     return typeof results === "function" ? results(query) : makeResults(query, results, this.siteUrl);
   }
 
-  delayMs({ request }: Visit): number {
+  delayMs({ request }: MockCall): number {
     return this.#rules.get(request.engine)?.delayMs ?? 1000;
   }
 
-  /** Records a search and picks its mode. It acts out the modes of the connection, which all engines share. */
-  async search(visit: Visit, offset: number): Promise<MockMode> {
-    const { request, signal } = visit;
+  /** Records a search and picks its mode. It also performs `slow`, `stall` and `drop`, which are alike on all engines. */
+  async search(call: MockCall, offset: number): Promise<MockMode> {
+    const { request, signal } = call;
     request.kind = "search";
     request.query = request.params.q ?? "";
     request.page = Math.floor(offset / PAGE_SIZE) + 1;
-    const mode = this.#modeOf(visit);
+    const mode = this.#modeOf(call);
     request.mode = mode;
-    if (mode === "slow") await sleep(this.delayMs(visit), signal);
+    if (mode === "slow") await sleep(this.delayMs(call), signal);
     // Browsers silently repeat a request whose connection ends before the reply's first byte.
-    if (mode === "drop") visit.socket.end("HTT");
+    if (mode === "drop") call.socket.end("HTT");
     if (mode === "drop" || mode === "stall") {
       if (!signal.aborted) await once(signal, "abort");
       signal.throwIfAborted();
@@ -75,11 +60,11 @@ export class Scenario {
   }
 
   listing(query: string, offset: number, mode: MockMode): Listing {
-    const heard = mode === "off_topic" || mode === "shortened" ? misheard(query) : query;
-    const all = mode === "empty" ? [] : this.resultsFor(heard);
+    const searched = mode === "off_topic" || mode === "shortened" ? offTopicQuery(query) : query;
+    const all = mode === "empty" ? [] : this.resultsFor(searched);
     return {
       query,
-      linkedQuery: mode === "shortened" ? heard : query,
+      linkedQuery: mode === "shortened" ? searched : query,
       page: Math.floor(offset / PAGE_SIZE) + 1,
       results: all.slice(offset, offset + PAGE_SIZE),
       hasNext: all.length > offset + PAGE_SIZE,
@@ -87,36 +72,37 @@ export class Scenario {
   }
 
   /** Records a choice on a consent wall, which the browser then sees no more. */
-  consent(visit: Visit, declined: boolean): Reply {
-    visit.request.kind = "consent";
-    visit.request.choice = declined ? "declined" : "accepted";
-    return { cookie: this.grant(visit, "consent") };
+  consent(call: MockCall, declined: boolean): MockReply {
+    call.request.kind = "consent";
+    call.request.choice = declined ? "declined" : "accepted";
+    return { cookie: this.grant(call, "consent") };
   }
 
-  /** The `Set-Cookie` value that gives the browser a pass. */
-  grant(visit: Visit, pass: Pass): string {
-    const isSession = pass === "known" || (pass === "solved" && this.options.challenge?.cookie === "session");
-    return `${this.#cookie(visit, pass)}; Path=/${isSession ? "" : `; Max-Age=${PASS_SECONDS}`}`;
+  /** The `Set-Cookie` value for a cookie of this kind. */
+  grant(call: MockCall, kind: CookieKind): string {
+    const isSession = kind === "known" || (kind === "solved" && this.options.challenge?.cookie === "session");
+    return `${this.#cookie(call, kind)}; Path=/${isSession ? "" : `; Max-Age=${COOKIE_SECONDS}`}`;
   }
 
-  holds(visit: Visit, pass: Pass): boolean {
-    return visit.request.headers.cookie?.includes(this.#cookie(visit, pass)) ?? false;
+  hasCookie(call: MockCall, kind: CookieKind): boolean {
+    return call.request.headers.cookie?.includes(this.#cookie(call, kind)) ?? false;
   }
 
   /** Cookies ignore ports, so the name tells this server's from those of the others on 127.0.0.1. */
-  #cookie({ request, origin }: Visit, pass: Pass): string {
+  #cookie({ request, origin }: MockCall, kind: CookieKind): string {
     const secret = this.#secrets.get(request.engine) ?? randomUUID();
     this.#secrets.set(request.engine, secret);
-    return `mock_${pass}_${new URL(origin).port}=${secret}`;
+    return `mock_${kind}_${new URL(origin).port}=${secret}`;
   }
 
-  #modeOf(visit: Visit): MockMode {
-    const passes = (mode: MockMode): boolean => PASSES[mode] !== undefined && this.holds(visit, PASSES[mode]);
-    const decided = this.options.decide?.(visit.request);
-    if (decided !== undefined) return passes(check(modeSchema, decided, "decide()")) ? "ok" : decided;
-    const rule = this.#rules.get(visit.request.engine);
-    if (!rule || rule.times === 0 || passes(rule.mode)) return "ok";
-    if (rule.page !== undefined && rule.page !== visit.request.page) return "ok";
+  #modeOf(call: MockCall): MockMode {
+    const isExempt = (mode: MockMode): boolean =>
+      MODE_COOKIES[mode] !== null && this.hasCookie(call, MODE_COOKIES[mode]);
+    const decided = this.options.decide?.(call.request);
+    if (decided !== undefined) return isExempt(check(modeSchema, decided, "decide()")) ? "ok" : decided;
+    const rule = this.#rules.get(call.request.engine);
+    if (!rule || rule.times === 0 || isExempt(rule.mode)) return "ok";
+    if (rule.page !== undefined && rule.page !== call.request.page) return "ok";
     if (rule.times !== undefined) rule.times--;
     return rule.mode;
   }

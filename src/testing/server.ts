@@ -7,7 +7,7 @@ import { type Html, html, page } from "./html.js";
 import type { MockRequest } from "./types.js";
 
 /** One request being answered. A route fills in what it learns of `request`, which is the record. */
-export interface Visit {
+export interface MockCall {
   request: MockRequest;
   /** The server's own origin. */
   origin: string;
@@ -16,7 +16,7 @@ export interface Visit {
   signal: AbortSignal;
 }
 
-export interface Reply {
+export interface MockReply {
   /** Default: 302 with `location`, else 200. */
   status?: number;
   body?: Html;
@@ -26,18 +26,18 @@ export interface Reply {
   cookie?: string;
 }
 
-/** Answers a visit, or leaves it to be a 404. */
-export type Route = (visit: Visit) => Reply | undefined | Promise<Reply | undefined>;
+/** Answers a call, or leaves it to be a 404. */
+export type MockRoute = (call: MockCall) => MockReply | undefined | Promise<MockReply | undefined>;
 
 /** Room for a query of the greatest length in any script, percent-encoded in both the URL and the referrer. */
 const MAX_HEADER_BYTES = 256 * 1024;
 
-const NOT_FOUND: Reply = { status: 404, body: page("Not found", html`<h1>Not found</h1>`) };
+const NOT_FOUND: MockReply = { status: 404, body: page("Not found", html`<h1>Not found</h1>`) };
 
 /** Serves `route` on a free loopback port. */
-export async function listen(
+export async function startMockServer(
   engine: MockRequest["engine"],
-  route: Route,
+  route: MockRoute,
 ): Promise<{ origin: string; close(): Promise<void> }> {
   const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, async (incoming, response) => {
     const gone = new AbortController();
@@ -85,12 +85,12 @@ async function readRequest(
 }
 
 /** A whole number from a request's parameters, or else 0. */
-export function numberParam({ request }: Visit, name: string): number {
+export function numberParam({ request }: MockCall, name: string): number {
   return Math.max(0, Number.parseInt(request.params[name] ?? "", 10) || 0);
 }
 
 /** `target` if it is on this server, so that no parameter can send a browser elsewhere. */
-export function localTarget({ origin }: Visit, target = "/"): string {
+export function localTarget({ origin }: MockCall, target = "/"): string {
   const url = URL.canParse(target, origin) ? new URL(target, origin) : undefined;
   return url?.origin === origin ? url.href : "/";
 }

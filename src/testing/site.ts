@@ -1,8 +1,8 @@
 import type { Challenges } from "./challenges.js";
 import { type Html, html, page } from "./html.js";
-import { titleOf } from "./results.js";
+import { resultTitle } from "./results.js";
 import type { Scenario } from "./scenario.js";
-import type { Reply, Route, Visit } from "./server.js";
+import type { MockCall, MockReply, MockRoute } from "./server.js";
 
 const PASSWORD = "demo";
 
@@ -35,40 +35,42 @@ function loginPage(failed: boolean): Html {
 }
 
 /** The site that results link to. */
-export function siteRoute(scenario: Scenario, challenges: Challenges): Route {
-  function behindCaptcha(visit: Visit): Reply {
-    if (scenario.holds(visit, "solved")) return { body: article("Behind the CAPTCHA", "challenges") };
-    const widget = challenges.widget(challenges.open(visit), html`location.reload()`);
+export function siteRoute(scenario: Scenario, challenges: Challenges): MockRoute {
+  function behindCaptcha(call: MockCall): MockReply {
+    if (scenario.hasCookie(call, "solved")) return { body: article("Behind the CAPTCHA", "challenges") };
+    const widget = challenges.widget(challenges.open(call), html`location.reload()`);
     const wall = html`<h1>Verify you are human</h1><form id="challenge-form"><div class="cf-turnstile" data-sitekey="mock">${widget}</div></form>`;
     return { status: 403, body: page("Just a moment...", wall) };
   }
 
-  function login(visit: Visit): Reply {
-    const { method, params } = visit.request;
+  function login(call: MockCall): MockReply {
+    const { method, params } = call.request;
     if (method === "POST" && params.password === PASSWORD) {
-      return { status: 303, location: "/members", cookie: scenario.grant(visit, "login") };
+      return { status: 303, location: "/members", cookie: scenario.grant(call, "login") };
     }
-    return scenario.holds(visit, "login") ? { location: "/members" } : { body: loginPage(method === "POST") };
+    return scenario.hasCookie(call, "login")
+      ? { location: "/members" }
+      : { body: loginPage(method === "POST") };
   }
 
-  return (visit) => {
-    const { request } = visit;
+  return (call) => {
+    const { request } = call;
     request.kind = request.path === "/advert" ? "ad" : "page";
     const [, slug, rank] = /^\/articles\/([^/]+)\/([1-9]\d*)$/.exec(request.path) ?? [];
     if (slug) {
       const topic = decodeURIComponent(slug).replaceAll("-", " ");
-      return { body: article(titleOf(topic, Number(rank)), topic) };
+      return { body: article(resultTitle(topic, Number(rank)), topic) };
     }
     switch (request.path) {
       case "/":
         return { body: article("The mock site", "testing") };
       case "/captcha":
-        return behindCaptcha(visit);
+        return behindCaptcha(call);
       case "/members":
-        if (!scenario.holds(visit, "login")) return { location: "/login?next=%2Fmembers" };
+        if (!scenario.hasCookie(call, "login")) return { location: "/login?next=%2Fmembers" };
         return { body: article("For members only", "membership") };
       case "/login":
-        return login(visit);
+        return login(call);
       default:
         return undefined;
     }

@@ -39,8 +39,11 @@ export interface MockModeOptions {
 
 /** One organic result that the mock serves. */
 export interface MockResult {
+  /** The text of its link. */
   title: string;
+  /** Its real URL, which the engine's page may wrap in a redirect link. */
   url: string;
+  /** The text under its title. */
   snippet: string;
   /** `YYYY-MM-DD`. Pages show it in the engine's own way. */
   date?: string;
@@ -54,10 +57,13 @@ export interface MockRequest {
   engine: MockEngineName | "site";
   /** `search` is one page of results, `link` a result's redirect link, and `page` a page of the site. */
   kind: "search" | "link" | "ad" | "page" | "consent" | "other";
+  /** The HTTP method. */
   method: string;
+  /** The URL's path, without the query. */
   path: string;
   /** From the URL and from a posted form. */
   params: Record<string, string>;
+  /** The headers as sent, with lower-case names. */
   headers: IncomingHttpHeaders;
   /** When it arrived, in ms since 1970. */
   at: number;
@@ -77,6 +83,7 @@ export interface MockEngineOptions {
   results?: number | ((query: string) => MockResult[]) | undefined;
   /** Picks the mode of each search request. Return nothing to leave it to `setMode`. */
   decide?: ((request: MockRequest) => MockMode | undefined) | undefined;
+  /** Google's layout and links. */
   google?:
     | {
         /** Default: `desktop`. */
@@ -96,12 +103,14 @@ export interface MockEngineOptions {
         pushbackAfter?: number | undefined;
       }
     | undefined;
+  /** DuckDuckGo's timing. */
   duckduckgo?:
     | {
         /** How long after its page the JS site's results arrive. Default: 50. */
         lateMs?: number | undefined;
       }
     | undefined;
+  /** How CAPTCHAs behave. */
   challenge?:
     | {
         /** What a person must do before the checkbox counts; see `MOCK_CHALLENGE`. Default: `click`, nothing. */
@@ -132,5 +141,6 @@ export interface MockEngine extends AsyncDisposable {
   solve(engine: MockEngineName | "site"): void;
   /** Forgets modes, requests, solves, consent choices and logins. */
   reset(): void;
+  /** Stops the servers. */
   close(): Promise<void>;
 }

@@ -25,15 +25,15 @@ describe.each([
   test("jumbled markup gives rows only as results", () => {
     const pieces = fc.constantFrom(...whole.split(/(?=<)/), "<", '"', "<!--", "<script>", "<svg", "\0");
     fc.assert(
-      fc.property(fc.array(pieces, { maxLength: 80, size: "max" }), fc.string(), (parts, address) => {
-        const { kind, results } = engine.parse({ url: address, html: parts.join("") });
+      fc.property(fc.array(pieces, { maxLength: 80, size: "max" }), fc.string(), (parts, pageUrl) => {
+        const { kind, results } = engine.parse({ url: pageUrl, html: parts.join("") });
         expect(results.length > 0).toBe(kind === "results");
       }),
       RUNS,
     );
   });
 
-  test("any link gives a web address or no result", () => {
+  test("any link gives a web URL or no result", () => {
     const starts = fc.constantFrom(
       "",
       "https://",

@@ -23,10 +23,10 @@ describe("reads", () => {
     Object.entries({
       "bare rows": rso(twice(plain)),
       "rows without wrappers": rso(twice((href) => `${linked(href)}<div>Text.</div>`)),
-      "an address beside the link": rso(
+      "a URL beside the link": rso(
         twice((href) => `<div>${linked(href)}<cite>a.example</cite><div>Text.</div></div>`),
       ),
-      "an address in the snippet's block": rso(
+      "a URL in the snippet's block": rso(
         twice(
           (href) =>
             `<div><a href="${href}"><h3>Title</h3><cite>a.example</cite></a><div><cite>a.example</cite><div data-sncf="1">Text.</div></div></div>`,
@@ -38,7 +38,7 @@ describe("reads", () => {
             `<div><h3><span><a href="${href}">Title</a></span></h3><cite>a.example</cite><div>Text.</div></div>`,
         ),
       ),
-      "links inside headings, without addresses": rso(
+      "links inside headings, without URLs": rso(
         twice((href) => `<div><h3><a href="${href}">Title</a></h3><div>Text.</div></div>`),
       ),
       "named parts with an unmarked snippet": rso(

@@ -72,7 +72,7 @@ describe("passes", () => {
     ["a slip", "python tutorail", page("Python tutorial")],
     ["joined words", "buy smartphone", page("Buy a smart phone")],
     ["stop words", "what is the raft", RAFTS],
-    ["an address", "https://www.raft.org", RAFTS],
+    ["a URL", "https://www.raft.org", RAFTS],
     ["an intent in other words", "raft login", page("Sign in to Raft")],
     ["numbers", "raft 2026", RAFTS],
     ["operators", 'raft -paxos -"two words" filetype:pdf site:steam.com', RAFTS],

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 function ask(engine: PageEngine, options: Partial<RequestOptions> = {}, query = "a b") {
   const { url, warnings = [] } = engine.request(query, { scripts: true, ...options });
   const { origin, pathname, searchParams } = new URL(url);
-  return { address: origin + pathname, parameters: Object.fromEntries(searchParams), warnings };
+  return { endpoint: origin + pathname, parameters: Object.fromEntries(searchParams), warnings };
 }
 
 const invalidInput = expect.objectContaining({ code: "invalid_input" });
@@ -26,8 +26,8 @@ describe.each([google, bing, duckduckgo].map((create) => [create.name, create] a
     });
 
     test.each([true, false])("stays under baseUrl when scripts is %s", (scripts) => {
-      const { address } = ask(create({ baseUrl: "http://127.0.0.1:9/prefix/" }), { scripts });
-      expect(address).toMatch(/^http:\/\/127\.0\.0\.1:9\/prefix\/(search|html\/)?$/);
+      const { endpoint } = ask(create({ baseUrl: "http://127.0.0.1:9/prefix/" }), { scripts });
+      expect(endpoint).toMatch(/^http:\/\/127\.0\.0\.1:9\/prefix\/(search|html\/)?$/);
     });
 
     test("checks its options", () => {
@@ -59,7 +59,7 @@ describe("Google", () => {
     [{ freshness: { to: range.to } }, { tbs: "cdr:1,cd_max:11/30/2024" }],
   ])("%j", (options, expected) => {
     expect(ask(google(), options)).toEqual({
-      address: "https://www.google.com/search",
+      endpoint: "https://www.google.com/search",
       parameters: { q: "a b", ...expected },
       warnings: [],
     });
@@ -85,7 +85,7 @@ describe("Bing", () => {
     [{ freshness: "year" }, { filters: expect.stringMatching(/^ex1:"ez5_\d{5}_\d{5}"$/) }],
   ])("%j", (options, expected) => {
     expect(ask(bing(), options)).toEqual({
-      address: "https://www.bing.com/search",
+      endpoint: "https://www.bing.com/search",
       parameters: { q: "a b", ...expected },
       warnings: [],
     });
@@ -100,12 +100,12 @@ describe("DuckDuckGo", () => {
   test("picks the site for the driver, and overrides the filters in its cookies", () => {
     const parameters = { q: "a b", kl: "wt-wt", df: "" };
     expect(ask(duckduckgo())).toEqual({
-      address: "https://duckduckgo.com/",
+      endpoint: "https://duckduckgo.com/",
       parameters: { ...parameters, ia: "web" },
       warnings: [],
     });
     expect(ask(duckduckgo(), { scripts: false })).toEqual({
-      address: "https://html.duckduckgo.com/html/",
+      endpoint: "https://html.duckduckgo.com/html/",
       parameters,
       warnings: [],
     });

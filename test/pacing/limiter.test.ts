@@ -1,7 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { expire, forecast, HOLD_MS, keepPlace, land, takeOff, waitFor } from "../../src/pacing/limiter.js";
-import { type Booking, emptyRecord, parseRecord, setClock } from "../../src/pacing/record.js";
+import {
+  enqueue,
+  expire,
+  forecast,
+  MAX_FLIGHT_MS,
+  markFinished,
+  markStarted,
+  waitFor,
+} from "../../src/pacing/limiter.js";
+import { emptyRecord, parseRecord, type SlotRequest, setClock } from "../../src/pacing/record.js";
 
 const SEEDED = { seed: 2026, numRuns: 300 };
 const START = 1_700_000_000_000;
@@ -12,7 +20,7 @@ const calls = fc.array(
     askedAt: ms(40_000),
     spendBurst: fc.constantFrom(true, true, false),
     jitter: fc.constantFrom<number>(0, 0.1, 0.25),
-    flightMs: ms(HOLD_MS - 1),
+    flightMs: ms(MAX_FLIGHT_MS - 1),
     /** How far into its flight the request reaches the engine. */
     reach: fc.constantFrom<number>(0, 0.5, 1),
   }),
@@ -27,19 +35,19 @@ function play(pace: Value<typeof paces>, planned: Value<typeof calls>) {
   const sent: ((typeof waiting)[number] & { startedAt: number; seenAt: number })[] = [];
   for (let now = 0; waiting.length > 0; ) {
     setClock(record, START + now);
-    for (const call of sent) if (call.startedAt + call.flightMs === now) land(record, call);
+    for (const call of sent) if (call.startedAt + call.flightMs === now) markFinished(record, call);
     expire(record);
     const asked = waiting.filter((call) => call.askedAt <= now).sort((a, b) => a.askedAt - b.askedAt);
     for (const call of asked) {
       if (call.promisedAt < 0) call.promisedAt = now + waitFor(record, call);
-      keepPlace(record, call, START + call.askedAt);
+      enqueue(record, call, START + call.askedAt);
     }
     for (;;) {
       const waits = forecast(record);
       const call = asked.find(({ id }) => waits.get(id) === 0);
       if (!call) break;
-      takeOff(record, call);
-      if (call.flightMs === 0) land(record, call);
+      markStarted(record, call);
+      if (call.flightMs === 0) markFinished(record, call);
       sent.push({ ...call, startedAt: now, seenAt: now + call.reach * call.flightMs });
       waiting = waiting.filter((other) => other !== call);
     }
@@ -100,9 +108,9 @@ test("a later page keeps the gap, spends no burst and passes searches that wait 
   expect(starts({ ...DEFAULTS, burst: 1 }, [search, search, page, page])).toEqual([0, 2000, 4000, 20_000]);
 });
 
-test("the gap counts from a request's end, or from the end of its hold", () => {
+test("the gap counts from a request's end, or from the time limit of a request in flight", () => {
   expect(starts(DEFAULTS, [{ ...search, flightMs: 1500, jitter: 0.25 }, search])).toEqual([0, 4000]);
-  expect(starts(DEFAULTS, [{ ...search, flightMs: 60_000 }, search])).toEqual([0, HOLD_MS + 2000]);
+  expect(starts(DEFAULTS, [{ ...search, flightMs: 60_000 }, search])).toEqual([0, MAX_FLIGHT_MS + 2000]);
 });
 
 test("without a gap, requests overlap up to the burst", () => {
@@ -112,10 +120,17 @@ test("without a gap, requests overlap up to the burst", () => {
 
 test("each process keeps its own limits against everyone's requests", () => {
   const record = emptyRecord(START);
-  const loose: Booking = { id: "a", minGapMs: 0, burst: 1000, refillMs: 60_000, spendBurst: true, jitter: 0 };
+  const loose: SlotRequest = {
+    id: "a",
+    minGapMs: 0,
+    burst: 1000,
+    refillMs: 60_000,
+    spendBurst: true,
+    jitter: 0,
+  };
   for (let count = 0; count < 500; count++) {
-    takeOff(record, loose);
-    land(record, loose);
+    markStarted(record, loose);
+    markFinished(record, loose);
   }
   expect(waitFor(record, loose)).toBe(0);
   expect(waitFor(record, { ...loose, ...DEFAULTS })).toBe(20_000);

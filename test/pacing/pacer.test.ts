@@ -7,7 +7,7 @@ import { listening } from "../stores/contract.js";
 import { failure } from "../support/resources.js";
 
 const START = 1_700_000_000_000;
-const lane = { engine: "bing", driver: "stealth", profile: "main" };
+const scope = { engine: "bing", driver: "stealth", profile: "main" };
 const blocked = { reason: "blocked" } as const;
 const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
 
@@ -34,71 +34,75 @@ function setUp(options?: PacingOptions | false) {
   const context = listening();
   const sent: number[] = [];
   const work = async () => void sent.push(performance.now());
-  const book = async (by = pacer) =>
-    (await by.reserve(lane, { maxWaitMs: 1e9, spendBurst: true }, context)).ticket as Reservation;
-  const go = async (ticket: Reservation, signal?: AbortSignal) => {
-    await ticket.nearTurn(signal);
-    await ticket.send(signal, work);
+  const reserve = async (by = pacer) =>
+    (await by.reserve(scope, { maxWaitMs: 1e9, spendBurst: true }, context)).reservation as Reservation;
+  const go = async (reservation: Reservation, signal?: AbortSignal) => {
+    await reservation.nearTurn(signal);
+    await reservation.send(signal, work);
   };
   const search = async (by = pacer) => {
-    const done = go(await book(by));
+    const done = go(await reserve(by));
     await pass(5);
     await done;
   };
   const seconds = () => sent.map((time) => Math.round((time - (sent[0] ?? 0)) / 1000));
-  return { pacer, other, context, records, update, work, book, go, search, seconds };
+  return { pacer, other, context, records, update, work, reserve, go, search, seconds };
 }
 
 describe("waiting", () => {
   test("a call that fails over goes ahead of younger calls, in any process", async () => {
-    const { pacer, other, context, book, search } = setUp();
+    const { pacer, other, context, reserve, search } = setUp();
     await search();
     const order: string[] = [];
-    const send = (name: string, ticket?: Reservation) =>
-      ticket?.send(undefined, async () => order.push(name));
-    const sent = [send("older", await book(other))];
+    const send = (name: string, reservation?: Reservation) =>
+      reservation?.send(undefined, async () => order.push(name));
+    const sent = [send("older", await reserve(other))];
     await pass(500);
-    sent.push(send("younger", await book(other)));
+    sent.push(send("younger", await reserve(other)));
     await pass(100);
-    const { ticket } = await pacer.reserve(lane, { maxWaitMs: 4000, spendBurst: true, ageMs: 300 }, context);
-    sent.push(send("failed over", ticket));
+    const { reservation } = await pacer.reserve(
+      scope,
+      { maxWaitMs: 4000, spendBurst: true, ageMs: 300 },
+      context,
+    );
+    sent.push(send("failed over", reservation));
     await pass(10_000);
     await Promise.all(sent);
     expect(order).toEqual(["older", "failed over", "younger"]);
   });
 
   test("a call that has a tab does not wait for one that overtook it and has none", async () => {
-    const { pacer, context, book, search, work, seconds } = setUp();
+    const { pacer, context, reserve, search, work, seconds } = setUp();
     await search();
-    const sent = (await book()).send(undefined, work);
-    await pacer.reserve(lane, { maxWaitMs: 1e9, spendBurst: true, ageMs: 1000 }, context);
+    const sent = (await reserve()).send(undefined, work);
+    await pacer.reserve(scope, { maxWaitMs: 1e9, spendBurst: true, ageMs: 1000 }, context);
     await pass(2500);
     expect(seconds()).toEqual([0, 2]);
     await sent;
   });
 
-  test("a slot past the deadline is refused with its wait, and books nothing", async () => {
+  test("a slot past the deadline is refused with its wait, and reserves nothing", async () => {
     const { pacer, context, search } = setUp();
     await search();
     for (const maxWaitMs of [0, 1000, 1000]) {
-      const refusal = await pacer.reserve(lane, { maxWaitMs, spendBurst: true }, context);
+      const refusal = await pacer.reserve(scope, { maxWaitMs, spendBurst: true }, context);
       expect(refusal).toEqual({ waitMs: expect.closeTo(2000, -2) });
     }
-    expect(await pacer.status({ ...lane, engine: "google" }, context)).toEqual({ waitMs: 0 });
+    expect(await pacer.status({ ...scope, engine: "google" }, context)).toEqual({ waitMs: 0 });
   });
 
   test("jitter adds up to a quarter, and is in the estimate", async () => {
     vi.mocked(Math.random).mockReturnValue(0.9999);
-    const { book } = setUp();
-    expect([(await book()).waitMs, (await book()).waitMs]).toEqual([0, expect.closeTo(2500, -1)]);
+    const { reserve } = setUp();
+    expect([(await reserve()).waitMs, (await reserve()).waitMs]).toEqual([0, expect.closeTo(2500, -1)]);
   });
 
   test("an aborted call sends nothing and costs nothing", async () => {
-    const { book, go, search, seconds } = setUp({ burst: 1 });
+    const { reserve, go, search, seconds } = setUp({ burst: 1 });
     await search();
     const controller = new AbortController();
-    const aborted = failure(go(await book(), controller.signal));
-    void go(await book());
+    const aborted = failure(go(await reserve(), controller.signal));
+    void go(await reserve());
     await pass(10_000);
     controller.abort("stop");
     expect(await aborted).toBe("stop");
@@ -107,30 +111,30 @@ describe("waiting", () => {
     expect(vi.getTimerCount()).toBe(0);
   });
 
-  test("an abort at the very moment of the turn gives the turn back", async () => {
-    const { pacer, context, update, book, work, seconds } = setUp();
-    const ticket = await book();
+  test("an abort at the very moment of its slot releases the slot", async () => {
+    const { pacer, context, update, reserve, work, seconds } = setUp();
+    const reservation = await reserve();
     const controller = new AbortController();
     const real = update.getMockImplementation() as Store["update"];
     update.mockImplementationOnce((...args) => real(...args).finally(() => controller.abort("stop")));
-    expect(await failure(ticket.send(controller.signal, work))).toBe("stop");
+    expect(await failure(reservation.send(controller.signal, work))).toBe("stop");
     await pass(0);
-    expect([seconds(), await pacer.status(lane, context)]).toEqual([[], { waitMs: 0 }]);
+    expect([seconds(), await pacer.status(scope, context)]).toEqual([[], { waitMs: 0 }]);
   });
 
   test("a request that fails still counts", async () => {
-    const { pacer, context, book } = setUp();
-    const ticket = await book();
-    expect(await failure(ticket.send(undefined, () => Promise.reject("lost")))).toBe("lost");
-    await ticket.cancel();
-    expect(await pacer.status(lane, context)).toEqual({ waitMs: 2000 });
+    const { pacer, context, reserve } = setUp();
+    const reservation = await reserve();
+    expect(await failure(reservation.send(undefined, () => Promise.reject("lost")))).toBe("lost");
+    await reservation.cancel();
+    expect(await pacer.status(scope, context)).toEqual({ waitMs: 2000 });
   });
 
-  test("a call keeps its place while its browser starts", async () => {
-    const { other, book, go, work, seconds } = setUp({ burst: 1 });
-    const first = await book();
+  test("a call keeps its slot while its browser starts", async () => {
+    const { other, reserve, go, work, seconds } = setUp({ burst: 1 });
+    const first = await reserve();
     await first.nearTurn();
-    void go(await book(other));
+    void go(await reserve(other));
     await pass(8000);
     expect(seconds()).toEqual([]);
     await first.send(undefined, work);
@@ -139,9 +143,9 @@ describe("waiting", () => {
   });
 
   test("a hung browser is passed, and its call still goes in pace", async () => {
-    const { book, go, seconds } = setUp();
-    const hung = await book();
-    void go(await book());
+    const { reserve, go, seconds } = setUp();
+    const hung = await reserve();
+    void go(await reserve());
     await pass(15_000);
     expect(seconds()).toEqual([0]);
     void go(hung);
@@ -150,28 +154,28 @@ describe("waiting", () => {
   });
 
   test("a later page does not wait for a call that has no tab yet", async () => {
-    const { pacer, context, book, go, search, seconds } = setUp();
+    const { pacer, context, reserve, go, search, seconds } = setUp();
     await search();
-    void (await book()).nearTurn();
-    const page = await pacer.reserve(lane, { maxWaitMs: 1e9, spendBurst: false }, context);
-    void go(page.ticket as Reservation);
+    void (await reserve()).nearTurn();
+    const page = await pacer.reserve(scope, { maxWaitMs: 1e9, spendBurst: false }, context);
+    void go(page.reservation as Reservation);
     await pass(3000);
     expect(seconds()).toEqual([0, 2]);
   });
 
-  test("the places of a dead process lapse within seconds", async () => {
-    const { other, book, go, seconds } = setUp();
-    for (let count = 0; count < 10; count++) await book(other);
+  test("the leases of a dead process expire within seconds", async () => {
+    const { other, reserve, go, seconds } = setUp();
+    for (let count = 0; count < 10; count++) await reserve(other);
     vi.clearAllTimers();
-    void go(await book());
+    void go(await reserve());
     await pass(4500);
     expect(seconds()).toEqual([0]);
   });
 
   test("a hundred waiting calls share one poll", async () => {
-    const { update, book, go, search, seconds } = setUp({ burst: 1, refillMs: 60_000 });
+    const { update, reserve, go, search, seconds } = setUp({ burst: 1, refillMs: 60_000 });
     await search();
-    for (let count = 0; count < 100; count++) void go(await book());
+    for (let count = 0; count < 100; count++) void go(await reserve());
     await pass(100);
     update.mockClear();
     await pass(10_000);
@@ -180,19 +184,19 @@ describe("waiting", () => {
   });
 
   test("when the store fails, waiting calls fail and send nothing", async () => {
-    const { update, book, go, search, seconds } = setUp();
+    const { update, reserve, go, search, seconds } = setUp();
     await search();
-    const waiting = failure(go(await book()));
+    const waiting = failure(go(await reserve()));
     update.mockRejectedValue("down");
     await pass(5000);
     expect([await waiting, seconds()]).toEqual(["down", [0]]);
   });
 
   test("a clock that is set back neither stalls nor hurries", async () => {
-    const { book, go, search, seconds } = setUp();
+    const { reserve, go, search, seconds } = setUp();
     await search();
     vi.setSystemTime(START - 86_400_000);
-    void go(await book());
+    void go(await reserve());
     await pass(3000);
     expect(seconds()).toEqual([0, 2]);
   });
@@ -203,7 +207,7 @@ describe("cooldowns", () => {
     const { pacer, context } = setUp({ cooldownMs: 1000 });
     const lengths: number[] = [];
     for (const quietMs of [0, 0, 0, 0, 0, 12_000, 0]) {
-      lengths.push(await pacer.coolDown(lane, blocked, context));
+      lengths.push(await pacer.coolDown(scope, blocked, context));
       await pass((lengths.at(-1) ?? 0) + quietMs);
     }
     expect(lengths).toEqual([1000, 2000, 4000, 8000, 12_000, 12_000, 1000]);
@@ -211,9 +215,11 @@ describe("cooldowns", () => {
 
   test("reports of one block count once", async () => {
     const { pacer, other, context } = setUp({ cooldownMs: 1000 });
-    const lengths = await Promise.all([pacer, other, pacer].map((by) => by.coolDown(lane, blocked, context)));
+    const lengths = await Promise.all(
+      [pacer, other, pacer].map((by) => by.coolDown(scope, blocked, context)),
+    );
     await pass(1000);
-    expect([...lengths, await pacer.coolDown(lane, blocked, context)]).toEqual([1000, 1000, 1000, 2000]);
+    expect([...lengths, await pacer.coolDown(scope, blocked, context)]).toEqual([1000, 1000, 1000, 2000]);
   });
 
   test.for([
@@ -224,29 +230,29 @@ describe("cooldowns", () => {
     [{ durationMs: 1234 }, 1234],
   ] as const)("%o lasts %i ms", async ([asked, lengthMs]) => {
     const { pacer, context } = setUp();
-    expect(await pacer.coolDown(lane, { ...blocked, ...asked }, context)).toBe(lengthMs);
+    expect(await pacer.coolDown(scope, { ...blocked, ...asked }, context)).toBe(lengthMs);
   });
 
-  test("one belongs to its driver and profile, and lifting it forgets its strikes", async () => {
+  test("one belongs to its driver and profile, and lifting it resets its backoff", async () => {
     const { pacer, other, context } = setUp();
-    await pacer.coolDown(lane, { reason: "challenge" }, context);
-    expect(await other.reserve(lane, { maxWaitMs: 1e9, spendBurst: false }, context)).toEqual({
+    await pacer.coolDown(scope, { reason: "challenge" }, context);
+    expect(await other.reserve(scope, { maxWaitMs: 1e9, spendBurst: false }, context)).toEqual({
       waitMs: 300_000,
       cooldown: { remainingMs: 300_000, reason: "challenge" },
     });
-    expect(await other.status({ ...lane, driver: "http" }, context)).toEqual({ waitMs: 0 });
-    expect(await other.status({ ...lane, profile: "sibling" }, context)).toEqual({ waitMs: 0 });
-    await other.lift(lane, context);
-    expect(await pacer.status(lane, context)).toEqual({ waitMs: 0 });
-    expect(await pacer.coolDown(lane, blocked, context)).toBe(300_000);
+    expect(await other.status({ ...scope, driver: "http" }, context)).toEqual({ waitMs: 0 });
+    expect(await other.status({ ...scope, profile: "sibling" }, context)).toEqual({ waitMs: 0 });
+    await other.lift(scope, context);
+    expect(await pacer.status(scope, context)).toEqual({ waitMs: 0 });
+    expect(await pacer.coolDown(scope, blocked, context)).toBe(300_000);
   });
 
-  test("calls that hold a place hear of it promptly, and send nothing", async () => {
-    const { other, context, book, go, work, seconds } = setUp();
-    const starting = await book();
+  test("calls that hold a slot hear of it promptly, and send nothing", async () => {
+    const { other, context, reserve, go, work, seconds } = setUp();
+    const starting = await reserve();
     await starting.nearTurn();
-    const waiting = failure(go(await book()));
-    await other.coolDown(lane, blocked, context);
+    const waiting = failure(go(await reserve()));
+    await other.coolDown(scope, blocked, context);
     expect(await failure(starting.send(undefined, work))).toBeInstanceOf(CooldownError);
     await pass(300);
     expect((await waiting).cooldown.reason).toBe("blocked");
@@ -259,7 +265,7 @@ describe("the record", () => {
 
   test("a sign-in cooldown is stored as a challenge of format 1, with one more field", async () => {
     const { pacer, context, records } = setUp();
-    await pacer.coolDown(lane, { reason: "challenge", signIn: true }, context);
+    await pacer.coolDown(scope, { reason: "challenge", signIn: true }, context);
     const stored = JSON.parse(records.get("pace:bing") ?? "");
     expect(stored).toMatchObject({ version: 1, cooldowns: [{ reason: "challenge", signIn: true }] });
   });
@@ -267,8 +273,8 @@ describe("the record", () => {
   test("format 1 opens", async () => {
     const { pacer, context, records } = setUp();
     records.set("pace:bing", version1);
-    expect(await pacer.status(lane, context)).toEqual({ waitMs: 39_000 });
-    const { cooldown } = await pacer.status({ ...lane, driver: "http", profile: "" }, context);
+    expect(await pacer.status(scope, context)).toEqual({ waitMs: 39_000 });
+    const { cooldown } = await pacer.status({ ...scope, driver: "http", profile: "" }, context);
     expect([cooldown, context.warnings]).toEqual([{ remainingMs: 300_000, reason: "blocked" }, []]);
   });
 
@@ -281,27 +287,27 @@ describe("the record", () => {
   ])("one that is %s is set aside with one warning", async ([, text = ""]) => {
     const { pacer, context, records, search } = setUp();
     records.set("pace:bing", text);
-    expect(await pacer.status(lane, context)).toEqual({ waitMs: 0 });
+    expect(await pacer.status(scope, context)).toEqual({ waitMs: 0 });
     await search();
     expect(context.warnings.map(({ code }) => code)).toEqual(["state_reset"]);
     expect(records.get("damaged:pace:bing")).toBe(text);
   });
 
   test("a newer format is refused and left alone", async () => {
-    const { book, records } = setUp();
+    const { reserve, records } = setUp();
     records.set("pace:bing", '{"version":2}');
-    expect(await failure(book())).toMatchObject({ code: "store_unavailable", retryable: false });
+    expect(await failure(reserve())).toMatchObject({ code: "store_unavailable", retryable: false });
     expect([...records.values()]).toEqual(['{"version":2}']);
   });
 });
 
 test("with pacing off, nothing touches the store", async () => {
-  const { pacer, context, update, book, go, seconds } = setUp(false);
-  expect(await pacer.coolDown(lane, blocked, context)).toBe(0);
-  await pacer.lift(lane, context);
-  await Promise.all([go(await book()), go(await book())]);
-  expect(await failure(go(await book(), AbortSignal.abort("stop")))).toBe("stop");
-  expect([await pacer.status(lane, context), seconds()]).toEqual([{ waitMs: 0 }, [0, 0]]);
+  const { pacer, context, update, reserve, go, seconds } = setUp(false);
+  expect(await pacer.coolDown(scope, blocked, context)).toBe(0);
+  await pacer.lift(scope, context);
+  await Promise.all([go(await reserve()), go(await reserve())]);
+  expect(await failure(go(await reserve(), AbortSignal.abort("stop")))).toBe("stop");
+  expect([await pacer.status(scope, context), seconds()]).toEqual([{ waitMs: 0 }, [0, 0]]);
   expect(update).not.toHaveBeenCalled();
 });
 

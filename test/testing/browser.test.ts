@@ -124,12 +124,12 @@ test.each([
   ["challenge", "captcha", "iframe"],
   ["blocked", "blocked", "p"],
   ["changed_markup", "unknown", "x-feed"],
-] as const)("DuckDuckGo's JS site in %s mode reads as %s once drawn", async (mode, kind, drawn) => {
+] as const)("DuckDuckGo's JS site in %s mode reads as %s once rendered", async (mode, kind, rendered) => {
   const { mock, page } = await start();
   const baseUrl = mock.baseUrls.duckduckgo;
   mock.setMode("duckduckgo", mode);
   await page.goto(`${baseUrl}/?q=raft`);
-  await page.waitForSelector(drawn);
+  await page.waitForSelector(rendered);
   const results = mode === "ok" ? mock.resultsFor("raft").slice(0, 10) : [];
   const parsed = duckduckgo({ baseUrl }).parse({ url: page.url(), html: await page.content() });
   expect(parsed).toMatchObject({ kind, results });

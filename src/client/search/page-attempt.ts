@@ -199,7 +199,7 @@ export class PageAttempt {
   async #nextPage(current: EnginePage, next: Control): Promise<EnginePage> {
     const { setup, deadline, request } = this.#context;
     const booking = { maxWaitMs: deadline.remainingMs(), spendBurst: false };
-    const { ticket } = await setup.pacer.reserve(this.#target.lane, booking, this.#context);
+    const { reservation: ticket } = await setup.pacer.reserve(this.#target.lane, booking, this.#context);
     if (!ticket) throw new Error("the next page had no slot before the deadline.");
     const isOld = ({ snapshot, parsed }: EnginePage): boolean =>
       snapshot.url === current.snapshot.url && this.#rows.unseen(parsed.results).length === 0;

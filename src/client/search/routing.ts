@@ -35,7 +35,7 @@ export async function chooseEngine(
   const book = async (among: Candidate[], waitMs: number): Promise<Turn | undefined> => {
     for (const { engine, lane } of among) {
       const booked = await setup.pacer.reserve(lane, { maxWaitMs: waitMs, spendBurst: true, ageMs }, context);
-      if (booked.ticket) return { engine, lane, ticket: booked.ticket };
+      if (booked.reservation) return { engine, lane, ticket: booked.reservation };
       passed.set(engine, { engine, lane, waitMs: booked.waitMs, cooldown: booked.cooldown });
     }
     return undefined;

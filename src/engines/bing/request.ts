@@ -1,5 +1,5 @@
 import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
-import { baseLanguage, isTraditionalChinese, requestOf, today, withDomains } from "../request.js";
+import { baseLanguage, buildRequest, isTraditionalChinese, today, withDomains } from "../request.js";
 
 const DAY_MS = 86_400_000;
 const PERIODS = { day: "ez1", week: "ez2", month: "ez3" };
@@ -10,7 +10,7 @@ export function request(base: string, query: string, options: RequestOptions): E
   const period = freshness && periodOf(freshness);
   const needsScripts =
     "Bing applies freshness only in a browser, so it may be ignored. Use a browser driver.";
-  return requestOf(
+  return buildRequest(
     `${base}/search`,
     {
       q: withDomains(query, options),

@@ -1,60 +1,52 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
-import { type Elements, isHidden, textOf } from "../dom.js";
-import {
-  echoesQuery,
-  errorPage,
-  hasNotice,
-  isOnly,
-  linksOut,
-  type Page,
-  pageOf,
-  resultsPage,
-} from "../page.js";
-import { isNotOrganic, readResults } from "./results.js";
+import { isHidden, lineText, type Selection } from "../dom.js";
+import type { Serp } from "../page.js";
+import { echoesQuery, errorPage, hasNotice, isOnly, linksOut, parsedAs, resultsPage } from "../page.js";
+import { isNotOrganic, readDuckDuckGoResults } from "./results.js";
 
 const CHALLENGE =
   '#challenge-form, [data-testid="anomaly-modal"], .anomaly-modal, .anomaly-modal__modal, .anomaly-modal__title';
 const NO_RESULTS = '.result--no-result, #links .no-results, [data-testid="no-results"]';
-/** Where the JavaScript site draws its results. */
+/** Where the JavaScript site renders its results. */
 const APP = '#react-layout, [data-testid="mainline"], .react-results--main';
 const MORE = "#more-results:not([disabled])";
 
-export function parse(page: Page): ParsedPage {
+export function parse(page: Serp): ParsedPage {
   const { $ } = page;
   // The challenge can cover earlier results, when it answers a request for more.
   const challenges = $(CHALLENGE).toArray();
-  if (challenges.some((element) => !isHidden(element))) return pageOf("captcha");
-  const results = readResults(page);
+  if (challenges.some((element) => !isHidden(element))) return parsedAs("captcha");
+  const results = readDuckDuckGoResults(page);
   if (results.length > 0) {
     return resultsPage(results, { next: nextControl(page), correctedQuery: correctedQuery(page) });
   }
 
   if (page.scripts.some((script) => /^\s*DDG\.deep\.anomalyDetectionBlock\(/.test(script))) {
-    return pageOf("captcha");
+    return parsedAs("captcha");
   }
-  if (isRefusal(page)) return pageOf("blocked");
+  if (isRefusal(page)) return parsedAs("blocked");
   const error = errorPage(page);
   if (error) return error;
   const lists = $(`#links, table, ${APP}`).slice(0, 10);
-  if (linksOut(page, lists, isNotOrganic)) return pageOf("unknown");
-  if (saysEmpty(page, lists)) return pageOf("empty");
-  return pageOf(isShell(page) ? "pending" : "unknown");
+  if (linksOut(page, lists, isNotOrganic)) return parsedAs("unknown");
+  if (saysEmpty(page, lists)) return parsedAs("empty");
+  return parsedAs(isShell(page) ? "pending" : "unknown");
 }
 
 /** The JavaScript site as it is served, before the script with its results has come. */
-function isShell({ $, html, scripts, url, whole }: Page): boolean {
+function isShell({ $, html, scripts, url, whole }: Serp): boolean {
   if ($(`${APP}, #deep_preload_link`).length > 0 || html.includes("/d.js?q=")) return true;
-  return url.searchParams.has("q") && scripts.length > 0 && textOf(whole) === "";
+  return url.searchParams.has("q") && scripts.length > 0 && lineText(whole) === "";
 }
 
-/** The no-JS sites can refuse with a bare line that gives an address to write to. */
-function isRefusal({ status, url, html }: Page): boolean {
+/** The no-JS sites can refuse with one line of text that holds an email address. */
+function isRefusal({ status, url, html }: Serp): boolean {
   const isBareLine = html.length < 1000 && /error-lite\S*@duckduckgo\.com/.test(html);
   return status === 202 || isBareLine || /\/static-pages\/(?:418|403)/.test(url.pathname);
 }
 
-function saysEmpty(page: Page, lists: Elements): boolean {
+function saysEmpty(page: Serp, lists: Selection): boolean {
   const app = page.$(APP).first();
   const hasTips = app.find("p ~ ul > li").length > 1 && echoesQuery(page, app.find("p").slice(0, 10));
   if (hasTips || page.$(NO_RESULTS).length > 0 || isOnly(page, ".no-results")) return true;
@@ -63,7 +55,7 @@ function saysEmpty(page: Page, lists: Elements): boolean {
 }
 
 /** The no-JS sites have a form for each direction, told apart by the offsets in them. */
-function nextControl({ $ }: Page): Control | undefined {
+function nextControl({ $ }: Serp): Control | undefined {
   if ($(MORE).length > 0) return { selector: MORE };
   const forms = $("form").toArray().slice(0, 20);
   const offsets = forms.flatMap((element) => {
@@ -82,7 +74,7 @@ function nextControl({ $ }: Page): Control | undefined {
 }
 
 /** A correction has a second link, back to the original; a mere suggestion has only one. */
-function correctedQuery({ $ }: Page): string | undefined {
+function correctedQuery({ $ }: Serp): string | undefined {
   const links = $("#did_you_mean a");
-  return links.length > 1 ? textOf(links.first()) : undefined;
+  return links.length > 1 ? lineText(links.first()) : undefined;
 }

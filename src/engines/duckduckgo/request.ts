@@ -1,6 +1,6 @@
 import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { baseLanguage, requestOf, today, withDomains } from "../request.js";
+import { baseLanguage, buildRequest, today, withDomains } from "../request.js";
 
 const MAX_LENGTH = 499;
 const SAFE_SEARCH = { off: "-2", moderate: "-1", strict: "1" };
@@ -41,7 +41,7 @@ export function request(baseUrl: string | undefined, query: string, options: Req
     !fits &&
       `The domain filters do not fit in DuckDuckGo's ${MAX_LENGTH} characters, so few results may pass them.`,
   ];
-  return requestOf(
+  return buildRequest(
     scripts ? `${baseUrl ?? "https://duckduckgo.com"}/` : `${baseUrl ?? "https://html.duckduckgo.com"}/html/`,
     {
       q: fits ? filtered : words,
@@ -55,10 +55,10 @@ export function request(baseUrl: string | undefined, query: string, options: Req
   );
 }
 
-/** Disarms what would send the browser to another site: `!w`, `w!`, a lone `!` and a leading `\`. */
+/** Escapes the bang syntax, which would redirect to another site: `!w`, `w!`, a lone `!` and a leading `\`. */
 function withoutRedirects(query: string): string {
   let isQuoted = false;
-  const disarmed = (word: string): string => {
+  const escapeBang = (word: string): string => {
     const isPlain = !isQuoted && !word.includes('"');
     if (word.split('"').length % 2 === 0) isQuoted = !isQuoted;
     return isPlain && /^!+[^!]/.test(word) ? `"${word}"` : word.replace(/^![!\\]*|(?<!!)!+$/g, "");
@@ -66,7 +66,7 @@ function withoutRedirects(query: string): string {
   const words = query
     .replace(/^(?:[\\\s]|!+(?![^\\\s]))+/, "")
     .split(/\s+/)
-    .map(disarmed);
+    .map(escapeBang);
   return words.filter((word) => word !== "").join(" ") || `"${query.replace(/\s/g, "")}"`;
 }
 

@@ -1,6 +1,6 @@
-import type { Element } from "../dom.js";
+import type { DomElement } from "../dom.js";
 import { type Destination, destinationOf } from "../links.js";
-import type { Page } from "../page.js";
+import type { Serp } from "../page.js";
 import { unescapeScript } from "./links.js";
 
 /** The position of the link in a result's record. */
@@ -12,9 +12,9 @@ const TOKEN = /"(?:[^"\\]|\\.)*"?|[[\]{},]/g;
 
 /**
  * Gives the destination that the page's inline data (`W_jd`) holds for a result, from some of the
- * result's elements. Only the key in their `jsdata` pairs the two: an ad can share a record's token or title.
+ * result's elements. They are matched only by the key in `jsdata`: an ad can share a record's token or title.
  */
-export function inlineLinks(page: Page): (elements: Element[]) => Destination | undefined {
+export function inlineLinks(page: Serp): (elements: DomElement[]) => Destination | undefined {
   let records: Map<string, string> | undefined;
   return (elements) => {
     records ??= recordsIn(page.scripts);

@@ -25,7 +25,7 @@ export function googleSite(baseUrl: string | undefined): Site {
   };
 }
 
-/** Which of Google's walls `link` is the address of, if any. */
+/** Which of Google's CAPTCHA, consent and JavaScript-check pages `link` leads to, if any. */
 export function wallAt(link: URL, context: LinkContext): "sorry" | "consent" | "scripts" | undefined {
   const path = ownPath(link, context);
   if (path === undefined) return undefined;
@@ -67,7 +67,7 @@ function stepTo(href: string | undefined, context: LinkContext): LinkStep {
   return { kind: destination.unresolved ? "hop" : "target", url: destination.url };
 }
 
-/** The value of a script's string literal, given what stands between its quotes. */
+/** The value of a script's string literal, given the text between its quotes. */
 export function unescapeScript(literal: string): string {
   return literal.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4})|(.))/gi, (_, byte, unit, character) =>
     character === undefined ? String.fromCharCode(Number.parseInt(byte ?? unit, 16)) : character,

@@ -1,19 +1,11 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { webUrl } from "../../core/util/urls.js";
-import { type Element, type Elements, findIn, isHidden, textOf } from "../dom.js";
-import {
-  echoesQuery,
-  errorPage,
-  hasNotice,
-  isOnly,
-  linksOut,
-  type Page,
-  pageOf,
-  resultsPage,
-} from "../page.js";
+import { type DomElement, findIn, isHidden, lineText, type Selection } from "../dom.js";
+import type { Serp } from "../page.js";
+import { echoesQuery, errorPage, hasNotice, isOnly, linksOut, parsedAs, resultsPage } from "../page.js";
 import { WAIT_SCRIPT, wallAt } from "./links.js";
-import { isOutsideResults, readResults } from "./results.js";
+import { isOutsideResults, readGoogleResults } from "./results.js";
 import { isSignInStep, isSignInWall } from "./sign-in.js";
 
 const WIDGET = ".g-recaptcha, #recaptcha";
@@ -26,7 +18,7 @@ const PROCEED = '[role="button"]:not([disabled], [aria-disabled="true"])';
 const PAGE_LINK = ':is(footer, table) a[href*="search?"]';
 const NO_MATCH = /did not match any documents|aren.t (?:any|many) great matches/;
 
-export function parse(page: Page): ParsedPage {
+export function parse(page: Serp): ParsedPage {
   const { $ } = page;
   // Results that were loaded by scrolling lie below the first ones, outside their container.
   const desktop = $('#search, #rso, #ires, #botstuff [id^="arc-srp"]');
@@ -34,73 +26,73 @@ export function parse(page: Page): ParsedPage {
   const column = named.length > 0 ? named : page.whole;
   // Any site may have a `#main` with linked headings, but only Google wraps its links.
   const isCertain = desktop.length > 0 || (named.length > 0 && page.url.pathname.endsWith("/search"));
-  const results = readResults(page, column, isCertain ? "any" : "wrapped");
+  const results = readGoogleResults(page, column, isCertain ? "any" : "wrapped");
   const dialog = $(DECLINE_DIALOG)[0];
   const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
   const incomplete = awaitsResults(page, named);
   const captchaDialog = hasCaptchaDialog(page);
   if (results.length > 0) {
-    const correctedQuery = textOf($("#fprsl, #scl").first());
+    const correctedQuery = lineText($("#fprsl, #scl").first());
     return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete, captchaDialog });
   }
 
   const wall = wallAt(page.url, page);
-  if (isSignInStep(page.url.href, page)) return pageOf("login");
-  if ($("#captcha-form").length > 0 || isOnly(page, WIDGET)) return pageOf("captcha");
-  if ($(DECLINE_FORM).length > 0) return pageOf("consent", { decline: { selector: DECLINE_FORM } });
+  if (isSignInStep(page.url.href, page)) return parsedAs("login");
+  if ($("#captcha-form").length > 0 || isOnly(page, WIDGET)) return parsedAs("captcha");
+  if ($(DECLINE_FORM).length > 0) return parsedAs("consent", { decline: { selector: DECLINE_FORM } });
   const isEmpty = !incomplete && saysEmpty(page, column, desktop.length > 0);
   const asksConsent = wall === "consent" || (named.length === 0 && $(CONSENT_FORM).length > 0);
-  if (!isEmpty && captchaDialog) return pageOf("captcha");
+  if (!isEmpty && captchaDialog) return parsedAs("captcha");
   // Consent pages have a sign-in link too.
-  if (!isEmpty && !incomplete && !decline && !asksConsent && isSignInWall(page)) return pageOf("login");
+  if (!isEmpty && !incomplete && !decline && !asksConsent && isSignInWall(page)) return parsedAs("login");
   if (desktop.length === 0 && isWaitPage(page)) {
-    return pageOf("pending", { proceed: { selector: PROCEED } });
+    return parsedAs("pending", { proceed: { selector: PROCEED } });
   }
   const error = errorPage(page);
   if (error) return error;
-  // Google's other refusal is a page of text at the same address, with no form.
+  // Google's other refusal is a page of text at the same URL, with no form.
   if (wall === "sorry")
-    return pageOf($("form").length === 0 && $("h1, p").length > 0 ? "blocked" : "captcha");
-  if (isEmpty) return pageOf("empty", { decline });
-  if (decline || asksConsent) return pageOf("consent", { decline });
-  const isBlank = desktop.is("#rso") && textOf(column) === "";
-  return pageOf(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
+    return parsedAs($("form").length === 0 && $("h1, p").length > 0 ? "blocked" : "captcha");
+  if (isEmpty) return parsedAs("empty", { decline });
+  if (decline || asksConsent) return parsedAs("consent", { decline });
+  const isBlank = desktop.is("#rso") && lineText(column) === "";
+  return parsedAs(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
 }
 
 /** Google can challenge a background request in a dialog. Frames are not in the parsed tree, only in `html`. */
-function hasCaptchaDialog({ $, html }: Page): boolean {
-  const isShown = (dialog: Element): boolean => !isHidden(dialog);
+function hasCaptchaDialog({ $, html }: Serp): boolean {
+  const isShown = (dialog: DomElement): boolean => !isHidden(dialog);
   return CAPTCHA_FRAME.test(html) && $('[role="dialog"]').toArray().some(isShown);
 }
 
-function outermost(elements: Elements): Elements {
+function outermost(elements: Selection): Selection {
   const some = elements.slice(0, 20);
   return some.filter((_, element) => some.has(element).length === 0);
 }
 
-/** Whether a result's wrapper stands empty, or a script holds a result's markup for an empty element. */
-function awaitsResults({ scripts }: Page, column: Elements): boolean {
+/** Whether results are still to be rendered: a result's wrapper is empty, or a script has yet to fill an element. */
+function awaitsResults({ scripts }: Serp, column: Selection): boolean {
   // Each such call fills the element that it names with the markup that it is given.
   const calls = scripts.flatMap((script) => (script.includes("data-snhf") ? script.split("jsl.dh(") : []));
   const slots = new Set(
     calls.flatMap((call) => (call.includes("data-snhf") && /^['"]([\w-]+)/.exec(call)?.[1]) || []),
   );
-  const isAwaited = (element: Element): boolean => {
+  const isAwaited = (element: DomElement): boolean => {
     const { attribs } = element;
     const isWrapper = "data-snc" in attribs || ("data-hveid" in attribs && "lang" in attribs);
     if (!isWrapper && !slots.has(attribs.id ?? "")) return false;
-    return !findIn(element, hasText) && !isOutsideResults(element);
+    return !findIn(element, hasTextChild) && !isOutsideResults(element);
   };
   return column.toArray().some((part) => findIn(part, isAwaited));
 }
 
-function hasText({ children }: Element): boolean {
+function hasTextChild({ children }: DomElement): boolean {
   return children.some((node) => node.type === "text" && /\S/.test(node.data));
 }
 
 /** The link to the next page, and the query that it carries. */
-function nextPage({ $, url }: Page): { next?: Control; linkedQuery?: string } {
-  const parameters = (link: Element): URLSearchParams | undefined =>
+function nextPage({ $, url }: Serp): { next?: Control; linkedQuery?: string } {
+  const parameters = (link: DomElement): URLSearchParams | undefined =>
     webUrl(link.attribs.href ?? "", url)?.searchParams;
   const desktop = $("#pnnext")[0];
   if (desktop) return { next: { selector: "#pnnext" }, linkedQuery: parameters(desktop)?.get("q") ?? "" };
@@ -119,7 +111,7 @@ function nextPage({ $, url }: Page): { next?: Control; linkedQuery?: string } {
  * The notice of no results repeats the query and gives tips, in any language. It counts only
  * where nothing links out, since Google also shows it above loosely matching results.
  */
-function saysEmpty(page: Page, column: Elements, isDesktop: boolean): boolean {
+function saysEmpty(page: Serp, column: Selection, isDesktop: boolean): boolean {
   const { $ } = page;
   const notices = $("#topstuff, #botstuff").slice(0, 2);
   if (!isDesktop && notices.length === 0) {
@@ -130,18 +122,18 @@ function saysEmpty(page: Page, column: Elements, isDesktop: boolean): boolean {
   }
   if (linksOut(page, $("#search, #rso, #botstuff").slice(0, 3))) return false;
   const hasTips = notices.find("li:not(:has(a))").length > 1 && notices.find("em, b").length > 0;
-  const countsNone = /^\D*0(?![\d.,])/.test(textOf($("#result-stats, #resultStats")));
+  const countsNone = /^\D*0(?![\d.,])/.test(lineText($("#result-stats, #resultStats")));
   return hasTips || countsNone || hasNotice(notices, NO_MATCH) || hasNotice(column, NO_MATCH);
 }
 
-function isWaitPage({ $, scripts, whole }: Page): boolean {
+function isWaitPage({ $, scripts, whole }: Serp): boolean {
   if ($('input[name="q"]:not([type="hidden"])').length > 0) return false;
   return scripts.some((script) => WAIT_SCRIPT.test(script)) || hasNotice(whole, /^Verifying your request/);
 }
 
-/** Every page sends visitors without scripts away, but the gate and its help page have no search box. */
-function isScriptGate({ $, html }: Page): boolean {
-  if ($("form").length > 0 || textOf($("#search, #main")) !== "") return false;
+/** Whether this is the JavaScript check. Every page has its `noscript` redirect, but only this one lacks a search box. */
+function isScriptGate({ $, html }: Serp): boolean {
+  if ($("form").length > 0 || lineText($("#search, #main")) !== "") return false;
   const isMarked = html.includes("/httpservice/retry/enablejs") || html.includes("emsg=SG_REL");
   return (isMarked && $("a").length <= 3) || $(SCRIPT_HELP).length > 0;
 }

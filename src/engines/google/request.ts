@@ -1,5 +1,5 @@
 import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
-import { baseLanguage, isTraditionalChinese, requestOf, withDomains } from "../request.js";
+import { baseLanguage, buildRequest, isTraditionalChinese, withDomains } from "../request.js";
 
 const MAX_WORDS = 32;
 const SAFE_SEARCH = { off: "off", moderate: "medium", strict: "active" };
@@ -16,7 +16,7 @@ export function request(base: string, query: string, options: RequestOptions): E
   const { language, region, safeSearch, freshness } = options;
   const q = withDomains(query, options);
   const tooLong = `Google ignores all but the first ${MAX_WORDS} words of a query, counting domain filters. Shorten it, or use another engine.`;
-  return requestOf(
+  return buildRequest(
     `${base}/search`,
     {
       q,

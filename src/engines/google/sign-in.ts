@@ -1,7 +1,7 @@
 import { webUrl } from "../../core/util/urls.js";
-import { type Element, isHidden, lineage } from "../dom.js";
+import { type DomElement, isHidden, lineage } from "../dom.js";
 import { ownPath, type Site } from "../links.js";
-import { hasNotice, linksOut, type Page } from "../page.js";
+import { hasNotice, linksOut, type Serp } from "../page.js";
 
 const WORDINGS = [/^Sign in to continue/, /^Sign in to verify (?:that )?you.{1,2}re (?:a )?human/];
 const SEARCH_BOX = 'form[role="search"], form[action$="/search"], input[name="q"]:not([type="hidden"])';
@@ -12,7 +12,7 @@ export function signInUrl(returnTo: string, { baseUrl = "https://accounts.google
 }
 
 /** Whether `href` leads to a step of Google's sign-in. */
-export function isSignInStep(href: string, page: Page): boolean {
+export function isSignInStep(href: string, page: Serp): boolean {
   const link = webUrl(href, page.url);
   const path = link && ownPath(link, page);
   if (!link || path === undefined) return false;
@@ -23,9 +23,9 @@ export function isSignInStep(href: string, page: Page): boolean {
  * Whether a page without results is the sign-in wall. Its markup is not known, so any two signs count: each
  * reported sentence, a sign-in control outside the header, and the lack of a search box.
  */
-export function isSignInWall(page: Page): boolean {
+export function isSignInWall(page: Serp): boolean {
   const { $, whole } = page;
-  const isControl = (element: Element): boolean =>
+  const isControl = (element: DomElement): boolean =>
     isSignInStep(element.attribs.href ?? element.attribs.action ?? "", page) &&
     !isHidden(element) &&
     !lineage(element).some(isHeaderOrFooter);
@@ -38,7 +38,7 @@ export function isSignInWall(page: Page): boolean {
 }
 
 /** Every page has a sign-in link there for a visitor who is signed out. */
-function isHeaderOrFooter({ name, attribs }: Element): boolean {
+function isHeaderOrFooter({ name, attribs }: DomElement): boolean {
   return (
     /^(?:header|footer)$/.test(name) ||
     /^(?:banner|contentinfo)$/.test(attribs.role ?? "") ||

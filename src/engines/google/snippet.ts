@@ -1,17 +1,17 @@
 import { type DatedSnippet, isoDate, splitDate, withDate } from "../dates.js";
-import { type Element, hidesItself, isBlock, isElement, type Node, textOf } from "../dom.js";
-import type { Page } from "../page.js";
+import { type DomElement, type DomNode, hidesItself, isBlock, isTag, lineText } from "../dom.js";
+import type { Serp } from "../page.js";
 
-/** A label and the mark that ends it. A capture that was saved in the wrong encoding has U+FFFD there. */
-const LABEL = /^(.{1,200}?) ?([—·\uFFFD-])$/;
+/** A label and the mark that ends it. */
+const LABEL = /^(.{1,200}?) ?([—·-])$/;
 
-/** What sets a snippet apart, surest first: its cut to a few lines, and its slot in the result. */
-const MARKS: ((element: Element) => boolean)[] = [
+/** What marks an element as the snippet, most reliable first: a CSS line clamp, then its `data-sncf` slot. */
+const MARKS: ((element: DomElement) => boolean)[] = [
   ({ attribs }) => attribs.style?.includes("line-clamp") ?? false,
   ({ attribs }) => /^1(?:,|$)/.test(attribs["data-sncf"] ?? attribs["data-content-feature"] ?? ""),
 ];
 
-export function isMarkedSnippet(element: Element): boolean {
+export function isMarkedSnippet(element: DomElement): boolean {
   return MARKS.some((isMarked) => isMarked(element));
 }
 
@@ -19,10 +19,10 @@ export function isMarkedSnippet(element: Element): boolean {
  * The snippet of a result. `levels` holds what follows its title: first the title's own siblings, then its
  * parent's, and so on outwards. `marksSnippets` tells whether the page marks any result's snippet.
  */
-export function readSnippet(levels: Element[][], page: Page, marksSnippets: boolean): DatedSnippet {
+export function readSnippet(levels: DomElement[][], page: Serp, marksSnippets: boolean): DatedSnippet {
   const blocks = levels.map((level) => level.flatMap((element) => blocksIn(element)));
   const marked = MARKS.flatMap((isMarked) => blocks.flat().filter(isMarked)).slice(0, 4);
-  // Where Google names a result's parts, one that is not marked as the snippet is something else.
+  // On a page that marks its snippets, an unmarked `data-snf` part is never one.
   const unnamed = marksSnippets && levels.flat().some(({ attribs }) => "data-snf" in attribs) ? [] : blocks;
   for (const candidates of [...marked.map((element) => blocksIn(element)), ...unnamed]) {
     const block = longest(candidates);
@@ -31,8 +31,8 @@ export function readSnippet(levels: Element[][], page: Page, marksSnippets: bool
   return { snippet: "" };
 }
 
-/** Links, controls, addresses and tables of sitelinks, whose text is never part of a snippet. */
-function isFurniture(element: Element): boolean {
+/** Links, controls, displayed URLs and tables of sitelinks, whose text is never part of a snippet. */
+function isNonSnippet(element: DomElement): boolean {
   return (
     /^(?:a|cite|button|table|h[1-6]|g-.*)$/.test(element.name) ||
     /^(?:button|menu|list|img)$/.test(element.attribs.role ?? "") ||
@@ -41,29 +41,29 @@ function isFurniture(element: Element): boolean {
 }
 
 /** `element` and the blocks in it, each of which may hold a line of text. */
-function blocksIn(element: Element, isOutermost = true): Element[] {
-  if (isFurniture(element)) return [];
-  const inner = element.children.filter(isElement).flatMap((child) => blocksIn(child, false));
+function blocksIn(element: DomElement, isOutermost = true): DomElement[] {
+  if (isNonSnippet(element)) return [];
+  const inner = element.children.filter(isTag).flatMap((child) => blocksIn(child, false));
   return isOutermost || isBlock(element) ? [element, ...inner] : inner;
 }
 
-function isProse(node: Node): boolean {
+function isProse(node: DomNode): boolean {
   return node.type === "text" && /[\p{L}\p{N}]/u.test(node.data);
 }
 
-/** The nodes of a block's own line, less a row of facts (a rating, a price) that a break sets above it. */
-function lineOf(block: Element): Node[] {
-  const isBreak = (node: Node): boolean => isElement(node) && node.name === "br";
+/** A block's inline nodes, without any row of facts (a rating, a price) that precedes a `<br>`. */
+function lineOf(block: DomElement): DomNode[] {
+  const isBreak = (node: DomNode): boolean => isTag(node) && node.name === "br";
   const nodes = block.children.filter((node) => isBreak(node) || !isBlock(node));
   const prose = nodes.findIndex(isProse);
   return nodes.slice(nodes.slice(0, Math.max(prose, 0)).findLastIndex(isBreak) + 1);
 }
 
 /** The block with the most text of its own. A row of facts has only spans, so bare text beats it. */
-function longest(blocks: Element[]): Element | undefined {
+function longest(blocks: DomElement[]): DomElement | undefined {
   const lines = blocks.flatMap((block) => {
     const nodes = lineOf(block);
-    const text = textOf(nodes, (element) => isFurniture(element) || isBlock(element));
+    const text = lineText(nodes, (element) => isNonSnippet(element) || isBlock(element));
     const isBare = nodes.some(isProse);
     const isRating = !isBare && block.children.some(hasStars);
     return isRating || !/[\p{L}\p{N}]/u.test(text) ? [] : [{ block, weight: text.length * (isBare ? 2 : 1) }];
@@ -71,24 +71,24 @@ function longest(blocks: Element[]): Element | undefined {
   return lines.sort((a, b) => b.weight - a.weight)[0]?.block;
 }
 
-function hasStars(node: Node): boolean {
-  if (!isElement(node)) return false;
+function hasStars(node: DomNode): boolean {
+  if (!isTag(node)) return false;
   if (node.name === "g-review-stars" || (node.attribs.role === "img" && "aria-label" in node.attribs))
     return true;
   return !isBlock(node) && node.children.some(hasStars);
 }
 
-/** Takes off the span that may lead a line: a date, or a label such as "by A Author · 2019 —". */
-function withoutLabel(line: Node[], page: Page): DatedSnippet {
-  const [first, ...rest] = line.filter((node, index) => index > 0 || textOf([node]) !== "");
-  const snippet = textOf(rest, isFurniture);
-  if (first && isElement(first) && first.name === "span") {
+/** Removes the span that may begin a snippet: a date, or a label such as "by A Author · 2019 —". */
+function withoutLabel(line: DomNode[], page: Serp): DatedSnippet {
+  const [first, ...rest] = line.filter((node, index) => index > 0 || lineText([node]) !== "");
+  const snippet = lineText(rest, isNonSnippet);
+  if (first && isTag(first) && first.name === "span") {
     if (snippet === "") return withoutLabel(first.children, page);
-    const [, label = "", mark] = LABEL.exec(textOf([first], isFurniture)) ?? [];
+    const [, label = "", mark] = LABEL.exec(lineText([first], isNonSnippet)) ?? [];
     const parts = label.split("·").map((part) => part.trim());
     const date = parts.find((part) => isoDate(part, page));
     if (date) return withDate(snippet, date, page);
     if (mark === "—") return withDate(snippet, parts.length === 1 && /\p{N}/u.test(label) ? label : "", page);
   }
-  return splitDate(textOf(line, isFurniture), page);
+  return splitDate(lineText(line, isNonSnippet), page);
 }

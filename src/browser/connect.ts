@@ -1,7 +1,7 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import type { Socket } from "node:net";
-import { SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
 import { abortable } from "../core/util/time.js";
 import { loadBackend } from "./backend.js";
 import { CONTEXT_OPTIONS } from "./flags.js";
@@ -18,7 +18,7 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
   const chromium = await loadBackend(settings.backend ?? "patchright");
   const { host } = new URL(cdpUrl);
   let socket: Socket | null | undefined;
-  // The backend does not hand out its connection, which would keep Node alive.
+  // The backend's socket would keep Node alive and is not exposed, so it is captured here and unreferenced.
   const onRequest = (message: unknown): void => {
     const { request } = message as { request: ClientRequest };
     const isOurs = request.getHeader("host") === host || request.path.startsWith("/devtools/browser");
@@ -52,10 +52,11 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
     settings.signal?.throwIfAborted();
     // The backend's message quotes the whole URL, which often holds a token.
     const reason = /\bE[A-Z_]{4,}\b|\b[45]\d\d [A-Z][\w ]+|Timeout/.exec(String(error))?.[0] ?? "no answer";
-    throw new SearchwrightError(
-      "browser_unavailable",
-      `No browser could be reached at ${host} (${reason}). Start it with --remote-debugging-port and a --user-data-dir of its own, or correct cdpUrl.`,
-      { retryable: true },
-    );
+    const advice = [
+      "start it with --remote-debugging-port and a --user-data-dir of its own",
+      "correct {cdpUrl}",
+    ];
+    const fact = `No browser could be reached at ${host} (${reason}).`;
+    throw createError("browser_unavailable", fact, advice, { retryable: true });
   }
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Browser, BrowserContext, BrowserType, CDPSession, LaunchOptions } from "patchright";
-import { messageOf, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { messageOf, type SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { hasDisplay } from "../core/util/platform.js";
 import { abortable, describeDuration } from "../core/util/time.js";
@@ -45,10 +46,10 @@ export interface RunningBrowser {
   /** Where it is present, call it on each new page before it loads anything. */
   preparePage?(page: CDPSession): Promise<unknown>;
   /**
-   * Ends the browser, by force once `patience` aborts (default: after 2 s), and never rejects. False if it had
+   * Ends the browser, by force once `deadline` aborts (default: after 2 s), and never rejects. False if it had
    * died or had to be killed, so that it may not have saved its profile.
    */
-  close(patience?: AbortSignal): Promise<boolean>;
+  close(deadline?: AbortSignal): Promise<boolean>;
 }
 
 /** A browser with a profile. */
@@ -65,7 +66,7 @@ export interface BrowserChoice {
 type Handle = Browser | BrowserContext;
 type Start<T> = (chromium: BrowserType, options: LaunchOptions, onGone: () => void) => Promise<T>;
 
-interface Candidate {
+interface LaunchCandidate {
   chromium: BrowserType;
   executablePath: string;
   dir: string | undefined;
@@ -112,19 +113,17 @@ export async function launchBrowser(
 
 /** The error for an operation whose browser or tab has gone. */
 export function browserLost(what = "The browser closed or crashed"): SearchwrightError {
-  return new SearchwrightError("browser_unavailable", `${what}. Try again: a new one starts by itself.`, {
-    retryable: true,
-  });
+  const advice = [{ retry: "(a new one starts by itself)" }];
+  return createError("browser_unavailable", `${what}.`, advice, { retryable: true });
 }
 
 /** Throws `browser_unavailable` unless a window could be shown. */
 export function requireDisplay(): void {
   if (hasDisplay()) return;
-  throw new SearchwrightError(
-    "browser_unavailable",
-    "There is no display to show a browser window on: neither DISPLAY nor WAYLAND_DISPLAY is set. " +
-      "Keep the browser hidden, and use handOff(), whose solveUrl needs no display.",
-  );
+  const fact = "There is no display to show a browser window on: neither DISPLAY nor WAYLAND_DISPLAY is set.";
+  throw createError("browser_unavailable", fact, [
+    "keep the browser hidden and use handOff(), whose solveUrl needs no display",
+  ]);
 }
 
 /** Starts the first browser that can be used. */
@@ -159,7 +158,7 @@ async function launch<T extends Handle>(
 }
 
 async function launchCandidate<T extends Handle>(
-  { chromium, executablePath, dir, timeoutMs }: Candidate,
+  { chromium, executablePath, dir, timeoutMs }: LaunchCandidate,
   settings: LaunchSettings,
   start: Start<T>,
 ): Promise<[T, RunningBrowser]> {
@@ -192,7 +191,7 @@ async function launchCandidate<T extends Handle>(
     const options: LaunchOptions = {
       ...mode,
       executablePath,
-      // Of two equal flags the later one counts, so a user's override ours but never the guard's.
+      // Of two equal flags the later one counts, so the user's flags override ours but never the proxy's.
       args: [...args, ...(settings.args ?? []), ...proxies.args],
       timeout: 0,
       handleSIGINT: false,
@@ -211,15 +210,15 @@ async function launchCandidate<T extends Handle>(
     const browser = browserOf(handle);
     if (browser && process.platform === "darwin") await step(forwardUserLinks(browser, executablePath));
     let closed: Promise<boolean> | undefined;
-    const end = async (patience: AbortSignal): Promise<boolean> => {
+    const end = async (deadline: AbortSignal): Promise<boolean> => {
       const wasRunning = !lost.signal.aborted;
-      const isClosed = await abortable(handle.close(), patience).then(() => true, ignore);
+      const isClosed = await abortable(handle.close(), deadline).then(() => true, ignore);
       await cleanUp();
       if (dir) await clearSingleton(dir);
       return wasRunning && isClosed === true;
     };
-    const close = (patience = AbortSignal.timeout(GRACEFUL_CLOSE_MS)): Promise<boolean> => {
-      closed ??= keepAlive(end(patience));
+    const close = (deadline = AbortSignal.timeout(GRACEFUL_CLOSE_MS)): Promise<boolean> => {
+      closed ??= keepAlive(end(deadline));
       return closed;
     };
     lost.signal.addEventListener("abort", () => void close());

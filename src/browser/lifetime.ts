@@ -1,6 +1,6 @@
 import { MAX_TIMER_MS, waitUpTo } from "../core/util/time.js";
 
-/** Keeps Node alive until `work` settles. A browser's own handles never do. */
+/** Keeps Node alive until `work` settles. The browser's own handles are unreferenced, so they do not. */
 export function keepAlive<T>(work: Promise<T>): Promise<T> {
   const timer = setInterval(() => {}, MAX_TIMER_MS);
   return work.finally(() => clearInterval(timer));

@@ -12,16 +12,16 @@ const O_EXLOCK = 0x20;
 
 /**
  * Locks a folder, given by its real path, against other processes; undefined if one of them has it. The
- * kernel holds the lock, so only one of two racers wins and a process that dies leaves nothing stale.
+ * kernel holds the lock, so only one of two concurrent callers gets it, and a process that dies leaves nothing stale.
  */
 export function lockFolder(dir: string): Promise<Unlock | undefined> {
-  const address = addressOf(dir);
+  const address = lockSocketOf(dir);
   return address ? listenOn(address) : lockFile(dir);
 }
 
 /** Whether any process, this one included, has locked the folder. */
 export async function isLocked(dir: string): Promise<boolean> {
-  const address = addressOf(dir);
+  const address = lockSocketOf(dir);
   if (address) return isListening(address);
   const unlock = await lockFile(dir);
   await unlock?.();
@@ -38,7 +38,7 @@ export function isListening(path: string): Promise<boolean> {
   });
 }
 
-function addressOf(dir: string): string | undefined {
+function lockSocketOf(dir: string): string | undefined {
   const name = `searchwright-${createHash("sha256").update(dir).digest("hex")}`;
   if (process.platform === "win32") return `\\\\.\\pipe\\${name}`;
   // Some versions of Node pad an abstract address and some do not; they agree on one of full length.

@@ -1,23 +1,26 @@
+import { type Advice, createError } from "../core/advice.js";
 import { SearchwrightError } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { tooManyRedirects } from "../network/http/redirects.js";
 
-const CAUSES: [RegExp, string][] = [
+const CAUSES: [RegExp, string, ...Advice[]][] = [
   [
     /CERT_AUTHORITY_INVALID/,
-    'its certificate comes from an authority that the browser does not trust. If that is your company\'s, see "Private certificate authorities" in docs/network.md',
+    "its certificate comes from an authority that the browser does not trust",
+    'if that is your company\'s, see "Private certificate authorities" in docs/network.md',
   ],
-  [/CERT_/, "its certificate is not valid. Check the address, and this machine's clock"],
-  [/SSL_/, "no secure connection could be made. Check that the site speaks https"],
-  [/NAME_NOT_RESOLVED/, "its name was not found. Check the address"],
-  [/CONNECTION_REFUSED/, "the connection was refused. Check the address, and that the server is running"],
-  [/TIMED_OUT/, "the server did not answer. Try again later"],
+  [/CERT_/, "its certificate is not valid", "check the URL, and this machine's clock"],
+  [/SSL_/, "no secure connection could be made", "check that the site speaks https"],
+  [/NAME_NOT_RESOLVED/, "its name was not found", "check the URL"],
+  [/CONNECTION_REFUSED/, "the connection was refused", "check the URL, and that the server is running"],
+  [/TIMED_OUT/, "the server did not answer", { retry: "later" }],
   [
     /EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED|ABORTED)|INCOMPLETE_CHUNKED|CONTENT_LENGTH_MISMATCH/,
-    "the connection ended before the answer was complete. Try again",
+    "the connection ended before the answer was complete",
+    { retry: true },
   ],
   [/CONTENT_DECODING|INVALID_(HTTP_)?RESPONSE|RESPONSE_HEADERS/, "the server's answer was malformed"],
-  [/INTERNET_DISCONNECTED|NETWORK_CHANGED/, "the network is down or has changed. Try again"],
+  [/INTERNET_DISCONNECTED|NETWORK_CHANGED/, "the network is down or has changed", { retry: true }],
 ];
 
 /** The error for a page that Chromium could not load, from its `net::ERR_…` text. */
@@ -30,12 +33,8 @@ export function loadFailure(url: string, errorText: string): SearchwrightError {
       `Refused ${describeValue(url)}: browsers do not connect to that port, which belongs to another protocol.`,
     );
   }
-  const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? "the browser gave up on it";
-  return new SearchwrightError(
-    "network_error",
-    `${describeValue(url)} could not be loaded (${code}): ${cause}.`,
-    {
-      retryable: !/CERT_/.test(code),
-    },
-  );
+  const [, cause = "the browser gave up on it", ...advice] =
+    CAUSES.find(([pattern]) => pattern.test(code)) ?? [];
+  const fact = `${describeValue(url)} could not be loaded (${code}): ${cause}.`;
+  return createError("network_error", fact, advice, { retryable: !/CERT_/.test(code) });
 }

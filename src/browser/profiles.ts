@@ -1,6 +1,7 @@
 import { access, constants, mkdir, realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { messageOf, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { messageOf, type SearchwrightError } from "../core/errors.js";
 import { sleep } from "../core/util/time.js";
 import { ignore } from "./lifetime.js";
 import { isLocked, lockFolder, type Unlock } from "./lock.js";
@@ -39,11 +40,8 @@ export async function prepareProfile(dir: string): Promise<string> {
     await access(dir, constants.W_OK);
     return await realpath(dir);
   } catch (cause) {
-    throw new SearchwrightError(
-      "browser_unavailable",
-      `The browser profile ${dir} cannot be written (${messageOf(cause)}). Choose another stateDir or profileDir.`,
-      { cause },
-    );
+    const fact = `The browser profile ${dir} cannot be written (${messageOf(cause)}).`;
+    throw createError("browser_unavailable", fact, ["choose another {stateDir} or {profileDir}"], { cause });
   }
 }
 
@@ -65,9 +63,7 @@ export async function isProfileBusy(dir: string): Promise<boolean> {
 }
 
 /** The error for a profile that another process has. */
-export function profileInUse(dir: string, advice = "or use another profileDir"): SearchwrightError {
-  return new SearchwrightError(
-    "profile_in_use",
-    `The browser profile ${dir} is in use by another process. Close that one or let it fall idle, ${advice}.`,
-  );
+export function profileInUse(dir: string, advice = "use another {profileDir}"): SearchwrightError {
+  const fact = `The browser profile ${dir} is in use by another process.`;
+  return createError("profile_in_use", fact, ["close that one or let it fall idle", advice]);
 }

@@ -2,10 +2,10 @@ import type { SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { startGuardProxy } from "../network/proxy/guard-proxy.js";
 
-/** The only ways out of one browser. */
+/** The guard proxies that carry all of one browser's traffic. */
 export interface Proxies {
   args: string[];
-  /** One of `args` that no other browser has. */
+  /** The entry of `args` that is unique to this browser, by which its process is recognised. */
   marker: string;
   /** The proxy's own port as an http URL. A request for it stays on this machine, with the proxy or without. */
   probeUrl: string;
@@ -15,9 +15,9 @@ export interface Proxies {
 }
 
 /**
- * A proxy cannot tell tabs apart, so it makes any connection that one admitted guard allows, and each tab's
- * requests are checked apart. WebSockets escape that check. They get a proxy of their own, which makes only
- * the connections that every admitted guard allows.
+ * Starts two guard proxies. A proxy cannot tell tabs apart, so the main one makes any connection that some admitted
+ * guard allows, and request interception checks each tab's requests. WebSockets cannot be intercepted, so their
+ * proxy makes only the connections that every admitted guard allows.
  */
 export async function startProxies(): Promise<Proxies> {
   const [web, sockets] = await Promise.all([startGuardProxy(), startGuardProxy()]);

@@ -6,8 +6,8 @@ import { waitUpTo } from "../core/util/time.js";
 import { isWebUrl } from "../core/util/urls.js";
 import { openInBrowser } from "./open-in-browser.js";
 
-/** An `onAction` that goes on, as a prompt does, must not keep the call beyond its `waitMs`. */
-const TELLING_MS = 3000;
+/** How long `onAction` is awaited. One that blocks, such as a prompt, must not hold the call past its `waitMs`. */
+const ON_ACTION_TIMEOUT_MS = 3000;
 
 /** The options of `handOff`. */
 export interface HandOffOptions extends SolvePageOptions {
@@ -44,20 +44,24 @@ export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
   return {
     waitMs,
     askFirst,
-    // Left out, it is that of the client's own strategy.
+    // Without `solvePage`, the client's own solve page is used.
     ...(Object.values(solvePage).some((value) => value !== undefined) && { solvePage }),
     async handle(challenge) {
       if (!challenge.solveUrl) await challenge.show?.();
       else if (open) await openInBrowser(challenge.solveUrl);
       challenge.signal.throwIfAborted();
-      await waitUpTo(TELLING_MS, Promise.resolve(onAction?.(requestOf(challenge))), challenge.signal);
+      await waitUpTo(
+        ON_ACTION_TIMEOUT_MS,
+        Promise.resolve(onAction?.(actionRequestOf(challenge))),
+        challenge.signal,
+      );
       return "paused";
     },
   };
 }
 
 /** The part of a challenge that is plain data. */
-export function requestOf(challenge: Challenge): ActionRequest {
+export function actionRequestOf(challenge: Challenge): ActionRequest {
   const {
     kind: _kind,
     show: _show,

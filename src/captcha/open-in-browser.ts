@@ -1,6 +1,6 @@
 /**
- * Asks the desktop to open a web address, passed as one argument and never through a shell. A machine
- * with no opener is not an error: the address reaches the caller in other ways too.
+ * Asks the desktop to open a URL, passed as one argument and never through a shell. A machine
+ * with no opener is not an error: the URL reaches the caller in other ways too.
  */
 export async function openInBrowser(url: string): Promise<void> {
   const { spawn } = await import("node:child_process");

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { createError } from "../core/advice.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
-import { SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
 import { duration } from "../core/util/schemas.js";
 import { sleep } from "../core/util/time.js";
@@ -25,8 +25,8 @@ export function reveal(options: RevealOptions = {}): CaptchaStrategy {
     askAgain: true,
     async handle(challenge) {
       if (!challenge.show) {
-        const message = `reveal() needs a window, and the ${challenge.driver} driver has none. Use handOff().`;
-        throw new SearchwrightError("browser_unavailable", message);
+        const fact = `reveal() needs a window, and the ${challenge.driver} driver has none.`;
+        throw createError("browser_unavailable", fact, ["use handOff()"]);
       }
       await challenge.show();
       const endsAt = performance.now() + timeoutMs;

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 
-/** Forbids everything. The page itself adds what it needs. */
+/** A Content-Security-Policy that forbids everything. The solve page extends it. */
 export const BASE_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-/** On every reply: the address is a secret, and what the tab shows is private. */
+/** On every reply: the URL is a secret, and what the tab shows is private. */
 export const PRIVATE_HEADERS = {
   "cache-control": "no-store, no-transform",
   "content-security-policy": BASE_POLICY,
@@ -24,7 +24,10 @@ export function reply(
 }
 
 /** The body as text, or nothing if it is longer than `maxBytes`. */
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+export async function readLimitedBody(
+  request: IncomingMessage,
+  maxBytes: number,
+): Promise<string | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {

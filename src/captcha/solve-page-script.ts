@@ -13,7 +13,7 @@ export type SolveEvent =
   | { type: "problem"; message: string }
   | { type: "end"; outcome: SolveOutcome };
 
-/** The page's line to the held tab. */
+/** The page's connection to the held tab. */
 interface Remote {
   /** The tab's size in CSS pixels. */
   size: { width: number; height: number };

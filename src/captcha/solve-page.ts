@@ -4,16 +4,16 @@ import * as z from "zod/mini";
 import type { RemoteView, ViewFrame, ViewInput } from "../core/driver.js";
 import { messageOf } from "../core/errors.js";
 import { waitUpTo, withTimeout } from "../core/util/time.js";
-import { PRIVATE_HEADERS, readBody, reply } from "./solve-page-http.js";
+import { PRIVATE_HEADERS, readLimitedBody, reply } from "./solve-page-http.js";
 import { PAGE_HTML, PAGE_POLICY } from "./solve-page-markup.js";
 import type { SolveEvent, SolveOutcome } from "./solve-page-script.js";
 
-/** What a solve page shows, and whom it tells. */
+/** What a solve page shows. */
 export interface SolvePageContent {
   view: RemoteView;
   /** What the person is asked to do. */
   message: string;
-  /** The address of the held tab. */
+  /** The URL of the held tab. */
   url: string;
   /** Adds an "I have finished" button that calls it. */
   onDone?: () => void;
@@ -23,7 +23,7 @@ const LIMITS = { viewers: 16, bodyBytes: 512 * 1024, batch: 200, waitingBatches:
 /** Proxies end a stream that is silent for long. */
 const HEARTBEAT_MS = 15_000;
 const INPUT_TIMEOUT_MS = 15_000;
-const LAST_WORDS_MS = 500;
+const END_EVENT_TIMEOUT_MS = 500;
 
 const pixels = z.number().check(z.gte(-100_000), z.lte(100_000));
 const point = { x: pixels, y: pixels };
@@ -47,15 +47,15 @@ const inputsSchema: z.ZodMiniType<ViewInput[]> = z
   )
   .check(z.maxLength(LIMITS.batch));
 
-/** One held tab's page: it streams pictures out as server-sent events, and takes input by POST. */
+/** One held tab's page: it streams screenshots as server-sent events, and takes input by POST. */
 export class SolvePage {
   readonly #viewers = new Set<ServerResponse>();
-  /** The picture that each viewer got last. */
+  /** The frame that each viewer got last. */
   readonly #shown = new WeakMap<ServerResponse, string>();
   readonly #inputs = new PQueue({ concurrency: 1 });
   readonly #ended = new AbortController();
   #watching: AbortController | undefined;
-  /** The newest picture, as an event. */
+  /** The newest frame, as an event. */
   #frame: string | undefined;
 
   constructor(private readonly content: SolvePageContent) {}
@@ -68,14 +68,14 @@ export class SolvePage {
     });
   }
 
-  /** Resolves once the viewers were told, or have had their time. */
+  /** Sends the final event, and resolves when the viewers have disconnected or the timeout has passed. */
   async end(outcome: SolveOutcome): Promise<void> {
     this.#ended.abort(new Error("This page has ended."));
     const viewers = this.#dismiss({ type: "end", outcome });
     const told = Promise.all(
       viewers.map((viewer) => new Promise((resolve) => viewer.once("close", resolve))),
     );
-    if (!(await waitUpTo(LAST_WORDS_MS, told))) for (const viewer of viewers) viewer.destroy();
+    if (!(await waitUpTo(END_EVENT_TIMEOUT_MS, told))) for (const viewer of viewers) viewer.destroy();
   }
 
   async #route(resource: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -128,14 +128,14 @@ export class SolvePage {
       this.#frame = encode({ type: "frame", jpeg: Buffer.from(jpeg).toString("base64"), width, height });
       for (const viewer of this.#viewers) this.#show(viewer);
     };
-    // Dismissed viewers connect again by themselves, which tries again.
+    // A disconnected viewer reconnects by itself, which restarts the screencast.
     this.content.view.watch(onFrame, { signal }).catch((error) => {
       if (!signal.aborted) this.#dismiss({ type: "problem", message: messageOf(error) });
     });
     return watching;
   }
 
-  /** A viewer that is behind skips pictures, and gets the newest once it has caught up. */
+  /** A viewer that is behind skips frames, and gets the newest once it has caught up. */
   #show(viewer: ServerResponse): void {
     if (!this.#frame || !this.#viewers.has(viewer)) return;
     if (viewer.writableNeedDrain || this.#shown.get(viewer) === this.#frame) return;
@@ -158,7 +158,7 @@ export class SolvePage {
   }
 
   async #takeInput(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const body = await readBody(request, LIMITS.bodyBytes);
+    const body = await readLimitedBody(request, LIMITS.bodyBytes);
     const inputs = body === undefined ? undefined : parseInputs(body);
     if (body === undefined) {
       reply(response, 413, `Input is limited to ${LIMITS.bodyBytes} bytes a request.`, {

@@ -2,6 +2,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { createError } from "../core/advice.js";
 import type { SolvePageOptions } from "../core/captcha.js";
 import { messageOf, SearchwrightError } from "../core/errors.js";
 import type { SolvePage, SolvePageContent } from "./solve-page.js";
@@ -11,7 +12,7 @@ import type { SolveOutcome } from "./solve-page-script.js";
 /** A solve page that can be reached until `end`. */
 interface PublishedPage {
   url: string;
-  /** Tells those who are watching, and makes `url` a 404. */
+  /** Notifies the viewers, and makes `url` a 404. */
   end(outcome: SolveOutcome): void;
 }
 
@@ -19,13 +20,13 @@ const SECRET_BYTES = 24;
 const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
 const GONE = "This link does not work any more. Its challenge was cleared, or it expired.";
 
-/** Serves the pages on which a person works a held tab. It never keeps Node alive. */
+/** Serves the pages on which a person controls a held tab. It never keeps Node alive. */
 export class SolveServer {
   readonly #options: SolvePageOptions;
   readonly #publicUrl: URL | undefined;
   /** Each page by its secret. */
   readonly #pages = new Map<Buffer, SolvePage>();
-  /** Pages whose last words are still on their way. */
+  /** Pages that are still sending their final event. */
   readonly #ending = new Set<Promise<void>>();
   #listening: Promise<Server> | undefined;
   #closed = false;
@@ -103,11 +104,9 @@ export class SolveServer {
       await once(server.listen(port, host), "listening");
     } catch (cause) {
       const isTaken = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
-      throw new SearchwrightError(
-        "invalid_input",
-        `The solve page cannot listen on ${host}, port ${port}: ${isTaken ? "the port is in use" : messageOf(cause)}. Give handOff() another port or host, or leave them out.`,
-        { cause, retryable: isTaken },
-      );
+      const fact = `The solve page cannot listen on ${host}, port ${port}: ${isTaken ? "the port is in use" : messageOf(cause)}.`;
+      const advice = ["give handOff() another port or host", "leave them out"];
+      throw createError("invalid_input", fact, advice, { cause, retryable: isTaken });
     }
     return server.unref();
   }

@@ -36,13 +36,13 @@ export function attendedOptions(invocation: Invocation): CallOptions {
     waitMs,
     signal,
     onEvent(event) {
-      if (event.type !== "challenge") tell(event, output);
+      if (event.type !== "challenge") reportProgress(event, output);
       else if (waits) directPerson(output, demandOf(event), event.solveUrl, false);
     },
   };
 }
 
-/** Makes `reveal` send the person to its window once that is there: it may turn out that none can be shown. */
+/** Prints the prompt for `reveal` only after its window has opened, because opening it can fail. */
 export function attendedExtras({ settings, output }: Invocation): ClientExtras {
   if (settings.client.captcha.name !== "reveal") return {};
   const directing = (challenge: Challenge): Challenge => ({
@@ -62,7 +62,7 @@ export function attendedExtras({ settings, output }: Invocation): ClientExtras {
   };
 }
 
-function tell(event: ClientEvent, output: Output): void {
+function reportProgress(event: ClientEvent, output: Output): void {
   if (event.type === "wait" && event.waitMs >= 1500) {
     output.note(`Waiting ${describeDuration(event.waitMs)} to keep a safe pace with ${event.engine}…`, "dim");
   } else if (event.type === "attempt" && event.outcome !== "ok" && event.outcome !== "empty") {
@@ -93,7 +93,7 @@ export function directPerson(
 
 /**
  * Settles as `call` does. A paused call cannot outlive this process, so its error loses the token and the
- * address, which would be dead, and says what can be done. `url` is the page that was asked for, if any.
+ * `solveUrl`, which would no longer work, and says what can be done. `url` is the page that was asked for, if any.
  */
 export function withoutPause<T>(call: Promise<T>, url?: string): Promise<T> {
   return call.catch((error: unknown) => {

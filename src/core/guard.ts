@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 
-/** Which addresses may be reached, and how. */
+/** SSRF protection and proxy settings. By default only public http and https hosts are reached. */
 export interface NetworkOptions {
   /**
    * Private, loopback and link-local addresses that may be reached: `host`, `host:port`, `*.domain` or
@@ -20,9 +20,9 @@ export interface NetworkOptions {
   proxy?: { url: string; bypass?: string | string[] | undefined } | undefined;
 }
 
-/** The address policy of one call. Every refusal is a `SearchwrightError` with `address_refused`. */
+/** The SSRF guard of one call. Every refusal is a `SearchwrightError` with `address_refused`. */
 export interface AddressGuard {
-  /** Equal for guards that decide alike, so that they may share connections. */
+  /** Equal for guards with the same rules, so that they may share connections. */
   readonly key: string;
   /** Rejects unless `url` is http or https and its host may be reached. It may look the name up. */
   check(url: string, signal?: AbortSignal): Promise<void>;

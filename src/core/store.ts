@@ -1,8 +1,8 @@
 import type { Warning } from "./answers.js";
 
-/** What comes with every use of a store. */
+/** Passed to every method of a store. */
 export interface StoreContext {
-  /** Tells the caller of something that the store had to repair. */
+  /** Adds a warning to the answer, as when the store had to repair damaged data. */
   warn(warning: Warning): void;
 }
 
@@ -10,6 +10,7 @@ export interface StoreContext {
 export interface StoreChange<Result> {
   /** The record to keep, and for how long. Without it the record stays as it is. */
   write?: { value: string; ttlMs: number };
+  /** What `update` resolves to. */
   result: Result;
 }
 
@@ -17,6 +18,15 @@ export interface StoreChange<Result> {
  * Holds what clients share: pacing slots and cooldowns in records that change atomically, and cache
  * entries. Values are opaque text that carries its own format version. A store that cannot be reached
  * rejects with `store_unavailable`.
+ *
+ * @example
+ * ```ts
+ * import { fileStore, SearchClient, type Store } from "searchwright";
+ *
+ * // Keeps rate limits on disk, and caches nothing.
+ * const store: Store = { ...fileStore({ dir: "state" }), get: async () => undefined, set: async () => {} };
+ * const web = new SearchClient({ store });
+ * ```
  */
 export interface Store {
   /**

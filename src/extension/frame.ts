@@ -1,15 +1,15 @@
 import { onAbort } from "../core/util/time.js";
-import type { Landing } from "../drivers/relay/protocol.js";
+import type { NavigationResult } from "../drivers/relay/protocol.js";
 
-type Reply = Pick<Landing, "url" | "status" | "contentType" | "retryAfter">;
+type MainResponse = Pick<NavigationResult, "url" | "status" | "contentType" | "retryAfter">;
 type NavigationEvent = { url: string; documentId?: string; error?: string };
 
 /** A navigation that has not ended. Until it has `begun`, Chrome's events are still about an earlier one. */
-interface Pending {
+interface PendingNavigation {
   begun: boolean;
-  /** The address that the library asked for, unless it is the page or a person that navigates. */
+  /** The URL that the library asked for, unless it is the page or a person that navigates. */
   asked?: string;
-  reply?: Reply;
+  reply?: MainResponse;
 }
 
 export function header(
@@ -21,15 +21,15 @@ export function header(
 
 /** What a tab's top frame shows and where it is going, put together from Chrome's events. */
 export class Frame {
-  landing: Landing = { url: "about:blank", status: 0, kind: "empty" };
+  landing: NavigationResult = { url: "about:blank", status: 0, kind: "empty" };
   /** Set while `landing` is a page. */
   documentId?: string;
   /** How many navigations have begun. */
   count = 0;
-  /** Told each address that the frame sets out for. */
+  /** Called with each URL that the frame navigates or is redirected to. */
   onHop = (_url: string): void => {};
   #isParsed = true;
-  #pending?: Pending;
+  #pending?: PendingNavigation;
   readonly #fetching = new Set<string>();
   readonly #waiters = new Set<() => void>();
 
@@ -42,7 +42,7 @@ export class Frame {
     return !this.#pending && !this.#isParsed;
   }
 
-  /** The address that was asked for, until the navigation to it begins. */
+  /** The URL that was asked for, until the navigation to it begins. */
   get expected(): string | undefined {
     return this.#pending?.begun ? undefined : this.#pending?.asked;
   }
@@ -124,7 +124,7 @@ export class Frame {
     if (isAborted && event.documentId && event.documentId === this.documentId) this.onParsed(event);
     else if (!pending?.begun) return;
     else if (isAborted && !pending.asked) this.#pending = undefined;
-    // The page had set out by itself, and the navigation that was asked for takes its place.
+    // The page's own navigation was aborted by the one that we asked for, which has yet to begin.
     else if (isAborted && !pending.reply) pending.begun = false;
     else {
       const { reply } = pending;
@@ -156,7 +156,7 @@ export class Frame {
     });
   }
 
-  #land(landing: Landing, documentId?: string): void {
+  #land(landing: NavigationResult, documentId?: string): void {
     this.landing = landing;
     this.documentId = documentId;
     this.#isParsed = documentId === undefined;

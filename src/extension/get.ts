@@ -5,7 +5,7 @@ import type { Download } from "../drivers/relay/protocol.js";
 import { download, downloadStart } from "../network/http/download.js";
 import { header } from "./frame.js";
 
-/** Who waits for a redirect, by the URL that was asked for. */
+/** The callback of each running request, by its URL. */
 const redirects = new Map<string, (redirect: Download) => void>();
 let lastMark = 0;
 
@@ -24,7 +24,7 @@ export function watchRedirects(): void {
 
 /** One GET with the person's cookies. A redirect is reported, and its target is not contacted. */
 export async function get(url: string, whole: boolean, signal: AbortSignal): Promise<Download> {
-  // A fragment is never sent, and tells requests for one address apart.
+  // A fragment is never sent, and tells requests for one URL apart.
   const marked = `${url.replace(/#.*/, "")}#searchwright-${++lastMark}`;
   const redirect = new Promise<Download>((resolve) => redirects.set(marked, resolve));
   try {

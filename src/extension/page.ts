@@ -4,7 +4,7 @@ import { PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { linkedController, sleep } from "../core/util/time.js";
-import { type Result, unavailable } from "../drivers/relay/protocol.js";
+import { type CommandResult, unavailable } from "../drivers/relay/protocol.js";
 import { probeContent } from "../in-page/content.js";
 import { aimAtControl } from "../in-page/control.js";
 import { serializePage } from "../in-page/serialize.js";
@@ -35,7 +35,7 @@ function hasStyles(): boolean {
 }
 
 /** One command's work in a tab's page. Scripts run in the extension's isolated world. */
-export class Page {
+export class TabPage {
   readonly #tabId: number;
   readonly #frame: Frame;
   readonly #signal: AbortSignal;
@@ -46,7 +46,7 @@ export class Page {
     this.#signal = signal;
   }
 
-  async navigate(url: string, purpose: OpenOptions["purpose"]): Promise<Result<"navigate">> {
+  async navigate(url: string, purpose: OpenOptions["purpose"]): Promise<CommandResult<"navigate">> {
     const frame = this.#frame;
     frame.expect(new URL(url).href);
     await chrome.tabs.update(this.#tabId, { url });
@@ -60,7 +60,7 @@ export class Page {
     }
   }
 
-  async read(markHidden: boolean): Promise<Result<"read">> {
+  async read(markHidden: boolean): Promise<CommandResult<"read">> {
     const deadline = performance.now() + STYLESHEET_MS;
     while (markHidden && performance.now() < deadline && (await this.#evaluate(hasStyles, null)) === false) {
       await sleep(25, this.#signal);
@@ -78,12 +78,12 @@ export class Page {
     );
   }
 
-  async probe(): Promise<Result<"probe">> {
+  async probe(): Promise<CommandResult<"probe">> {
     const probe = await this.#evaluate(probeContent, null);
     return { ...this.#frame.landing, probe, isFetching: this.#frame.isFetching };
   }
 
-  async press(selector: string): Promise<Result<"press">> {
+  async press(selector: string): Promise<CommandResult<"press">> {
     const [frame, signal] = [this.#frame, this.#signal];
     await this.#settled();
     const { count } = frame;

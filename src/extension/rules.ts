@@ -1,4 +1,4 @@
-type Rule = chrome.declarativeNetRequest.Rule;
+type BlockingRule = chrome.declarativeNetRequest.Rule;
 type Condition = chrome.declarativeNetRequest.RuleCondition;
 
 const FRAMES: Condition["resourceTypes"] = ["main_frame", "sub_frame"];
@@ -23,7 +23,7 @@ export function applyRules(tabIds: number[], neverOpen: string[]): Promise<void>
     { requestDomains: neverOpen, resourceTypes: ["main_frame"] },
   ];
   const addRules = [...FILES, ...(neverOpen.length > 0 ? sites : [])].map(
-    (condition, index): Rule => ({
+    (condition, index): BlockingRule => ({
       id: index + 1,
       action: { type: "block" },
       condition: { ...condition, tabIds },
@@ -35,7 +35,7 @@ export function applyRules(tabIds: number[], neverOpen: string[]): Promise<void>
   });
 }
 
-/** The rules outlive the worker but not the browser, just as tab ids do, so they are the record of its tabs. */
+/** The tabs of an earlier worker. Session rules last as long as tab ids do, so they serve as the record. */
 export async function ruledTabs(): Promise<number[]> {
   const [rule] = await chrome.declarativeNetRequest.getSessionRules();
   return rule?.condition.tabIds ?? [];

@@ -2,31 +2,35 @@ import { isSearchwrightError, messageOf } from "../core/errors.js";
 import { abortable, linkedController } from "../core/util/time.js";
 import type { Channel } from "../drivers/relay/channel.js";
 import {
-  type Arguments,
+  type CommandArguments,
   type CommandName,
+  type CommandResult,
   type FromExtension,
-  type Landing,
+  type NavigationResult,
   PROTOCOL,
-  type Result,
   type ToExtension,
   unavailable,
 } from "../drivers/relay/protocol.js";
 import { get } from "./get.js";
-import { Page } from "./page.js";
-import { Spares } from "./spares.js";
+import { TabPage } from "./page.js";
+import { SpareTabs } from "./spares.js";
 import { reportActivity } from "./status.js";
 import type { OwnTab, Tabs } from "./tabs.js";
 
 type Handlers = {
-  [Name in CommandName]: (args: Arguments<Name>, tab: OwnTab, signal: AbortSignal) => Promise<Result<Name>>;
+  [Name in CommandName]: (
+    args: CommandArguments<Name>,
+    tab: OwnTab,
+    signal: AbortSignal,
+  ) => Promise<CommandResult<Name>>;
 };
 
 /** Serves one process. It reaches only the tabs opened for that process, and closes them when it ends. */
-export class Session {
+export class RelaySession {
   readonly #channel: Channel<ToExtension, FromExtension>;
   readonly #tabs: Tabs;
   readonly #own = new Map<number, Promise<OwnTab>>();
-  readonly #spares = new Spares();
+  readonly #spares = new SpareTabs();
   readonly #running = new Map<number, AbortController>();
 
   constructor(channel: Channel<ToExtension, FromExtension>, tabs: Tabs) {
@@ -49,7 +53,7 @@ export class Session {
     }
   }
 
-  beat(paused: boolean): void {
+  sendHeartbeat(paused: boolean): void {
     this.#channel.send({ type: "heartbeat", protocol: PROTOCOL, paused });
   }
 
@@ -69,7 +73,7 @@ export class Session {
     const cancel = new AbortController();
     this.#running.set(id, cancel);
     try {
-      const result = await this.#run(name, args as Arguments<CommandName>, cancel.signal);
+      const result = await this.#run(name, args as CommandArguments<CommandName>, cancel.signal);
       this.#channel.send({ type: "result", id, result });
     } catch (error) {
       const failure = isSearchwrightError(error) ? error : unavailable(`Chrome failed: ${messageOf(error)}`);
@@ -82,11 +86,11 @@ export class Session {
 
   async #run<Name extends CommandName>(
     name: Name,
-    args: Arguments<Name>,
+    args: CommandArguments<Name>,
     cancel: AbortSignal,
   ): Promise<object> {
     const number = args.tab;
-    if (name === "open") this.#own.set(number, this.#open(args as Arguments<"open">));
+    if (name === "open") this.#own.set(number, this.#open(args as CommandArguments<"open">));
     const opening = this.#own.get(number);
     if (!opening) throw unavailable("The tab was closed.");
     const tab = await opening;
@@ -99,14 +103,14 @@ export class Session {
     }
   }
 
-  async #open({ tab: number, reuse }: Arguments<"open">): Promise<OwnTab> {
+  async #open({ tab: number, reuse }: CommandArguments<"open">): Promise<OwnTab> {
     const tab = (reuse && this.#spares.take()) || (await this.#tabs.open());
     tab.frame.onHop = (url) => this.#channel.send({ type: "hop", tab: number, url });
     return tab;
   }
 
-  /** Lets a result go only if it came from a site that the person allows. */
-  async #vetted<T extends Landing>(work: Promise<T>): Promise<T> {
+  /** Throws if the result came from a site on the never-open list. */
+  async #ifAllowed<T extends NavigationResult>(work: Promise<T>): Promise<T> {
     const result = await work;
     if (result.url !== "about:blank") this.#tabs.admit(result.url);
     return result;
@@ -117,11 +121,11 @@ export class Session {
     navigate: async ({ url, purpose }, tab, signal) => {
       this.#tabs.admit(url);
       reportActivity(purpose === "search" ? "Searched" : "Opened", url);
-      return this.#vetted(pageOf(tab, signal).navigate(url, purpose));
+      return this.#ifAllowed(pageOf(tab, signal).navigate(url, purpose));
     },
-    read: ({ markHidden }, tab, signal) => this.#vetted(pageOf(tab, signal).read(markHidden)),
-    probe: (_args, tab, signal) => this.#vetted(pageOf(tab, signal).probe()),
-    press: ({ selector }, tab, signal) => this.#vetted(pageOf(tab, signal).press(selector)),
+    read: ({ markHidden }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).read(markHidden)),
+    probe: (_args, tab, signal) => this.#ifAllowed(pageOf(tab, signal).probe()),
+    press: ({ selector }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).press(selector)),
     get: async ({ url, whole }, _tab, signal) => {
       this.#tabs.admit(url);
       return get(url, whole, signal);
@@ -131,6 +135,6 @@ export class Session {
   };
 }
 
-function pageOf({ id, frame }: OwnTab, signal: AbortSignal): Page {
-  return new Page(id, frame, signal);
+function pageOf({ id, frame }: OwnTab, signal: AbortSignal): TabPage {
+  return new TabPage(id, frame, signal);
 }

@@ -4,7 +4,7 @@ import { DEFAULT_ADDRESS } from "../drivers/relay/address.js";
 const VERSION = 1;
 
 /** What the person has chosen. It stays in this browser and is never synced. */
-export interface Settings {
+export interface ExtensionSettings {
   /** The relay's `host:port`. */
   address: string;
   /** "" until the extension is paired. */
@@ -14,23 +14,23 @@ export interface Settings {
   neverOpen: string[];
 }
 
-const UNPAIRED: Settings = { address: DEFAULT_ADDRESS, code: "", paused: false, neverOpen: [] };
+const UNPAIRED: ExtensionSettings = { address: DEFAULT_ADDRESS, code: "", paused: false, neverOpen: [] };
 
 /** Settings from a newer release may forbid more than this one knows, so they count as not paired. */
-export function parseSettings({ version = VERSION, ...stored }: Record<string, unknown>): Settings {
+export function parseSettings({ version = VERSION, ...stored }: Record<string, unknown>): ExtensionSettings {
   return version === VERSION ? { ...UNPAIRED, ...stored } : UNPAIRED;
 }
 
-export async function loadSettings(): Promise<Settings> {
+export async function loadSettings(): Promise<ExtensionSettings> {
   return parseSettings(await chrome.storage.local.get());
 }
 
-export function saveSettings(change: Partial<Settings>): Promise<void> {
+export function saveSettings(change: Partial<ExtensionSettings>): Promise<void> {
   return chrome.storage.local.set({ version: VERSION, ...change });
 }
 
 /** Calls back with the settings now, and after each change. */
-export function watchSettings(listener: (settings: Settings) => unknown): void {
+export function watchSettings(listener: (settings: ExtensionSettings) => unknown): void {
   const tell = (): void => void loadSettings().then(listener);
   chrome.storage.local.onChanged.addListener(tell);
   tell();

@@ -5,12 +5,12 @@ const KEEP_MS = 2500;
 const MAX_NAVIGATIONS = 50;
 
 /** Tabs kept for a moment after a search. A new one needs a new process, which costs more than the search. */
-export class Spares {
+export class SpareTabs {
   readonly #timers = new Map<OwnTab, ReturnType<typeof setTimeout>>();
   #isClosed = false;
 
   keep(tab: OwnTab): void {
-    if (this.#isClosed || !isFit(tab)) void tab.close();
+    if (this.#isClosed || !isReusable(tab)) void tab.close();
     else
       this.#timers.set(
         tab,
@@ -19,7 +19,7 @@ export class Spares {
   }
 
   take(): OwnTab | undefined {
-    const tab = [...this.#timers.keys()].findLast(isFit);
+    const tab = [...this.#timers.keys()].findLast(isReusable);
     return tab && this.#remove(tab);
   }
 
@@ -35,6 +35,6 @@ export class Spares {
   }
 }
 
-function isFit({ gone, wasSeen, frame }: OwnTab): boolean {
+function isReusable({ gone, wasSeen, frame }: OwnTab): boolean {
   return !gone.aborted && !wasSeen && frame.isSettled && frame.count < MAX_NAVIGATIONS;
 }

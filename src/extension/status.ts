@@ -1,5 +1,5 @@
-/** How the search for the relay stands. */
-export type LinkState = "unpaired" | "waiting" | "refused" | "stranger" | "connected";
+/** The state of the connection to the relay. */
+export type ConnectionState = "unpaired" | "waiting" | "refused" | "stranger" | "connected";
 
 /** One thing that the extension did. */
 export interface Activity {
@@ -10,7 +10,7 @@ export interface Activity {
 
 /** What the worker tells the popup and the options page. It is kept in memory, until Chrome closes. */
 interface Status {
-  state: LinkState;
+  state: ConnectionState;
   activity: Activity[];
 }
 
@@ -23,7 +23,7 @@ async function loadStatus(): Promise<Status> {
   return { state: "waiting", activity: [], ...(await chrome.storage.session.get<Partial<Status>>()) };
 }
 
-export function reportState(state: LinkState): void {
+export function reportState(state: ConnectionState): void {
   void chrome.storage.session.set({ state });
 }
 

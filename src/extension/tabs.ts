@@ -3,7 +3,7 @@ import { sleep } from "../core/util/time.js";
 import { PAUSED, unavailable } from "../drivers/relay/protocol.js";
 import { Frame } from "./frame.js";
 import { applyRules, ruledTabs } from "./rules.js";
-import { listedSite, type Settings } from "./settings.js";
+import { type ExtensionSettings, listedSite } from "./settings.js";
 import { reportActivity } from "./status.js";
 
 const BLANK_MS = 10_000;
@@ -15,12 +15,12 @@ const ignore = (): undefined => undefined;
 export class OwnTab {
   readonly id: number;
   readonly frame = new Frame();
-  /** The person has had it in front of them. */
+  /** Whether it has ever been the active tab. */
   wasSeen = false;
   readonly #life = new AbortController();
   readonly #unwatch: () => void;
   /** The tab that was in front before this one was shown. */
-  #displaced?: number;
+  #previousTab?: number;
 
   constructor(id: number) {
     this.id = id;
@@ -35,19 +35,19 @@ export class OwnTab {
   async show(): Promise<void> {
     const { windowId } = await chrome.tabs.get(this.id);
     const [front] = await chrome.tabs.query({ windowId, active: true });
-    if (front?.id !== this.id) this.#displaced = front?.id;
+    if (front?.id !== this.id) this.#previousTab = front?.id;
     // An audio challenge has to be heard.
     await chrome.tabs.update(this.id, { active: true, muted: false });
     await chrome.windows.update(windowId, { focused: true, drawAttention: true });
     reportActivity("Showed", this.frame.landing.url);
   }
 
-  /** Gives the front back, unless the person has moved on by themselves. */
+  /** Activates the previous tab again, unless the user has already switched tabs. */
   async hide(): Promise<void> {
-    const displaced = this.#displaced;
-    this.#displaced = undefined;
-    if (displaced === undefined || !(await chrome.tabs.get(this.id).catch(ignore))?.active) return;
-    await chrome.tabs.update(displaced, { active: true }).catch(ignore);
+    const previousTab = this.#previousTab;
+    this.#previousTab = undefined;
+    if (previousTab === undefined || !(await chrome.tabs.get(this.id).catch(ignore))?.active) return;
+    await chrome.tabs.update(previousTab, { active: true }).catch(ignore);
   }
 
   async close(reason: unknown = unavailable("The tab was closed.")): Promise<void> {
@@ -69,9 +69,9 @@ async function removeTab(id: number, triesLeft = 20): Promise<void> {
 /** The tabs that the extension opened, and the person's limits on them. It knows no other tab. */
 export class Tabs {
   readonly #tabs = new Map<number, OwnTab>();
-  #limits: Pick<Settings, "paused" | "neverOpen"> = { paused: true, neverOpen: [] };
+  #limits: Pick<ExtensionSettings, "paused" | "neverOpen"> = { paused: true, neverOpen: [] };
   /** A worker that Chrome stopped has left its tabs behind. */
-  readonly #tidied = ruledTabs().then((ids) => Promise.all(ids.map((id) => removeTab(id))));
+  readonly #leftoversClosed = ruledTabs().then((ids) => Promise.all(ids.map((id) => removeTab(id))));
 
   constructor() {
     const { webNavigation, tabs } = chrome;
@@ -87,7 +87,7 @@ export class Tabs {
     webNavigation.onCommitted.addListener(forFrame((frame, event) => frame.onCommitted(event)));
     webNavigation.onDOMContentLoaded.addListener(forFrame((frame, event) => frame.onParsed(event)));
     webNavigation.onErrorOccurred.addListener(forFrame((frame, event) => frame.onErrorOccurred(event)));
-    // Sent to a fragment of the page that it has, Chrome only scrolls.
+    // For a URL that differs only in its fragment, Chrome scrolls and loads nothing, so reload.
     const reload = forFrame(
       (frame, { tabId, url }) => frame.expected === url && tabs.reload(tabId).catch(ignore),
     );
@@ -107,7 +107,7 @@ export class Tabs {
     });
   }
 
-  limit(limits: Pick<Settings, "paused" | "neverOpen">): void {
+  limit(limits: Pick<ExtensionSettings, "paused" | "neverOpen">): void {
     this.#limits = limits;
     if (limits.paused) for (const tab of this.#tabs.values()) void tab.close(unavailable(PAUSED));
     void this.#applyRules();
@@ -127,7 +127,7 @@ export class Tabs {
   }
 
   async open(): Promise<OwnTab> {
-    await this.#tidied;
+    await this.#leftoversClosed;
     if (this.#limits.paused) throw unavailable(PAUSED);
     const tab = new OwnTab(await createTab());
     this.#tabs.set(tab.id, tab);
@@ -146,7 +146,7 @@ export class Tabs {
   }
 
   async #applyRules(): Promise<void> {
-    await this.#tidied;
+    await this.#leftoversClosed;
     await applyRules([...this.#tabs.keys()], this.#limits.neverOpen);
   }
 }

@@ -1,7 +1,7 @@
-import { type Settings, watchSettings } from "./settings.js";
-import { type LinkState, watchStatus } from "./status.js";
+import { type ExtensionSettings, watchSettings } from "./settings.js";
+import { type ConnectionState, watchStatus } from "./status.js";
 
-const WORDING: Record<LinkState | "paused", [title: string, detail: string]> = {
+const WORDING: Record<ConnectionState | "paused", [title: string, detail: string]> = {
   unpaired: ["Not paired", "Enter the address and the code that “searchwright extension” prints."],
   waiting: ["Waiting for the relay", "It starts at ADDRESS with a program’s first call."],
   refused: ["Pairing code not accepted", "The program at ADDRESS has another code. Enter the current one."],
@@ -30,9 +30,9 @@ export function markField(field: HTMLInputElement, problem: string): void {
 
 /** Keeps the page's status card current. */
 export function showStatus(): void {
-  let settings: Settings | undefined;
-  let state: LinkState | undefined;
-  const draw = (): void => {
+  let settings: ExtensionSettings | undefined;
+  let state: ConnectionState | undefined;
+  const render = (): void => {
     if (!settings || !state) return;
     const shown = !settings.code ? "unpaired" : settings.paused ? "paused" : state;
     const [title, detail] = WORDING[shown];
@@ -42,10 +42,10 @@ export function showStatus(): void {
   };
   watchSettings((now) => {
     settings = now;
-    draw();
+    render();
   });
   watchStatus((now) => {
     state = now.state;
-    draw();
+    render();
   });
 }

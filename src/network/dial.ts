@@ -2,12 +2,12 @@ import { once } from "node:events";
 import net, { type LookupFunction, type Socket } from "node:net";
 import { abortable } from "../core/util/time.js";
 import { networkError } from "./failures.js";
-import type { Target } from "./policy/policy.js";
+import type { NetworkTarget } from "./policy/policy.js";
 
 /** Starts a TCP connection, as `net.connect` does. */
 export type Dialler = (options: net.TcpNetConnectOpts) => Socket;
 
-/** Node drops an attempt when it starts the next, and its own 250 ms is too little for a distant server. */
+/** The time for each address under Happy Eyeballs. Node's default of 250 ms is too short for a distant server. */
 const ATTEMPT_MS = 1500;
 
 /** What every outgoing socket is made with. */
@@ -22,7 +22,7 @@ export const SOCKET_OPTIONS = {
  * no lookup of its own. Node dials an IP literal as it is, so the caller has to have screened `target`.
  */
 export function dialChecked(
-  target: Target,
+  target: NetworkTarget,
   addresses: () => Promise<readonly string[]>,
   dial: Dialler = net.connect,
 ): Socket {

@@ -1,15 +1,18 @@
-import { isSearchwrightError, messageOf, SearchwrightError } from "../core/errors.js";
+import { type Advice, createError } from "../core/advice.js";
+import { isSearchwrightError, messageOf, type SearchwrightError } from "../core/errors.js";
 
-const REASONS: Record<string, string> = {
-  ENOTFOUND: "its name was not found. Check the spelling and the network connection",
-  EAI_AGAIN: "its name could not be looked up. Check the network connection, or set network.proxy",
-  ECONNREFUSED: "the connection was refused. Check the port, and that the server is running",
-  ECONNRESET: "the connection was closed before the whole reply came. Try again",
-  EPROTO: "the TLS handshake failed. Check whether that port speaks https or plain http",
-  Z_DATA_ERROR: "its compressed reply is damaged. Try again",
-  ETIMEDOUT: "the connection timed out. Check the network connection, or set network.proxy",
-  ENETUNREACH: "there is no route to it. Check the network connection, or set network.proxy",
-  EHOSTUNREACH: "there is no route to it. Check the address and the network connection",
+const CHECK_NETWORK = ["check the network connection", "set {network.proxy}"];
+
+const REASONS: Record<string, [string, ...Advice[]]> = {
+  ENOTFOUND: ["its name was not found", "check the spelling and the network connection"],
+  EAI_AGAIN: ["its name could not be looked up", ...CHECK_NETWORK],
+  ECONNREFUSED: ["the connection was refused", "check the port, and that the server is running"],
+  ECONNRESET: ["the connection was closed before the whole reply came", { retry: true }],
+  EPROTO: ["the TLS handshake failed", "check whether that port speaks https or plain http"],
+  Z_DATA_ERROR: ["its compressed reply is damaged", { retry: true }],
+  ETIMEDOUT: ["the connection timed out", ...CHECK_NETWORK],
+  ENETUNREACH: ["there is no route to it", ...CHECK_NETWORK],
+  EHOSTUNREACH: ["there is no route to it", "check the URL and the network connection"],
 };
 
 /** Turns a DNS, socket or TLS error into `network_error`. `what` names the other end. */
@@ -22,15 +25,12 @@ export function networkError(what: string, cause: unknown): SearchwrightError {
     .trim()
     .slice(0, 200);
   const isCertificate = /CERT|UNABLE_TO_VERIFY/.test(code);
-  const reason = isCertificate
-    ? `its certificate is not trusted: ${text}. For a private certificate authority, set NODE_EXTRA_CA_CERTS`
-    : (REASONS[code] ?? text);
-  return new SearchwrightError(
-    "network_error",
-    `Could not reach ${what}: ${reason}${code && ` (${code})`}.`,
-    {
-      cause,
-      retryable: !isCertificate,
-    },
-  );
+  const [reason, ...advice] = isCertificate
+    ? [
+        `its certificate is not trusted: ${text}`,
+        "for a private certificate authority, set NODE_EXTRA_CA_CERTS",
+      ]
+    : (REASONS[code] ?? [text]);
+  const fact = `Could not reach ${what}: ${reason}${code && ` (${code})`}.`;
+  return createError("network_error", fact, advice, { cause, retryable: !isCertificate });
 }

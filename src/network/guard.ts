@@ -1,21 +1,21 @@
 import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { isSearchwrightError } from "../core/errors.js";
 import type { AddressGuard, NetworkOptions } from "../core/guard.js";
 import { authority, fakeIpAddresses, isPublicAddress } from "./policy/address.js";
 import { type BlockRule, blockRules } from "./policy/block-list.js";
 import { anyOf } from "./policy/patterns.js";
-import { type Rules, targetAt, targetOf } from "./policy/policy.js";
+import { type PolicyRules, targetAt, targetOf } from "./policy/policy.js";
 import { type NetworkOverrides, Router } from "./router.js";
-import { TtlCache } from "./ttl-cache.js";
 
-/** A guard of ours, which can also say how it would connect. */
+/** The built-in SSRF guard. It exposes its router, so that the guard proxy can dial the checked addresses. */
 export interface RoutingGuard extends AddressGuard {
   readonly router: Router;
   readonly blockList: BlockRule[];
 }
 
-/** Guards that decide alike are one object, so that they share DNS answers and idle connections. */
-const guards = new TtlCache<RoutingGuard>(64, Number.POSITIVE_INFINITY);
+/** Guards with equal rules are cached, so that they share DNS answers and idle connections. */
+const guards = new LRUCache<string, RoutingGuard>({ max: 64 });
 
 /**
  * The guard for `options`. The host and port of each base URL in `admit` may be private, though
@@ -25,25 +25,25 @@ export function createGuard(
   options: NetworkOptions,
   extra: { admit?: string[] } & NetworkOverrides = {},
 ): RoutingGuard {
-  const { admit = [], ...wiring } = extra;
+  const { admit = [], ...overrides } = extra;
   const admitted = admit.map(targetOf).map(({ host, port }) => authority(host, port));
-  return guardFor({ ...options, admitted: [...new Set(admitted)].sort() }, wiring);
+  return guardFor({ ...options, admitted: [...new Set(admitted)].sort() }, overrides);
 }
 
 /**
  * The guard for a fetch of `url`, which is refused here if it may not be reached. A fetch that begins
- * at a public URL gets no `allowPrivate`, so that no outside page can lead it inside.
+ * at a public URL gets no `allowPrivate`, so that a public page cannot redirect it to a private host.
  */
 export async function guardForFetch(
   options: NetworkOptions,
   url: string,
   signal?: AbortSignal,
-  wiring: NetworkOverrides = {},
+  overrides: NetworkOverrides = {},
 ): Promise<RoutingGuard> {
   const target = targetOf(url);
-  const guard = guardFor(options, wiring);
+  const guard = guardFor(options, overrides);
   const { addresses } = await guard.router.route(target, signal).catch((error) => {
-    // A name that does not resolve is the driver's to report, and counts as public meanwhile.
+    // The driver reports a failed DNS lookup itself. Until then the host counts as public.
     if (isSearchwrightError(error, "network_error") && !signal?.aborted) return { addresses: [] };
     throw error;
   });
@@ -53,23 +53,28 @@ export async function guardForFetch(
     addresses.length > 0 && !isFake
       ? !addresses.some(isPublicAddress)
       : Array.isArray(allowPrivate) && anyOf(allowPrivate)(target.host, target.port);
-  return isPrivate || !allowPrivate ? guard : guardFor({ ...options, publicStart: true }, wiring);
+  return isPrivate || !allowPrivate ? guard : guardFor({ ...options, publicStart: true }, overrides);
 }
 
-/** What a page may refuse on a guard's behalf. A guard that is not ours is asked about everything. */
+/** URL patterns that Chromium can block without asking the guard. A custom guard has none. */
 export function blockListOf(guard: AddressGuard | RoutingGuard): BlockRule[] {
   return "blockList" in guard ? guard.blockList : [];
 }
 
-function guardFor(rules: Rules & NetworkOptions, wiring: NetworkOverrides): RoutingGuard {
+function guardFor(rules: PolicyRules & NetworkOptions, overrides: NetworkOverrides): RoutingGuard {
   const { allowPrivate, allowHosts, denyHosts = [], admitted = [], publicStart, proxy } = rules;
   const mayBePrivate = publicStart ? "never" : allowPrivate || [];
   const decisive = [mayBePrivate, allowHosts, denyHosts, mayBePrivate === true ? [] : admitted, proxy];
-  if (rules.allowFakeIp) decisive.push("fake-ip");
   // Hashed, because the proxy's URL can hold a password.
-  const key = createHash("sha256").update(JSON.stringify(decisive)).digest("base64url").slice(0, 22);
-  const build = (): RoutingGuard => guardOn(new Router(rules, proxy, wiring), key, blockRules(rules));
-  return wiring.resolve || wiring.dial ? build() : (guards.get(key) ?? guards.set(key, build()));
+  const key = createHash("sha256")
+    .update(JSON.stringify([decisive, rules.allowFakeIp === true]))
+    .digest("base64url")
+    .slice(0, 22);
+  const isShared = !overrides.resolve && !overrides.dial;
+  const guard =
+    (isShared && guards.get(key)) || guardOn(new Router(rules, proxy, overrides), key, blockRules(rules));
+  if (isShared) guards.set(key, guard);
+  return guard;
 }
 
 function guardOn(router: Router, key: string, blockList: BlockRule[]): RoutingGuard {

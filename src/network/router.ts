@@ -1,5 +1,6 @@
 import dns from "node:dns/promises";
 import type { Socket } from "node:net";
+import { LRUCache } from "lru-cache";
 import { SearchwrightError } from "../core/errors.js";
 import type { NetworkOptions } from "../core/guard.js";
 import { abortable, withTimeout } from "../core/util/time.js";
@@ -13,9 +14,8 @@ import {
   withoutLocalNat64,
 } from "./policy/address.js";
 import { type Pattern, parseBypass } from "./policy/patterns.js";
-import { Policy, type Rules, type Target } from "./policy/policy.js";
+import { type NetworkTarget, Policy, type PolicyRules } from "./policy/policy.js";
 import { parseProxyUrl, Upstream } from "./proxy/upstream.js";
-import { TtlCache } from "./ttl-cache.js";
 
 /** Stand-ins for the system's resolver and dialler. */
 export interface NetworkOverrides {
@@ -23,9 +23,9 @@ export interface NetworkOverrides {
   dial?: Dialler;
 }
 
-/** A target that passed the policy, and the way to it. */
-export interface Route extends Target {
-  /** Those that may be dialled. Empty when only the upstream proxy can resolve the name. */
+/** A target that passed the policy, with the addresses or the proxy to connect to. */
+export interface CheckedRoute extends NetworkTarget {
+  /** The addresses that may be dialled. Empty when only the upstream proxy can resolve the name. */
   addresses: readonly string[];
   upstream?: Upstream | undefined;
 }
@@ -33,31 +33,31 @@ export interface Route extends Target {
 /** Behind a proxy, local DNS may never answer for outside names. */
 const PROXIED_LOOKUP_MS = 2000;
 
-/** Takes a target through the policy and DNS, to a socket. */
+/** Checks a target, resolves it and connects to a checked address, which defeats DNS rebinding. */
 export class Router {
   readonly policy: Policy;
   readonly #upstream: Upstream | undefined;
   readonly #bypass: Pattern;
-  readonly #wiring: NetworkOverrides;
-  readonly #lookups = new TtlCache<Promise<string[]>>(500, 30_000);
+  readonly #overrides: NetworkOverrides;
+  readonly #lookups = new LRUCache<string, Promise<string[]>>({ max: 500, ttl: 30_000 });
 
-  constructor(rules: Rules, proxy: NetworkOptions["proxy"], wiring: NetworkOverrides) {
+  constructor(rules: PolicyRules, proxy: NetworkOptions["proxy"], overrides: NetworkOverrides) {
     const url = proxy && parseProxyUrl(proxy.url);
     if (proxy && !url)
       throw new SearchwrightError("invalid_input", "network.proxy.url must be an http(s) URL.");
     this.policy = new Policy(rules);
     this.#upstream = url && new Upstream(url);
     this.#bypass = parseBypass(proxy?.bypass);
-    this.#wiring = wiring;
+    this.#overrides = overrides;
   }
 
   /** The proxy through which `target` is reached, if any. */
-  upstreamFor({ host, port }: Target): Upstream | undefined {
+  upstreamFor({ host, port }: NetworkTarget): Upstream | undefined {
     return this.#bypass(host, port) ? undefined : this.#upstream;
   }
 
   /** Checks the name, then resolves it and checks its addresses. */
-  async route(target: Target, signal?: AbortSignal): Promise<Route> {
+  async route(target: NetworkTarget, signal?: AbortSignal): Promise<CheckedRoute> {
     signal?.throwIfAborted();
     this.policy.screen(target);
     const upstream = this.upstreamFor(target);
@@ -68,8 +68,8 @@ export class Router {
     return { ...target, upstream, addresses: this.policy.select(target, isUnknown ? [] : found) };
   }
 
-  /** Whether this router could have made a connection that another one made. */
-  allows(route: Route): boolean {
+  /** Whether this router's rules also allow a route that another router made. */
+  allows(route: CheckedRoute): boolean {
     const upstream = this.upstreamFor(route);
     if (upstream ? !upstream.equals(route.upstream) : route.upstream) return false;
     try {
@@ -81,18 +81,18 @@ export class Router {
   }
 
   /** Connects along a route. In the `background`, the attempt does not keep Node alive. */
-  connect(route: Route, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
+  connect(route: CheckedRoute, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
     if (route.upstream) return route.upstream.tunnel(route, signal, { background });
-    const socket = dialChecked(route, async () => route.addresses, this.#wiring.dial);
+    const socket = dialChecked(route, async () => route.addresses, this.#overrides.dial);
     // Node gives each address that it tries a new handle.
     if (background) socket.unref().on("connectionAttempt", () => socket.unref());
     return connected(socket, authority(route.host, route.port), signal);
   }
 
-  /** A direct socket at once, as an HTTP agent needs it. A refusal that takes DNS comes as its error. */
-  dial(target: Target): Socket {
+  /** Returns a socket synchronously, as an HTTP agent needs. A refusal after the DNS lookup is the socket's error. */
+  dial(target: NetworkTarget): Socket {
     this.policy.screen(target);
-    return dialChecked(target, async () => (await this.route(target)).addresses, this.#wiring.dial);
+    return dialChecked(target, async () => (await this.route(target)).addresses, this.#overrides.dial);
   }
 
   #lookUp(host: string, upstream: Upstream | undefined): Promise<string[]> {
@@ -107,11 +107,12 @@ export class Router {
           this.#lookups.delete(key);
           throw networkError(host, error);
         });
-    return this.#lookups.set(key, lookup);
+    this.#lookups.set(key, lookup);
+    return lookup;
   }
 
   async #resolve(host: string): Promise<string[]> {
-    const found = await (this.#wiring.resolve ?? systemLookup)(host);
+    const found = await (this.#overrides.resolve ?? systemLookup)(host);
     const addresses = found.flatMap((address) => normalizeHost(address) ?? []);
     if (addresses.length === 0) throw Object.assign(new Error("no address"), { code: "ENOTFOUND" });
     return withoutLocalNat64(addresses);

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { ignore } from "../browser/lifetime.js";
 import { createError } from "../core/advice.js";
 import { SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
 import { describeDuration, linkedController, onAbort, withTimeout } from "../core/util/time.js";
 import { createGuard } from "../network/guard.js";
-import { TtlCache } from "../network/ttl-cache.js";
 import { CallQueue } from "./call-queue.js";
 import { redactedError, sessionGone } from "./failures.js";
 import { CALLS, sessionsSchema } from "./options.js";
@@ -29,7 +29,7 @@ export class BrowserSessions {
   readonly #idleTimeoutMs: number;
   readonly #browser: SharedBrowser;
   readonly #open = new Map<string, BrowserSession>();
-  readonly #ended = new TtlCache<SearchwrightError>(1000, Number.POSITIVE_INFINITY);
+  readonly #ended = new LRUCache<string, SearchwrightError>({ max: 1000 });
   readonly #life = new AbortController();
   /** Counts sessions that are still starting too. */
   #count = 0;

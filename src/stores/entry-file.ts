@@ -34,8 +34,8 @@ export function readEntry(path: string): Entry | "missing" | "damaged" | "newer"
     if (!stats.isFile()) return "damaged";
     const { version, writtenAt, expiresAt, value } = JSON.parse(readFileSync(path, "utf8")) ?? {};
     if (Number.isInteger(version) && version > VERSION) return "newer";
-    const sound = version === VERSION && typeof value === "string";
-    return sound && [writtenAt, expiresAt].every(Number.isFinite)
+    const isValid = version === VERSION && typeof value === "string";
+    return isValid && [writtenAt, expiresAt].every(Number.isFinite)
       ? { writtenAt, expiresAt, value }
       : "damaged";
   } catch (error) {

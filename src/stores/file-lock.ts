@@ -20,7 +20,7 @@ export function replaceLocked(path: string, work: () => string | undefined): voi
   try {
     let text: string | undefined;
     try {
-      if (hasRival(path, claim)) return;
+      if (hasOtherClaim(path, claim)) return;
       text = work();
       if (text !== undefined) writeFileSync(descriptor, text);
     } finally {
@@ -32,14 +32,14 @@ export function replaceLocked(path: string, work: () => string | undefined): voi
   }
 }
 
-function hasRival(path: string, claim: string): boolean {
+function hasOtherClaim(path: string, claim: string): boolean {
   const dir = dirname(path);
   return readdirSync(dir).some((name) => {
     if (!name.startsWith(basename(path)) || !name.endsWith(".lock") || name === basename(claim)) return false;
-    const rival = join(dir, name);
-    const stats = statSync(rival, { throwIfNoEntry: false });
+    const other = join(dir, name);
+    const stats = statSync(other, { throwIfNoEntry: false });
     if (stats && Math.abs(Date.now() - stats.mtimeMs) < STALE_MS) return true;
-    remove(rival);
+    remove(other);
     return false;
   });
 }

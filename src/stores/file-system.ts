@@ -1,6 +1,7 @@
 import { mkdirSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { messageOf } from "../core/errors.js";
 
 /** Creates and opens a file that only its owner can read, and its folder if that is missing. */
 export function createFile(path: string): number {
@@ -24,13 +25,11 @@ export function isContention(error: unknown): boolean {
 }
 
 /** Turns a failure of the file system into `store_unavailable`, and leaves any other error as it is. */
-export function explain(error: unknown, dir: string): unknown {
+export function storeFailure(error: unknown, dir: string): unknown {
   if (!(error instanceof Error && "syscall" in error)) return error;
-  return new SearchwrightError(
-    "store_unavailable",
-    `The state folder ${dir} cannot be used (${messageOf(error)}). Make it a writable folder with free space, or set stateDir to one.`,
-    { cause: error },
-  );
+  const fact = `The state folder ${dir} cannot be used (${messageOf(error)}).`;
+  const advice = ["make it a writable folder with free space", "set {stateDir} to one"];
+  return createError("store_unavailable", fact, advice, { cause: error });
 }
 
 export function codeOf(error: unknown): string | undefined {

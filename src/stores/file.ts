@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
 import { check } from "../core/util/check.js";
 import { whole } from "../core/util/schemas.js";
@@ -8,11 +8,11 @@ import { sleep } from "../core/util/time.js";
 import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
 import { FileCache } from "./file-cache.js";
 import { replaceLocked } from "./file-lock.js";
-import { explain, isContention } from "./file-system.js";
-import { takingTurns } from "./turns.js";
+import { isContention, storeFailure } from "./file-system.js";
+import { serializeByKey } from "./serialize-by-key.js";
 
 const LOCK_TIMEOUT_MS = 10_000;
-/** A process that was suspended past the timeout still gets these. */
+/** Made even after the timeout, since a suspended process may have had no chance to try. */
 const MIN_TRIES = 20;
 
 /** The options of `fileStore`. */
@@ -39,22 +39,22 @@ export function fileStore(options: FileStoreOptions): Store {
   const { maxCacheEntries = 1000, maxCacheBytes = 64 * 2 ** 20 } = checked;
   const dir = resolve(checked.dir);
   const cache = new FileCache(join(dir, "cache"), { entries: maxCacheEntries, bytes: maxCacheBytes });
-  const inTurn = takingTurns();
-  const explained = async <T>(work: () => T | Promise<T>): Promise<T> => {
+  const serialized = serializeByKey();
+  const withStoreErrors = async <T>(work: () => T | Promise<T>): Promise<T> => {
     try {
       return await work();
     } catch (error) {
-      throw explain(error, dir);
+      throw storeFailure(error, dir);
     }
   };
   return {
     update(key, change, context) {
       const label = key.slice(0, 40).replace(/[^a-z0-9]+/gi, "-");
       const path = join(dir, "records", `${label}-${hashOf(key)}.json`);
-      return explained(() => inTurn(key, () => updateFile(path, change, context)));
+      return withStoreErrors(() => serialized(key, () => updateFile(path, change, context)));
     },
-    get: (key, context) => explained(() => cache.get(key, context)),
-    set: (key, value, ttlMs, context) => explained(() => cache.set(key, value, ttlMs, context)),
+    get: (key, context) => withStoreErrors(() => cache.get(key, context)),
+    set: (key, value, ttlMs, context) => withStoreErrors(() => cache.set(key, value, ttlMs, context)),
   };
 }
 
@@ -73,16 +73,14 @@ async function updateFile<Result>(
       if (!isContention(error) || ++failures > MIN_TRIES) throw error;
     }
     if (tries > MIN_TRIES && performance.now() > deadline) {
-      throw new SearchwrightError(
-        "store_unavailable",
-        `Other processes kept ${path} locked for too long. Try again, or share a Redis store among so many.`,
-      );
+      const advice = [{ retry: true } as const, "share a Redis store among so many"];
+      throw createError("store_unavailable", `Other processes kept ${path} locked for too long.`, advice);
     }
     await sleep(Math.random() * Math.min(2 * tries, 25));
   }
 }
 
-/** Compare and set, so that a change which writes nothing takes no lock. Gives nothing after a conflict. */
+/** Compare and set, so that a change which writes nothing takes no lock. Undefined after a conflict. */
 function tryUpdate<Result>(
   path: string,
   change: Change<Result>,
@@ -90,11 +88,9 @@ function tryUpdate<Result>(
 ): StoreChange<Result> | undefined {
   const seen = readEntry(path);
   if (seen === "newer") {
-    throw new SearchwrightError(
-      "store_unavailable",
-      `${path} was written by a newer searchwright. Upgrade this one, or give it a stateDir of its own.`,
-      { retryable: false },
-    );
+    const fact = `${path} was written by a newer searchwright.`;
+    const advice = ["upgrade this one", "give it a {stateDir} of its own"];
+    throw createError("store_unavailable", fact, advice, { retryable: false });
   }
   if (seen === "damaged") {
     replaceLocked(path, () => {

@@ -1,9 +1,11 @@
+import { createError } from "../core/advice.js";
 import { messageOf, SearchwrightError } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, withTimeout } from "../core/util/time.js";
 
 /** What the store needs of a client from `ioredis`. */
 export interface IoRedisClient {
+  /** Runs a Lua script. The store sends no other command. */
   eval(script: string, keyCount: number, ...keysAndArguments: string[]): Promise<unknown>;
   /** Tells this kind of client from the other. It is never called. */
   evalsha: unknown;
@@ -11,12 +13,13 @@ export interface IoRedisClient {
 
 /** What the store needs of a client from `redis` (node-redis). */
 export interface NodeRedisClient {
+  /** Runs a Lua script. The store sends no other command. */
   eval(script: string, options: { keys: string[]; arguments: string[] }): Promise<unknown>;
   /** Tells this kind of client from the other. It is never called. */
   evalSha: unknown;
 }
 
-/** Runs a script that replies with a list. Every failure, and silence too, is `store_unavailable`. */
+/** Runs a script that replies with a list. Every failure, a timeout included, is `store_unavailable`. */
 export type RunScript = (script: string, keys: string[], ...values: (string | number)[]) => Promise<string[]>;
 
 export function scriptRunner(client: IoRedisClient | NodeRedisClient, timeoutMs: number): RunScript {
@@ -40,11 +43,9 @@ export function scriptRunner(client: IoRedisClient | NodeRedisClient, timeoutMs:
       return (reply as unknown[]).map(String);
     } catch (error) {
       const reason = /enableOfflineQueue/.test(messageOf(error)) ? "not connected" : messageOf(error);
-      throw new SearchwrightError(
-        "store_unavailable",
-        `Redis cannot be used (${reason}), and no search is sent without its pacing. Check that Redis is running, and that the client is connected and may run EVAL.`,
-        { cause: error },
-      );
+      const fact = `Redis cannot be used (${reason}), and no search is sent without its pacing.`;
+      const advice = ["check that Redis is running, and that the client is connected and may run EVAL"];
+      throw createError("store_unavailable", fact, advice, { cause: error });
     }
   };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { isSearchwrightError, type SearchwrightError } from "../core/errors.js";
 import type { Store, StoreChange, StoreContext } from "../core/store.js";
 import { check } from "../core/util/check.js";
 import { whole } from "../core/util/schemas.js";
@@ -11,12 +12,12 @@ import {
   scriptRunner,
 } from "./redis-connection.js";
 import { EVICT_ENTRIES, NOW, READ_ENTRY, READ_RECORD, WRITE_ENTRY, WRITE_RECORD } from "./redis-scripts.js";
-import { takingTurns } from "./turns.js";
+import { serializeByKey } from "./serialize-by-key.js";
 
 export type { IoRedisClient, NodeRedisClient };
 
 const MAX_ENTRY_BYTES = 2 ** 20;
-/** How many timeouts an update may spend on losing races, while Redis answers. */
+/** How long an update retries after write conflicts, in multiples of `timeoutMs`. */
 const CONTENTION_TIMEOUTS = 5;
 
 /** The options of `redisStore`. */
@@ -45,12 +46,12 @@ export function redisStore(client: IoRedisClient | NodeRedisClient, options: Red
   const run = scriptRunner(client, timeoutMs);
   // The braces put the whole cache in one slot of a cluster, as a script's keys must be.
   const index = `${prefix}{cache}`;
-  const inTurn = takingTurns();
+  const serialized = serializeByKey();
   let lastOutage: SearchwrightError | undefined;
   return {
     update(key, change, context) {
       const knownOutage = lastOutage;
-      return inTurn(key, async () => {
+      return serialized(key, async () => {
         // Updates that queued behind a failed one fail with it, and don't each wait out a timeout.
         if (lastOutage !== knownOutage) throw lastOutage;
         try {
@@ -96,11 +97,9 @@ async function updateRecord<Result>(
     const [time = "", state, revision = "", value] = await run(READ_RECORD, [key]);
     if (state === "reset") warnOfReset(key, context);
     if (state === "newer") {
-      throw new SearchwrightError(
-        "store_unavailable",
-        `The Redis key ${key} was written by a newer searchwright. Upgrade this one, or give it a prefix of its own.`,
-        { retryable: false },
-      );
+      const fact = `The Redis key ${key} was written by a newer searchwright.`;
+      const advice = ["upgrade this one", "give it a prefix of its own"];
+      throw createError("store_unavailable", fact, advice, { retryable: false });
     }
     const now = Number(time);
     const { write, result } = change(value, now);
@@ -112,10 +111,8 @@ async function updateRecord<Result>(
     if (written === "1") return result;
     await sleep(Math.random() * 3);
   } while (performance.now() < giveUpAt);
-  throw new SearchwrightError(
-    "store_unavailable",
-    `Redis answered, but ${key} could not be changed in time. Try again, or raise the store's timeoutMs.`,
-  );
+  const fact = `Redis answered, but ${key} could not be changed in time.`;
+  throw createError("store_unavailable", fact, [{ retry: true }, "raise the store's timeoutMs"]);
 }
 
 function wholeMs(ms: number): number {

@@ -27,7 +27,7 @@ const SITE = "https://site.test";
 async function openTab(driver: Driver = closing(http()), network: NetworkOptions = { allowPrivate: true }) {
   const guard = createGuard(
     { allowHosts: ["*.test", "127.0.0.1"], ...network },
-    { resolve: fakeInternet().wiring.resolve },
+    { resolve: fakeInternet().overrides.resolve },
   );
   return closing(await driver.open({ guard, purpose: "fetch", stateDir: tempDir(), ...call }));
 }

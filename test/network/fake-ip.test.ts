@@ -4,7 +4,7 @@ import { createGuard, guardForFetch } from "../../src/network/guard.js";
 import { targetOf } from "../../src/network/policy/policy.js";
 import { fakeInternet, PUBLIC } from "./support.js";
 
-const { wiring } = fakeInternet({
+const { overrides } = fakeInternet({
   "site.example": ["198.18.0.7", "fdfe:dcba:9876::7"],
   "mixed.example": ["198.18.0.7", "10.0.0.1"],
   "router.lan": ["198.18.0.8"],
@@ -14,7 +14,7 @@ const { wiring } = fakeInternet({
 
 /** The addresses that would be dialled. Nothing is. */
 async function addressesFor(url: string, options: NetworkOptions = {}) {
-  return (await createGuard(options, wiring).router.route(targetOf(url))).addresses;
+  return (await createGuard(options, overrides).router.route(targetOf(url))).addresses;
 }
 
 test("a fake IP is refused with the setting that allows it", async () => {
@@ -40,7 +40,7 @@ test.each(["198.18.0.7", "[::ffff:198.18.0.7]", "10.0.0.1", "localhost", "mixed.
 
 test("a fetch that begins at a fake IP counts as public, so it cannot be led to an allowed private host", async () => {
   const options = { allowFakeIp: true, allowPrivate: ["wiki.example"] };
-  const guard = await guardForFetch(options, "https://site.example", undefined, wiring);
+  const guard = await guardForFetch(options, "https://site.example", undefined, overrides);
   await guard.check("https://site.example");
   await expect(guard.check("http://wiki.example")).rejects.toThrow("began at a public URL");
 });

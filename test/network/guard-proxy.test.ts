@@ -141,7 +141,7 @@ describe("with Chromium", () => {
     });
     const network = { allowHosts: [...LOOPBACK.allowHosts, "inner.test"] };
     admit(
-      createGuard(network, { admit: [site.url], ...fakeInternet({ "inner.test": ["127.0.0.1"] }).wiring }),
+      createGuard(network, { admit: [site.url], ...fakeInternet({ "inner.test": ["127.0.0.1"] }).overrides }),
     );
     const page = await newPage();
     await page.goto(site.url);
@@ -155,7 +155,9 @@ describe("with Chromium", () => {
 
   test("failureFor tells a dead port from an unknown name", async () => {
     const port = await closedPort();
-    admit(createGuard({ allowHosts: ["127.0.0.1", "gone.test"], allowPrivate: true }, fakeInternet().wiring));
+    admit(
+      createGuard({ allowHosts: ["127.0.0.1", "gone.test"], allowPrivate: true }, fakeInternet().overrides),
+    );
     for (const [host, code] of [
       ["127.0.0.1", "ECONNREFUSED"],
       ["gone.test", "ENOTFOUND"],
@@ -166,7 +168,7 @@ describe("with Chromium", () => {
   });
 
   const behind = (url: string) =>
-    createGuard({ allowHosts: ["*.test"], proxy: { url } }, fakeInternet().wiring);
+    createGuard({ allowHosts: ["*.test"], proxy: { url } }, fakeInternet().overrides);
 
   test("plain http, posts, cookies and WebSockets pass a company proxy", async () => {
     const server = createHttpServer(async (request, response) => {

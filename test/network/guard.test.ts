@@ -12,8 +12,8 @@ const hello = () => serve((_, response) => response.end("hello"));
 
 describe("the guard", () => {
   test("refuses by allowHosts and denyHosts before any lookup", async () => {
-    const { wiring, lookups } = fakeInternet();
-    const guard = createGuard({ allowHosts: ["*.site.test"], denyHosts: ["bad.site.test"] }, wiring);
+    const { overrides, lookups } = fakeInternet();
+    const guard = createGuard({ allowHosts: ["*.site.test"], denyHosts: ["bad.site.test"] }, overrides);
     for (const host of ["other.test", "BAD.site.test."]) {
       for (const call of [
         guard.check(`http://${host}/`),
@@ -29,8 +29,10 @@ describe("the guard", () => {
   test("dials the address that it checked, though the name's answer changes", async () => {
     const site = await hello();
     const answers = [[PUBLIC]];
-    const { wiring, lookups, dialled } = fakeInternet({ "site.test": () => answers.pop() ?? ["127.0.0.1"] });
-    const guard = createGuard({}, wiring);
+    const { overrides, lookups, dialled } = fakeInternet({
+      "site.test": () => answers.pop() ?? ["127.0.0.1"],
+    });
+    const guard = createGuard({}, overrides);
     await guard.check("http://site.test/");
     (await guard.connect("site.test", site.port)).destroy();
     expect(await (await guard.fetch(`http://site.test:${site.port}/`)).text()).toBe("hello");
@@ -39,8 +41,8 @@ describe("the guard", () => {
 
   test("refuses a name that leads to a private address", async () => {
     const site = await hello();
-    const { wiring, dialled } = fakeInternet({ "inner.test": ["::ffff:127.0.0.1"] });
-    const guard = createGuard({}, wiring);
+    const { overrides, dialled } = fakeInternet({ "inner.test": ["::ffff:127.0.0.1"] });
+    const guard = createGuard({}, overrides);
     for (const scheme of ["http", "https"]) {
       const error = await failure(guard.fetch(`${scheme}://inner.test:${site.port}/`));
       expect(error).toMatchObject({
@@ -73,8 +75,8 @@ describe("the guard", () => {
       code: "network_error",
       message: expect.stringContaining("ECONNREFUSED"),
     });
-    const { wiring, lookups } = fakeInternet();
-    const guard = createGuard({}, wiring);
+    const { overrides, lookups } = fakeInternet();
+    const guard = createGuard({}, overrides);
     expect((await failure(guard.check("http://gone.test/"))).message).toContain("name was not found");
     expect(await failure(guard.fetch("http://gone.test/"))).toMatchObject({ code: "network_error" });
     expect(lookups).toHaveLength(2);
@@ -92,9 +94,9 @@ describe("the guard", () => {
   test("a fetch that began at a public URL may not end at an allowed private one", async () => {
     const inner = await hello();
     const outer = await serve((_, response) => response.writeHead(302, { location: inner.url }).end());
-    const { wiring } = fakeInternet({ "site.test": [PUBLIC] });
+    const { overrides } = fakeInternet({ "site.test": [PUBLIC] });
     const follow = async (url: string) =>
-      (await guardForFetch({ allowPrivate: true }, url, undefined, wiring)).fetch(url);
+      (await guardForFetch({ allowPrivate: true }, url, undefined, overrides)).fetch(url);
     expect((await failure(follow(`http://site.test:${outer.port}/`))).message).toContain(
       "began at a public URL",
     );
@@ -233,7 +235,7 @@ describe("behind a company proxy", () => {
     const site = await serve(({ headers }, response) => response.end(headers.host));
     const proxy = await companyProxy({ port: site.port, login: "me:p@ss/é" });
     const url = `me:${encodeURIComponent("p@ss/é")}@${proxy.host}`;
-    const guard = createGuard({ proxy: { url } }, fakeInternet().wiring);
+    const guard = createGuard({ proxy: { url } }, fakeInternet().overrides);
     expect(await (await guard.fetch("http://outside.test/a?b#c")).text()).toBe("outside.test");
     expect(proxy.seen).toEqual(["GET http://outside.test/a?b"]);
   });
@@ -243,7 +245,7 @@ describe("behind a company proxy", () => {
     const proxy = await companyProxy({ port: site.port });
     const guard = createGuard(
       { proxy: { url: proxy.url } },
-      fakeInternet({ "inner.test": ["127.0.0.1"] }).wiring,
+      fakeInternet({ "inner.test": ["127.0.0.1"] }).overrides,
     );
     for (const url of [site.url, "http://inner.test/", "https://inner.test/"]) {
       expect(await failure(guard.fetch(url))).toMatchObject({ code: "address_refused" });
@@ -254,8 +256,8 @@ describe("behind a company proxy", () => {
   test("bypass goes direct", async () => {
     const site = await hello();
     const proxy = await companyProxy({});
-    const { wiring, dialled } = fakeInternet({ "a.near.test": [PUBLIC] });
-    const guard = createGuard({ proxy: { url: proxy.url, bypass: "x.test,near.test" } }, wiring);
+    const { overrides, dialled } = fakeInternet({ "a.near.test": [PUBLIC] });
+    const guard = createGuard({ proxy: { url: proxy.url, bypass: "x.test,near.test" } }, overrides);
     expect((await guard.fetch(`http://a.near.test:${site.port}/`)).status).toBe(200);
     expect([proxy.seen, dialled]).toEqual([[], [PUBLIC]]);
   });
@@ -263,7 +265,7 @@ describe("behind a company proxy", () => {
   test.each(["http", "https"])("its refusals of %s are clear, and show no password", async (scheme) => {
     const proxy = await companyProxy({ login: "me:right" });
     const attempt = (url: string, host: string) =>
-      failure(createGuard({ proxy: { url } }, fakeInternet().wiring).fetch(`${scheme}://${host}/`));
+      failure(createGuard({ proxy: { url } }, fakeInternet().overrides).fetch(`${scheme}://${host}/`));
     const errors = [
       await attempt(proxy.url, "a.test"),
       await attempt(`http://me:wrong@${proxy.host}`, "a.test"),

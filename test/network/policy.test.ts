@@ -4,12 +4,12 @@ import { check } from "../../src/core/util/check.js";
 import { networkSchema } from "../../src/network/options.js";
 import { isPublicAddress, normalizeHost } from "../../src/network/policy/address.js";
 import { parseBypass, parsePattern } from "../../src/network/policy/patterns.js";
-import { Policy, type Rules, targetOf } from "../../src/network/policy/policy.js";
+import { Policy, type PolicyRules, targetOf } from "../../src/network/policy/policy.js";
 
 const words = (text: string) => text.trim().split(/\s+/);
 
 /** "ok", or the message of the refusal. Nothing here does any I/O. */
-function verdict(rules: Rules, url: string, addresses?: string[]) {
+function verdict(rules: PolicyRules, url: string, addresses?: string[]) {
   try {
     const policy = new Policy(rules);
     policy.screen(targetOf(url));
@@ -90,7 +90,7 @@ describe("patterns", () => {
     ["fd00::/8", "[fdff::1]", "[fc00::1]"],
     ["::/0", "[2606::1]", "11.0.0.0"],
   ])("%s means %s and not %s", (pattern, inside, outside) => {
-    const on = (rules: Rules) => [inside, outside].map((host) => verdict(rules, `http://${host}/`));
+    const on = (rules: PolicyRules) => [inside, outside].map((host) => verdict(rules, `http://${host}/`));
     expect(on({ allowPrivate: true, allowHosts: [pattern] })).toEqual([
       "ok",
       expect.stringContaining("allowHosts"),

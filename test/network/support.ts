@@ -12,7 +12,7 @@ export const PUBLIC = "93.184.215.14";
 export function fakeInternet(names: Record<string, string[] | (() => string[])> = {}) {
   const lookups: string[] = [];
   const dialled: string[] = [];
-  const wiring = {
+  const overrides = {
     async resolve(host: string) {
       lookups.push(host);
       const entry = names[host];
@@ -30,7 +30,7 @@ export function fakeInternet(names: Record<string, string[] | (() => string[])> 
           }),
       }),
   };
-  return { wiring, lookups, dialled };
+  return { overrides, lookups, dialled };
 }
 
 /** Listens on loopback for the current test, and gives the port. */

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket as NodeSocket, WebSocketServer } from "ws";
 import { reply, site } from "../support/driver-contract.js";
 import { failure } from "../support/resources.js";
@@ -10,6 +10,12 @@ import { article, otherProcess, relayClient, relayHealth, sharedChrome, stalledP
 const chrome = sharedChrome();
 /** Has no relay to find until its one test. */
 const idle = sharedChrome();
+let idleSince = 0;
+beforeAll(() => {
+  idleSince = performance.now();
+});
+/** Chrome stops an idle worker after 30 s. */
+const LONG_MS = 40_000;
 const LOST = { code: "browser_unavailable", retryable: false, message: expect.stringMatching(/was lost/) };
 
 const statusShows = (state: string) =>
@@ -56,13 +62,13 @@ describe("the extension", () => {
     const stalled = await stalledPage();
     const fetching = relayClient(chrome).fetch(stalled.url, { timeoutMs: 110_000 });
     await until(() => stalled.responses.length > 0);
-    // Chrome stops an idle worker after 30 s. This also leaves the other browser without a relay for as long.
-    await sleep(40_000);
+    await sleep(LONG_MS);
     stalled.finish("Patient");
     expect(await fetching).toMatchObject({ title: "Patient" });
   });
 
   it("finds a new relay after a long time without one", async () => {
+    await sleep(Math.max(0, idleSince + LONG_MS - performance.now()));
     const { url } = await site({ "/": article("Found") });
     expect(await relayClient(idle).fetch(url)).toMatchObject({ title: "Found" });
   });

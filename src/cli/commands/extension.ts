@@ -38,8 +38,8 @@ export const command: Command = {
       "\nWaiting for the extension to connect. Ctrl-C stops waiting; pairing works without it.",
       "dim",
     );
-    const station = new RelayServer(address, stateDir);
-    await station.reach(MAX_TIMER_MS, signal).finally(() => station.close());
+    const server = new RelayServer(address, stateDir);
+    await server.waitForExtension(MAX_TIMER_MS, signal).finally(() => server.close());
     output.note('The extension is paired. Try: searchwright "raft vs paxos" --driver relay', "green");
     return EXIT.ok;
   },

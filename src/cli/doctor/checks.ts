@@ -17,7 +17,7 @@ import { browserChecks } from "./browser.js";
 import { relayChecks } from "./relay.js";
 import type { Check } from "./types.js";
 
-type Finding = Omit<Check, "name">;
+type CheckResult = Omit<Check, "name">;
 
 /** Any public name shows whether DNS gives fake IPs. This one is looked up for the default search anyway. */
 const DNS_PROBE_URL = "https://www.google.com/";
@@ -41,7 +41,7 @@ export async function localChecks(invocation: Invocation): Promise<Check[]> {
   ];
 }
 
-async function checkConfig(settings: Settings, settingsProblem?: string): Promise<Finding> {
+async function checkConfig(settings: Settings, settingsProblem?: string): Promise<CheckResult> {
   const fix = "Correct that setting; docs/cli.md lists them all. The checks below use the defaults.";
   if (settingsProblem) return { status: "fail", detail: settingsProblem, fix };
   try {
@@ -84,7 +84,7 @@ async function dnsChecks({ client, demo }: Settings, signal: AbortSignal): Promi
   ];
 }
 
-function checkDisplay({ display, cdpUrl }: StealthOptions): Finding {
+function checkDisplay({ display, cdpUrl }: StealthOptions): CheckResult {
   if (hasDisplay()) return { status: "ok", detail: "A window can be shown" };
   if (display === "visible" && !cdpUrl) {
     const fix = "Set DISPLAY, or use --display hidden.";
@@ -97,7 +97,7 @@ function checkDisplay({ display, cdpUrl }: StealthOptions): Finding {
   };
 }
 
-async function checkProfile({ profileDir }: StealthOptions, stateDir: string): Promise<Finding> {
+async function checkProfile({ profileDir }: StealthOptions, stateDir: string): Promise<CheckResult> {
   const dir = profileDirOf({ profileDir }, stateDir);
   const folder = await checkFolder(dir, profileDir ? "--profile-dir" : "--state-dir");
   if (folder.status !== "ok" || !(await isProfileBusy(dir))) return folder;
@@ -111,7 +111,7 @@ async function checkProfile({ profileDir }: StealthOptions, stateDir: string): P
       };
 }
 
-async function checkState(settings: Settings | undefined, stateDir: string): Promise<Finding> {
+async function checkState(settings: Settings | undefined, stateDir: string): Promise<CheckResult> {
   const folder = await checkFolder(stateDir, "--state-dir");
   if (!settings || folder.status !== "ok") return folder;
   const { storeProblem, engines } = await withClient(settings, (client) => client.health()).catch(
@@ -124,15 +124,17 @@ async function checkState(settings: Settings | undefined, stateDir: string): Pro
       fix: "Repair that store, or name another with --state-dir or --redis-url.",
     };
   }
-  const resting = engines.filter(({ cooldownMs }) => cooldownMs > 0);
-  if (resting.length === 0) return folder;
-  const rests = resting.map(({ name, cooldownMs }) => `${name} rests for ${describeDuration(cooldownMs)}`);
-  const fix = `Wait, or clear its challenge: searchwright login ${resting[0]?.name}`;
-  return { status: "warn", detail: `${stateDir}; ${rests.join(", ")} after a block or challenge.`, fix };
+  const coolingDown = engines.filter(({ cooldownMs }) => cooldownMs > 0);
+  if (coolingDown.length === 0) return folder;
+  const cooldowns = coolingDown.map(
+    ({ name, cooldownMs }) => `${name} is in a cooldown for ${describeDuration(cooldownMs)}`,
+  );
+  const fix = `Wait, or clear its challenge: searchwright login ${coolingDown[0]?.name}`;
+  return { status: "warn", detail: `${stateDir}; ${cooldowns.join(", ")} after a block or challenge.`, fix };
 }
 
 /** Writes to the folder, or to the nearest one above it that exists: permission bits alone can mislead. */
-async function checkFolder(dir: string, flag: string): Promise<Finding> {
+async function checkFolder(dir: string, flag: string): Promise<CheckResult> {
   let nearest = dir;
   while (nearest !== dirname(nearest) && !(await stat(nearest).catch(() => false)))
     nearest = dirname(nearest);

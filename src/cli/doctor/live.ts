@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { failFast } from "../../captcha/fail-fast.js";
+import { type Reason, reasonsOf, wordReasons } from "../../core/advice.js";
 import type { SearchAnswer } from "../../core/answers.js";
 import type { PageEngine } from "../../core/engine.js";
 import { isSearchwrightError } from "../../core/errors.js";
@@ -44,7 +45,7 @@ export async function liveChecks(invocation: Invocation, saveDir?: string): Prom
         lastPage = undefined;
         try {
           const options = { engine: name, cache: false, captcha: failFast(), timeoutMs: 60_000, signal };
-          checks.push({ name, ...judge(await client.search(QUERY, options)) });
+          checks.push({ name, ...checkOf(await client.search(QUERY, options)) });
         } catch (error) {
           if (!isSearchwrightError(error)) throw error;
           const saved = saveDir && lastPage ? await save(lastPage, saveDir, name) : undefined;
@@ -54,8 +55,7 @@ export async function liveChecks(invocation: Invocation, saveDir?: string): Prom
               ? "Run again with --save DIR, and attach the saved page to a bug report."
               : (FIXES[error.code]?.(name) ?? "Do as that says, then try again.");
           const { code } = error;
-          // The library's own advice is to run this command.
-          const message = error.message.replace(/ `searchwright doctor[^`]*`[^.]*\./, "");
+          const message = wordReasons(reasonsOf(error).map(withoutDoctorAdvice));
           checks.push({ name, status: "fail", code, detail: `${code}: ${message}`, fix, saved });
         }
       }
@@ -65,16 +65,20 @@ export async function liveChecks(invocation: Invocation, saveDir?: string): Prom
   );
 }
 
-function judge({ results, attempts, warnings }: SearchAnswer): Omit<Check, "name"> {
+function withoutDoctorAdvice({ fact, advice }: Reason): Reason {
+  return { fact, advice: advice.filter((clause) => !String(clause).includes("searchwright doctor")) };
+}
+
+function checkOf({ results, attempts, warnings }: SearchAnswer): Omit<Check, "name"> {
   const took = describeDuration(attempts.reduce((sum, { durationMs }) => sum + durationMs, 0));
   const problems = warnings.filter(({ code }) => code !== "demo");
   const detail = [
     `${countOf(results.length, "result")} in ${took}.`,
     ...problems.map(({ message }) => message),
   ];
-  const isSound = results.length > 0 && problems.length === 0;
+  const isHealthy = results.length > 0 && problems.length === 0;
   const fix = "If this lasts, prefer another engine with --engines.";
-  return { detail: detail.join(" "), ...(isSound ? { status: "ok" } : { status: "warn", fix }) };
+  return { detail: detail.join(" "), ...(isHealthy ? { status: "ok" } : { status: "warn", fix }) };
 }
 
 async function save(page: PageSnapshot, dir: string, engine: string): Promise<string> {

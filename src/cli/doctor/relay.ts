@@ -9,25 +9,25 @@ import type { Check } from "./types.js";
 
 /** Waits for the extension, if it was ever set up or is the default driver. It opens no tab. */
 export async function relayChecks(settings: Settings, signal: AbortSignal): Promise<Check[]> {
-  const place = settings.client.drivers.findIndex(({ name }) => name === "relay");
-  if (place < 0) return [];
+  const rank = settings.client.drivers.findIndex(({ name }) => name === "relay");
+  if (rank < 0) return [];
   const { address, stateDir } = relayOf(settings);
   const unmet = (detail: string): Check[] => [
-    { name: "relay", status: place === 0 ? "fail" : "warn", detail },
+    { name: "relay", status: rank === 0 ? "fail" : "warn", detail },
   ];
-  const station = new RelayServer(address, stateDir);
+  const server = new RelayServer(address, stateDir);
   try {
     if (!readCode(stateDir)) {
-      return place === 0 ? unmet("The extension is not set up. Run `npx searchwright extension`.") : [];
+      return rank === 0 ? unmet("The extension is not set up. Run `npx searchwright extension`.") : [];
     }
-    const { heartbeat } = await station.reach(EXTENSION_WAIT_MS, signal);
+    const { heartbeat } = await server.waitForExtension(EXTENSION_WAIT_MS, signal);
     if (heartbeat?.paused) return unmet(PAUSED);
     return [{ name: "relay", status: "ok", detail: `The extension connects at http://${address}` }];
   } catch (error) {
     signal.throwIfAborted();
     // A state folder that cannot be read has a check of its own.
-    return place > 0 && isSearchwrightError(error, "store_unavailable") ? [] : unmet(messageOf(error));
+    return rank > 0 && isSearchwrightError(error, "store_unavailable") ? [] : unmet(messageOf(error));
   } finally {
-    station.close();
+    server.close();
   }
 }

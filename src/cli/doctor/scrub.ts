@@ -18,7 +18,7 @@ const STRUCTURAL =
   /^(class|id|role|type|name|for|rel|method|lang|dir|jsname|jscontroller|data-testid|data-layout)$/;
 const ADDRESSES = /^(href|action|formaction|src|data-(href|url))$/;
 const NEEDLESS = /^(on.*|srcset|srcdoc|ping|nonce|data-src.*|jsdata|data-(lat|lon|lng|geo|loc).*)$/;
-/** The parameters that hold the query, the page number or a result's address. */
+/** The parameters that hold the query, the page number or a result's URL. */
 const PLAIN_PARAMETERS = /^(q|start|first|s|url|u|uddg)$/;
 
 const EMAIL = /[\p{L}\d._+-]{1,64}(?:@|%40)[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63})+/gu;
@@ -122,7 +122,7 @@ function scrubUrl(address: string, clean: (text: string) => string): string {
   const [, start = "", rest = ""] = /^([^?#]*)(.*)$/s.exec(address) ?? [];
   const parameters = rest.replace(/([^?&#=]+)=([^&#]*)/g, (_, name: string, value: string) => {
     if (!PLAIN_PARAMETERS.test(name)) return `${name}=${masked(value)}`;
-    // Bing's links carry the result's address in base64, which would pass for a token.
+    // Bing's links carry the result's URL in base64, which would pass for a token.
     if (name === "u" && value.startsWith("a1aHR0c")) return `u=${value}`;
     const decoded = new URLSearchParams(`v=${value}`).get("v") ?? "";
     return `${name}=${encodeURIComponent(scrubUrl(decoded, clean))}`;

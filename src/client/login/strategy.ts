@@ -1,4 +1,4 @@
-import { requestOf } from "../../captcha/hand-off.js";
+import { actionRequestOf } from "../../captcha/hand-off.js";
 import type { CaptchaStrategy } from "../../core/captcha.js";
 import { hasDisplay } from "../../core/util/platform.js";
 import type { LoginOptions } from "../types.js";
@@ -16,7 +16,7 @@ export function loginStrategy(
       if (window || !challenge.solveUrl) await challenge.show?.();
       // The login's wait begins where the strategy's ends, so the strategy may not put the window away.
       const kept = window ? { ...challenge, hide: async () => {} } : challenge;
-      await (onAction ? onAction(requestOf(challenge)) : base.handle(kept));
+      await (onAction ? onAction(actionRequestOf(challenge)) : base.handle(kept));
       return "paused";
     },
   };

@@ -3,15 +3,15 @@ import { SearchwrightError } from "../../core/errors.js";
 import { describeValue } from "../../core/util/describe-value.js";
 import { webUrl } from "../../core/util/urls.js";
 import { baseOf } from "./links.js";
-import type { Visit } from "./session.js";
+import type { NavigationRequest } from "./session.js";
 
-type Elements = ReturnType<ReturnType<CheerioAPI["root"]>["find"]>;
+type CheerioElements = ReturnType<ReturnType<CheerioAPI["root"]>["find"]>;
 type Field = [name: string, value: string];
 
 /** The request that pressing the first match of `selector` makes. Undefined if only a script would act on it. */
-export function visitFor(html: string, page: URL, selector: string): Visit | undefined {
+export function requestForControl(html: string, page: URL, selector: string): NavigationRequest | undefined {
   const $ = load(html);
-  const control = firstMatch($, selector).closest("a[href], area[href], button, input") as Elements;
+  const control = firstMatch($, selector).closest("a[href], area[href], button, input") as CheerioElements;
   if (control.is("a, area")) {
     const url = webUrl(control.attr("href") ?? "", baseOf($, page));
     return url && { url, from: page };
@@ -22,7 +22,7 @@ export function visitFor(html: string, page: URL, selector: string): Visit | und
     : undefined;
 }
 
-function firstMatch($: CheerioAPI, selector: string): Elements {
+function firstMatch($: CheerioAPI, selector: string): CheerioElements {
   try {
     return $.root().find(selector).first();
   } catch (cause) {
@@ -32,7 +32,12 @@ function firstMatch($: CheerioAPI, selector: string): Elements {
   }
 }
 
-function submission($: CheerioAPI, form: Elements, submitter: Elements, page: URL): Visit | undefined {
+function submission(
+  $: CheerioAPI,
+  form: CheerioElements,
+  submitter: CheerioElements,
+  page: URL,
+): NavigationRequest | undefined {
   const setting = (name: string): string => submitter.attr(`form${name}`) ?? form.attr(name) ?? "";
   const url = webUrl(setting("action") || page.href, baseOf($, page));
   const method = setting("method").toLowerCase();
@@ -62,7 +67,7 @@ function encode(fields: Field[], type: string): Blob | FormData {
   return data;
 }
 
-function entriesOf(field: Elements, submitter: Elements): Field[] {
+function entriesOf(field: CheerioElements, submitter: CheerioElements): Field[] {
   const name = field.attr("name") ?? "";
   const type = typeOf(field);
   if (isSubmitter(field) ? !field.is(submitter) : ["button", "reset"].includes(type)) return [];
@@ -70,7 +75,7 @@ function entriesOf(field: Elements, submitter: Elements): Field[] {
   return name ? valuesOf(field, type).map((value) => [name, value]) : [];
 }
 
-function valuesOf(field: Elements, type: string): string[] {
+function valuesOf(field: CheerioElements, type: string): string[] {
   if (field.is("textarea")) return [field.text().replace(/^\r?\n/, "")];
   if (field.is("select")) return selected(field);
   if (type === "checkbox" || type === "radio")
@@ -78,7 +83,7 @@ function valuesOf(field: Elements, type: string): string[] {
   return [field.attr("value") ?? ""];
 }
 
-function selected(select: Elements): string[] {
+function selected(select: CheerioElements): string[] {
   const unusable = "[disabled], optgroup[disabled] > *";
   const marked = select.find("option[selected]");
   const single = marked.length > 0 ? marked.last() : select.find("option").not(unusable).first();
@@ -88,22 +93,22 @@ function selected(select: Elements): string[] {
     .map(({ attribs }, index) => attribs.value ?? chosen.eq(index).text().replace(/\s+/g, " ").trim());
 }
 
-function formOf($: CheerioAPI, field: Elements): Elements | undefined {
+function formOf($: CheerioAPI, field: CheerioElements): CheerioElements | undefined {
   const id = field.attr("form");
   const form =
     id === undefined ? field.closest("form") : $("form").filter((_, { attribs }) => attribs.id === id);
-  return form.length > 0 ? (form.first() as Elements) : undefined;
+  return form.length > 0 ? (form.first() as CheerioElements) : undefined;
 }
 
-function typeOf(field: Elements): string {
+function typeOf(field: CheerioElements): string {
   return field.attr("type")?.toLowerCase() ?? "";
 }
 
-function isSubmitter(field: Elements): boolean {
+function isSubmitter(field: CheerioElements): boolean {
   const type = typeOf(field);
   return field.is("button") ? type !== "button" && type !== "reset" : type === "submit" || type === "image";
 }
 
-function isDisabled(field: Elements): boolean {
+function isDisabled(field: CheerioElements): boolean {
   return field.is("[disabled], fieldset[disabled] *, template *");
 }

@@ -17,7 +17,7 @@ export function isSameDocument(a: URL, b: URL): boolean {
   return a.href.split("#")[0] === b.href.split("#")[0];
 }
 
-/** Where a `Refresh` header or a meta refresh soon leads, unless that is the page itself. */
+/** The target of a `Refresh` header or meta refresh with a short delay, unless it is the page itself. */
 export function refreshOf(
   html: string,
   header: string | null,
@@ -27,7 +27,7 @@ export function refreshOf(
   if (!header && !/http-equiv\s*=\s*["']?refresh/i.test(head)) return undefined;
   const $ = load(head);
   const metas = $('meta[http-equiv="refresh" i]').not("template *");
-  // In <noscript> it usually leads to a plea for JavaScript, which is worth less than any text here.
+  // A refresh in <noscript> usually leads to an "enable JavaScript" page, so follow it only from a page with no text.
   const isBlank = html === head && !hasText($);
   const content = header ?? (isBlank ? metas : metas.not("noscript *")).attr("content") ?? "";
   const [, seconds, rest = ""] =
@@ -38,7 +38,7 @@ export function refreshOf(
   return url && !isSameDocument(url, page) ? { url, delayMs: Number(seconds) * 1000 } : undefined;
 }
 
-/** Not by `text()`, which recurses and so overflows the stack on a deeply nested page. */
+/** Avoids `text()`, which recurses and so overflows the stack on a deeply nested page. */
 function hasText($: CheerioAPI): boolean {
   return [...$.root(), ...$("*").not("title, script, style")].some(
     (parent) =>

@@ -4,7 +4,7 @@ import type { AddressGuard } from "../../core/guard.js";
 import { isSameSite } from "../../core/util/site.js";
 
 /** One request that a page or a caller asks for. */
-export interface Visit {
+export interface NavigationRequest {
   url: URL;
   /** Makes it a POST. */
   body?: Blob | FormData | undefined;
@@ -27,8 +27,8 @@ export class HttpSession {
   }
 
   /** Sends one request as a browser's navigation would, and follows no redirect. */
-  async send(visit: Visit, guard: AddressGuard, signal: AbortSignal): Promise<Response> {
-    const { url, body, from } = visit;
+  async send(request: NavigationRequest, guard: AddressGuard, signal: AbortSignal): Promise<Response> {
+    const { url, body, from } = request;
     const site = relation(from, url);
     const sameSiteContext = site !== "cross-site" ? "strict" : body ? "none" : "lax";
     const cookie = await this.#jar.getCookieString(url, { sameSiteContext });

@@ -1,6 +1,7 @@
 import { decodeText } from "../../content/charset.js";
+import { createError } from "../../core/advice.js";
 import type { Abortable, Navigation, Tab } from "../../core/driver.js";
-import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
@@ -8,9 +9,9 @@ import { abortable, linkedController, sleep } from "../../core/util/time.js";
 import { download, downloadStart } from "../../network/http/download.js";
 import { becomesGet, locationOf, redirectTarget, tooManyRedirects } from "../../network/http/redirects.js";
 import { targetOf } from "../../network/policy/policy.js";
-import { visitFor } from "./controls.js";
+import { requestForControl } from "./controls.js";
 import { isSameDocument, refreshOf } from "./links.js";
-import type { HttpSession, Visit } from "./session.js";
+import type { HttpSession, NavigationRequest } from "./session.js";
 
 /** A tab that holds the last page it loaded. */
 export class HttpTab implements Tab {
@@ -37,12 +38,12 @@ export class HttpTab implements Tab {
   press({ selector }: Control, options: Abortable): Promise<boolean> {
     return this.#run(options, async (signal) => {
       const page = this.#page;
-      const visit = page?.html && visitFor(page.html, new URL(page.url), selector);
-      if (!visit) return false;
+      const request = page?.html && requestForControl(page.html, new URL(page.url), selector);
+      if (!request) return false;
       const isJump =
-        !visit.body && visit.url.href.includes("#") && isSameDocument(visit.url, new URL(page.url));
-      if (isJump) this.#page = { ...page, url: visit.url.href };
-      else await this.#load(visit, signal);
+        !request.body && request.url.href.includes("#") && isSameDocument(request.url, new URL(page.url));
+      if (isJump) this.#page = { ...page, url: request.url.href };
+      else await this.#load(request, signal);
       return true;
     });
   }
@@ -78,30 +79,30 @@ export class HttpTab implements Tab {
     }
   }
 
-  async #load(first: Visit, signal: AbortSignal): Promise<Navigation> {
-    let visit = first;
+  async #load(first: NavigationRequest, signal: AbortSignal): Promise<Navigation> {
+    let request = first;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
-      const response = await this.#session.send(visit, this.#guard, signal);
-      const location = redirectTarget(response, visit.url);
+      const response = await this.#session.send(request, this.#guard, signal);
+      const location = redirectTarget(response, request.url);
       if (location) {
-        visit = {
-          ...visit,
+        request = {
+          ...request,
           url: checkedUrl(location),
-          body: becomesGet(response.status, "POST") ? undefined : visit.body,
+          body: becomesGet(response.status, "POST") ? undefined : request.body,
         };
         continue;
       }
-      const page = await toNavigation(response, visit.url.href);
+      const page = await toNavigation(response, request.url.href);
       const refresh =
         response.ok &&
         page.html !== undefined &&
-        refreshOf(page.html, response.headers.get("refresh"), visit.url);
+        refreshOf(page.html, response.headers.get("refresh"), request.url);
       if (!refresh) {
         this.#page = page;
         return page;
       }
       await sleep(refresh.delayMs, signal);
-      visit = { url: refresh.url, from: visit.url };
+      request = { url: refresh.url, from: request.url };
     }
     throw tooManyRedirects(first.url.href);
   }
@@ -128,7 +129,6 @@ function checkedUrl(url: string | URL): URL {
 }
 
 function closed(): SearchwrightError {
-  return new SearchwrightError("browser_unavailable", "The http driver's tab was closed. Try again.", {
-    retryable: true,
-  });
+  const fact = "The http driver's tab was closed.";
+  return createError("browser_unavailable", fact, [{ retry: true }], { retryable: true });
 }

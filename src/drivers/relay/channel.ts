@@ -3,7 +3,7 @@
  *
  * The listener sends a nonce. The caller answers with its own and a proof; only then does the listener
  * prove itself. A proof is an HMAC, under the pairing code, of the side, the caller's role, the address
- * and both nonces. Later messages are sealed with a key made the same way, so a program that gets between
+ * and both nonces. Later messages are encrypted with a key made the same way, so a program that gets between
  * the two by holding the port for a moment can neither read nor write.
  */
 
@@ -17,7 +17,7 @@ export interface Socket {
 }
 
 /** What two ends must agree on. A `peer` is another process of the same user. */
-export interface Terms {
+export interface HandshakeTerms {
   code: string;
   address: string;
   role: "extension" | "peer";
@@ -55,7 +55,7 @@ export class Channel<In, Out> {
   }
 
   /** Runs the handshake on a new socket, which is closed if that fails. */
-  static async open<In, Out>(socket: Socket, side: Side, terms: Terms): Promise<Channel<In, Out>> {
+  static async open<In, Out>(socket: Socket, side: Side, terms: HandshakeTerms): Promise<Channel<In, Out>> {
     const channel = new Channel<In, Out>(socket, side);
     try {
       const sign = await (side === "listener" ? channel.#challenge(terms) : channel.#answer(terms));
@@ -103,7 +103,7 @@ export class Channel<In, Out> {
     this.#wake();
   }
 
-  async #challenge(terms: Terms): Promise<Sign> {
+  async #challenge(terms: HandshakeTerms): Promise<Sign> {
     const nonce = randomHex();
     this.#socket.send(JSON.stringify({ nonce }));
     const answer = await this.#nextFields();
@@ -114,7 +114,7 @@ export class Channel<In, Out> {
     return sign;
   }
 
-  async #answer(terms: Terms): Promise<Sign> {
+  async #answer(terms: HandshakeTerms): Promise<Sign> {
     const challenge = await this.#nextFields();
     if (!challenge.nonce) throw new Error("The listener gave no challenge");
     const nonce = randomHex();
@@ -144,7 +144,7 @@ export class Channel<In, Out> {
   }
 }
 
-async function signer({ code, address, role }: Terms, ...nonces: string[]): Promise<Sign> {
+async function signer({ code, address, role }: HandshakeTerms, ...nonces: string[]): Promise<Sign> {
   const encoder = new TextEncoder();
   const hmac = { name: "HMAC", hash: "SHA-256" };
   const key = await crypto.subtle.importKey("raw", encoder.encode(code), hmac, false, ["sign"]);
@@ -171,7 +171,7 @@ function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Takes the same time wherever the two differ. */
+/** A constant-time comparison. */
 function isSame(given: string, wanted: string): boolean {
   let difference = given.length ^ wanted.length;
   for (let at = 0; at < wanted.length; at++) difference |= given.charCodeAt(at) ^ wanted.charCodeAt(at);

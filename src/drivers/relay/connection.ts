@@ -3,11 +3,11 @@ import { SearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
 import type { Channel } from "./channel.js";
 import {
-  type Arguments,
+  type CommandArguments,
   type CommandName,
+  type CommandResult,
   type FromExtension,
   type Heartbeat,
-  type Result,
   type ToExtension,
   unavailable,
 } from "./protocol.js";
@@ -16,10 +16,10 @@ import {
 export class Connection {
   /** The pairing code that it was made with. */
   readonly code: string;
-  /** Who is told where each tab is going. */
+  /** For each tab, the listener for the URLs that it navigates or is redirected to. */
   readonly hopListeners = new Map<number, (url: string) => void>();
   heardAt = Date.now();
-  /** Undefined until the extension has sent its first. */
+  /** The latest heartbeat, if any has come. */
   heartbeat?: Heartbeat;
   readonly #channel: Channel<FromExtension, ToExtension>;
   readonly #waiting = new Map<number, { resolve(result: object): void; reject(error: unknown): void }>();
@@ -51,16 +51,16 @@ export class Connection {
 
   async call<Name extends CommandName>(
     name: Name,
-    args: Arguments<Name>,
+    args: CommandArguments<Name>,
     signal?: AbortSignal,
-  ): Promise<Result<Name>> {
+  ): Promise<CommandResult<Name>> {
     signal?.throwIfAborted();
     if (this.#hasEnded) throw connectionLost();
     const id = ++this.#lastId;
     const answer = new Promise<object>((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
     this.#channel.send({ type: "command", id, name, args });
     try {
-      return (await keepAlive(abortable(answer, signal))) as Result<Name>;
+      return (await keepAlive(abortable(answer, signal))) as CommandResult<Name>;
     } catch (error) {
       if (signal?.aborted) this.#channel.send({ type: "cancel", id });
       throw error;
@@ -75,8 +75,8 @@ export class Connection {
     this.#channel.send({ type: "close", tab, reusable });
   }
 
-  /** Names a tab before it exists, so that even one whose opening is given up can be closed. */
-  nameTab(): number {
+  /** A tab gets its number before it exists, so that it can be closed even if `open` is aborted. */
+  nextTabNumber(): number {
     return ++this.#lastId;
   }
 

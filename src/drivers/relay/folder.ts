@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { VERSION } from "../../core/version.js";
-import { explain } from "../../stores/file-system.js";
+import { storeFailure } from "../../stores/file-system.js";
 
 const MANIFEST = "manifest.json";
 /** Chrome takes only numbers as a version. */
@@ -28,22 +28,22 @@ export async function installExtension(stateDir: string): Promise<string> {
     // Last, so that a copy which was cut short does not count as current.
     await replace(join(folder, MANIFEST), Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
   } catch (error) {
-    throw explain(error, stateDir);
+    throw storeFailure(error, stateDir);
   }
   return folder;
 }
 
-/** Brings an installed folder up to this release. It never goes back, so two releases do not take turns. */
+/** Brings an installed folder up to this release. It never downgrades, so two releases do not overwrite each other. */
 export async function refreshExtension(stateDir: string): Promise<void> {
   try {
     const { version } = JSON.parse(await readFile(join(extensionFolder(stateDir), MANIFEST), "utf8"));
     if (PLAIN_VERSION.localeCompare(version, "en", { numeric: true }) > 0) await installExtension(stateDir);
   } catch {
-    // If the old copy cannot serve, the protocol check says how to replace it.
+    // If the old copy is incompatible, the protocol check says how to replace it.
   }
 }
 
-/** Chrome may read a file at any moment, so it is never half written. */
+/** Chrome may read a file at any moment, so it is replaced atomically. */
 async function replace(path: string, content: Buffer): Promise<void> {
   if ((await readFile(path).catch(() => undefined))?.equals(content)) return;
   const draft = `${path}.${randomUUID()}`;

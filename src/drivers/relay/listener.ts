@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo, Socket as Tcp } from "node:net";
 import { splitAddress, withPort } from "./address.js";
-import { Channel, HANDSHAKE_MS, type Terms, WrongCodeError } from "./channel.js";
+import { Channel, HANDSHAKE_MS, type HandshakeTerms, WrongCodeError } from "./channel.js";
 import { PROBE_STATUS } from "./protocol.js";
 
 /** The largest PDF in base64, or the largest page with every character escaped. */
@@ -10,22 +10,22 @@ const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const MAX_UNPROVEN_BYTES = 1024;
 const MAX_UNPROVEN_CALLERS = 64;
 
-/** Who is behind a door. */
-export interface Host {
+/** Supplies the pairing code, and takes the connections that have proved it. */
+export interface ListenerOwner {
   code(): string;
-  admit(channel: Channel<never, never>, terms: Terms): void;
-  onWrongCode(role: Terms["role"]): void;
+  admit(channel: Channel<never, never>, terms: HandshakeTerms): void;
+  onWrongCode(role: HandshakeTerms["role"]): void;
 }
 
-/** A loopback port that lets in only those who prove the pairing code. It never keeps Node alive. */
-export interface Listener {
+/** A loopback WebSocket server that accepts only callers that prove the pairing code. It never keeps Node alive. */
+export interface RelayListener {
   port: number;
   /** Also ends its connections. */
   close(): void;
 }
 
 /** Rejects if the address cannot be listened on. Port 0 takes any free one. */
-export async function openDoor(wanted: string, host: Host): Promise<Listener> {
+export async function startListener(wanted: string, owner: ListenerOwner): Promise<RelayListener> {
   const { WebSocketServer } = await import("ws");
   const server = createServer((_request, response) => {
     response.writeHead(PROBE_STATUS, { connection: "close" }).end();
@@ -43,7 +43,7 @@ export async function openDoor(wanted: string, host: Host): Promise<Listener> {
 
   server.on("error", () => {});
   server.on("connection", (tcp) => {
-    // The oldest makes room, so that idle strangers cannot keep the extension out.
+    // Drop the oldest unauthenticated connection, so that idle ones cannot lock the extension out.
     const [oldest] = unproven;
     if (oldest && unproven.size >= MAX_UNPROVEN_CALLERS) unproven.delete(oldest.destroy());
     all.add(tcp.unref());
@@ -66,17 +66,17 @@ export async function openDoor(wanted: string, host: Host): Promise<Listener> {
       const meter = (): unknown => tcp.bytesRead > allowance && tcp.destroy();
       tcp.on("data", meter);
       socket.on("error", () => {});
-      // A polite close waits for the other end, on a timer that would keep Node alive.
+      // A graceful close waits for the other end, on a timer that would keep Node alive.
       socket.close = socket.terminate;
       try {
-        const terms = { code: host.code(), address, role };
+        const terms = { code: owner.code(), address, role };
         const channel = await Channel.open<never, never>(socket, "listener", terms);
         tcp.off("data", meter);
         unproven.delete(tcp);
-        host.admit(channel, terms);
+        owner.admit(channel, terms);
       } catch (error) {
         tcp.destroy();
-        if (error instanceof WrongCodeError) host.onWrongCode(role);
+        if (error instanceof WrongCodeError) owner.onWrongCode(role);
       }
     });
   });
@@ -90,8 +90,11 @@ export async function openDoor(wanted: string, host: Host): Promise<Listener> {
   };
 }
 
-/** A web page always sends its origin and cannot forge it; one that rebinds its name shows in `Host`. */
-function roleOf({ headers: { host, origin } }: IncomingMessage, address: string): Terms["role"] | undefined {
+/** Refuses web pages: they cannot forge `Origin`, and DNS rebinding shows in `Host`. */
+function roleOf(
+  { headers: { host, origin } }: IncomingMessage,
+  address: string,
+): HandshakeTerms["role"] | undefined {
   if (host !== new URL(`http://${address}`).host) return undefined;
   if (origin === undefined) return "peer";
   return /^chrome-extension:\/\/[a-p]{32}$/.test(origin) ? "extension" : undefined;

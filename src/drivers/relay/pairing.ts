@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sleep } from "../../core/util/time.js";
 import { replaceLocked } from "../../stores/file-lock.js";
-import { explain, isContention } from "../../stores/file-system.js";
+import { isContention, storeFailure } from "../../stores/file-system.js";
 import { randomHex } from "./channel.js";
 import { unavailable } from "./protocol.js";
 
@@ -25,14 +25,20 @@ export function readCode(stateDir: string): string | undefined {
     if (process.platform !== "win32" && stats.mode & 0o077) chmodSync(path, 0o600);
     stored = JSON.parse(readFileSync(path, "utf8"));
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw explain(error, stateDir);
+    if (!(error instanceof SyntaxError)) throw storeFailure(error, stateDir);
   }
   const { version, code } = stored ?? {};
   if (version === VERSION && typeof code === "string" && /^[\da-f]{32,}$/.test(code)) return code;
+  if (typeof version === "number" && version > VERSION) {
+    throw unavailable(
+      `${path} was written by a newer searchwright.`,
+      "upgrade this one",
+      "give it a {stateDir} of its own",
+    );
+  }
   throw unavailable(
-    typeof version === "number" && version > VERSION
-      ? `${path} was written by a newer searchwright. Upgrade this one, or give it a stateDir of its own.`
-      : `${path} is damaged. Run \`npx searchwright extension --new-code\`, and pair the extension again.`,
+    `${path} is damaged.`,
+    "run `npx searchwright extension --new-code`, and pair the extension again",
   );
 }
 
@@ -59,7 +65,7 @@ async function storeCode(stateDir: string, existing: () => string | undefined): 
       });
       if (code) return code;
     } catch (error) {
-      if (!isContention(error)) throw explain(error, stateDir);
+      if (!isContention(error)) throw storeFailure(error, stateDir);
     }
     await sleep(Math.random() * 20);
   }

@@ -17,7 +17,7 @@ export async function askHolder(
   const [{ WebSocket }, { connect }] = await Promise.all([import("ws"), import("node:net")]);
   const socket = new WebSocket(`ws://${address}`, {
     maxPayload: 1024,
-    // Unreferenced, and past any proxy that the process's own agent has.
+    // A raw socket does not keep Node alive, and bypasses any proxy on the global agent.
     createConnection: (({ host, port }: { host: string; port: number }) =>
       connect({ host, port }).unref()) as typeof connect,
   });

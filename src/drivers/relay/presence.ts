@@ -13,15 +13,15 @@ const SET_UP =
   "Run `npx searchwright extension` and follow its steps to load and pair it, and keep Chrome open.";
 
 /** Why a call cannot go through the extension, and what to do about it. */
-export function explainAbsence(sighting: ExtensionStatus, address: string, stateDir: string): string {
+export function explainAbsence(status: ExtensionStatus, address: string, stateDir: string): string {
   const otherPort = "give relay() and the extension another port (`npx searchwright extension --help`)";
-  if (sighting.port === "unusable") {
-    return `The relay cannot listen on ${address} (${sighting.cause}). To use the extension, ${otherPort}.`;
+  if (status.port === "unusable") {
+    return `The relay cannot listen on ${address} (${status.cause}). To use the extension, ${otherPort}.`;
   }
-  if (sighting.port === "stranger") {
+  if (status.port === "stranger") {
     return `The relay's address, ${address}, is held by a program that did not prove the pairing code: a searchwright with another stateDir, or something else. Stop it, or ${otherPort}.`;
   }
-  switch (sighting.trouble) {
+  switch (status.trouble) {
     case "paused":
       return PAUSED;
     case "other_protocol":
@@ -33,13 +33,13 @@ export function explainAbsence(sighting: ExtensionStatus, address: string, state
   }
 }
 
-export function healthOf(sighting: ExtensionStatus, address: string, stateDir: string): DriverHealth {
-  const { connected, trouble, lastSeenMs } = sighting;
+export function relayHealthOf(status: ExtensionStatus, address: string, stateDir: string): DriverHealth {
+  const { connected, trouble, lastSeenMs } = status;
   const available = connected && !trouble;
   return {
     state: connected ? "connected" : lastSeenMs === undefined ? "never_seen" : "stale",
     available,
     ...(lastSeenMs !== undefined && { lastSeenMs }),
-    ...(!available && { problem: explainAbsence(sighting, address, stateDir) }),
+    ...(!available && { problem: explainAbsence(status, address, stateDir) }),
   };
 }

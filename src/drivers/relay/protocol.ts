@@ -1,5 +1,6 @@
+import { type Advice, createError } from "../../core/advice.js";
 import type { OpenOptions } from "../../core/driver.js";
-import { type ErrorCode, SearchwrightError } from "../../core/errors.js";
+import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
 import type { ContentProbe } from "../../in-page/content.js";
 
 /** Goes up when a message changes. The handshake and `Heartbeat` never do, so a mismatch can be named. */
@@ -9,7 +10,7 @@ export const PROTOCOL = 1;
 export const PROBE_STATUS = 426;
 
 /** Where a tab's last navigation ended. */
-export interface Landing {
+export interface NavigationResult {
   url: string;
   status: number;
   contentType?: string;
@@ -35,10 +36,13 @@ interface Commands {
   /** With `reuse`, a tab that was closed as `reusable` a moment ago may serve. */
   open: [{ tab: number; reuse: boolean }, object];
   /** A `search` gets the page's HTML with it; a `fetch` follows meta refreshes. */
-  navigate: [{ tab: number; url: string; purpose: OpenOptions["purpose"] }, Landing & { html?: string }];
-  read: [{ tab: number; markHidden: boolean }, Landing & { html?: string }];
-  probe: [{ tab: number }, Landing & { probe?: ContentProbe; isFetching: boolean }];
-  press: [{ tab: number; selector: string }, Landing & { pressed: boolean }];
+  navigate: [
+    { tab: number; url: string; purpose: OpenOptions["purpose"] },
+    NavigationResult & { html?: string },
+  ];
+  read: [{ tab: number; markHidden: boolean }, NavigationResult & { html?: string }];
+  probe: [{ tab: number }, NavigationResult & { probe?: ContentProbe; isFetching: boolean }];
+  press: [{ tab: number; selector: string }, NavigationResult & { pressed: boolean }];
   /** Gives the start of the body, or with `whole` all of a body that can be read. */
   get: [{ tab: number; url: string; whole: boolean }, Download];
   show: [{ tab: number }, object];
@@ -46,8 +50,8 @@ interface Commands {
 }
 
 export type CommandName = keyof Commands;
-export type Arguments<Name extends CommandName> = Commands[Name][0];
-export type Result<Name extends CommandName> = Commands[Name][1];
+export type CommandArguments<Name extends CommandName> = Commands[Name][0];
+export type CommandResult<Name extends CommandName> = Commands[Name][1];
 
 export type ToExtension =
   | { type: "command"; id: number; name: CommandName; args: object }
@@ -67,7 +71,7 @@ export type FromExtension =
   | Heartbeat
   | { type: "result"; id: number; result: object }
   | { type: "failure"; id: number; code: ErrorCode; message: string; retryable: boolean }
-  /** A tab is on its way to this address. It is sent before any result that comes from there. */
+  /** A tab is navigating to this URL. It is sent before any result that comes from there. */
   | { type: "hop"; tab: number; url: string };
 
 /** What a process knows of the extension. The one that holds the port tells the others. */
@@ -77,9 +81,9 @@ export interface Presence {
   trouble?: "paused" | "other_protocol" | "wrong_code";
 }
 
-/** The client would answer a retryable error with a new tab, which in the user's own browser is unwelcome. */
-export function unavailable(message: string): SearchwrightError {
-  return new SearchwrightError("browser_unavailable", message, { retryable: false });
+/** Not retryable, because a retry would open another tab in the user's own browser. */
+export function unavailable(fact: string, ...advice: Advice[]): SearchwrightError {
+  return createError("browser_unavailable", fact, advice, { retryable: false });
 }
 
 export const PAUSED =

@@ -5,7 +5,7 @@ import { withPort } from "./address.js";
 import type { Channel } from "./channel.js";
 import { Connection } from "./connection.js";
 import { refreshExtension } from "./folder.js";
-import { type Host, type Listener, openDoor } from "./listener.js";
+import { type ListenerOwner, type RelayListener, startListener } from "./listener.js";
 import { ensureCode, readCode } from "./pairing.js";
 import { askHolder, type PeerQuestion } from "./peer.js";
 import { type ExtensionStatus, explainAbsence } from "./presence.js";
@@ -17,15 +17,15 @@ const IDLE_ASK_MS = 5000;
 const STALE_MS = 75_000;
 /** How long a wrong code is taken to be the reason why no extension connects. */
 const REFUSAL_MS = 10_000;
-/** Long enough for the extension to look for the relay twice. */
-const FIRST_LOOK_MS = 2000;
-/** Calls that queued behind one that waited in vain come within this time, and do not each wait again. */
+/** Long enough for two of the extension's polls. */
+const FIRST_WAIT_MS = 2000;
+/** For this long after a wait has timed out, calls fail at once, so that queued calls do not each wait again. */
 const MISS_MS = 200;
 
 /**
- * Keeps one process in touch with the extension. The first to come holds the relay's port. Any other
- * listens on a port of its own, to which the holder sends the extension, and takes the relay's port when
- * that falls free. Each thus has its own connection and tabs, which no other process's exit disturbs.
+ * One process's connection to the extension. The first process holds the relay's port. Any other listens on a
+ * free port, which the holder passes to the extension, and takes the relay's port when that is released. Each
+ * thus has its own connection and tabs, which another process's exit does not affect.
  */
 export class RelayServer {
   readonly #address: string;
@@ -33,14 +33,14 @@ export class RelayServer {
   readonly #connections = new Set<Connection>();
   readonly #events = new EventEmitter().setMaxListeners(0);
   #code = "";
-  #main?: Listener;
-  #side?: Listener;
+  #listener?: RelayListener;
+  #fallbackListener?: RelayListener;
   #starting?: Promise<void>;
-  #firstLook?: Promise<unknown>;
+  #firstWait?: Promise<unknown>;
   #timer?: NodeJS.Timeout;
   #isClosed = false;
-  /** What was last learnt while another program held the port. */
-  #hearsay?: ExtensionStatus;
+  /** The last status from the process that holds the port, or the reason why there is none. */
+  #peerStatus?: ExtensionStatus;
   #heardAt?: number;
   #askedAt = Number.NEGATIVE_INFINITY;
   #refusedAt = Number.NEGATIVE_INFINITY;
@@ -52,37 +52,38 @@ export class RelayServer {
   }
 
   /** Starts listening if need be, and gives the connection once there is one. */
-  async reach(waitMs: number, signal: AbortSignal): Promise<Connection> {
-    if (!this.#connection && performance.now() - this.#missedAt < MISS_MS) throw this.#absence();
+  async waitForExtension(waitMs: number, signal: AbortSignal): Promise<Connection> {
+    if (!this.#connection && performance.now() - this.#missedAt < MISS_MS) throw this.#absenceError();
     const onTimeout = (): SearchwrightError => {
       this.#missedAt = performance.now();
-      return this.#absence();
+      return this.#absenceError();
     };
     return withTimeout({ ms: waitMs, signal, onTimeout }, (within) => this.#connect(within));
   }
 
-  /** What is known of the extension, here or to whoever holds the port. Without a pairing it starts nothing. */
-  async look(): Promise<ExtensionStatus> {
-    await this.#firstLook;
+  /** The extension's status, as this process or the holder of the port sees it. Without a pairing it starts nothing. */
+  async status(): Promise<ExtensionStatus> {
+    await this.#firstWait;
     const code = readCode(this.#stateDir);
     this.#dropOutdated();
     const own = this.#presence();
-    if (own.connected || this.#main || !code) return own;
-    const told = await askHolder(this.#address, code, {});
-    if (typeof told !== "string") return { ...told, lastSeenMs: told.lastSeenMs ?? own.lastSeenMs };
-    if (told === "stranger") return { ...own, port: told };
-    // An extension can show itself only to a relay that listens.
-    const limit = { ms: FIRST_LOOK_MS, onTimeout: () => this.#absence() };
-    this.#firstLook ??= withTimeout(limit, (within) => this.#connect(within)).catch(() => {});
-    await this.#firstLook;
-    return this.#sighting();
+    if (own.connected || this.#listener || !code) return own;
+    const reported = await askHolder(this.#address, code, {});
+    if (typeof reported !== "string")
+      return { ...reported, lastSeenMs: reported.lastSeenMs ?? own.lastSeenMs };
+    if (reported === "stranger") return { ...own, port: reported };
+    // Nobody listens, so start the relay and give the extension time to connect.
+    const limit = { ms: FIRST_WAIT_MS, onTimeout: () => this.#absenceError() };
+    this.#firstWait ??= withTimeout(limit, (within) => this.#connect(within)).catch(() => {});
+    await this.#firstWait;
+    return this.#knownStatus();
   }
 
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);
-    this.#main?.close();
-    this.#side?.close();
+    this.#listener?.close();
+    this.#fallbackListener?.close();
     this.#events.emit("change");
   }
 
@@ -105,14 +106,14 @@ export class RelayServer {
     return { connected: true, lastSeenMs, trouble };
   }
 
-  #sighting(): ExtensionStatus {
+  #knownStatus(): ExtensionStatus {
     const own = this.#presence();
-    if (own.connected || this.#main || !this.#hearsay) return own;
-    return { ...this.#hearsay, connected: false, lastSeenMs: own.lastSeenMs };
+    if (own.connected || this.#listener || !this.#peerStatus) return own;
+    return { ...this.#peerStatus, connected: false, lastSeenMs: own.lastSeenMs };
   }
 
-  #absence(): SearchwrightError {
-    return unavailable(explainAbsence(this.#sighting(), this.#address, this.#stateDir));
+  #absenceError(): SearchwrightError {
+    return unavailable(explainAbsence(this.#knownStatus(), this.#address, this.#stateDir));
   }
 
   async #connect(signal: AbortSignal): Promise<Connection> {
@@ -123,10 +124,10 @@ export class RelayServer {
     await this.#starting;
     this.#dropOutdated();
     for (;;) {
-      if (this.#isClosed) throw unavailable("The relay was closed. Make the call again.");
+      if (this.#isClosed) throw unavailable("The relay was closed.", { retry: true });
       const connection = this.#connection;
       if (connection?.heartbeat?.protocol === PROTOCOL) return connection;
-      if (connection) throw this.#absence();
+      if (connection) throw this.#absenceError();
       await once(this.#events, "change", { signal });
     }
   }
@@ -140,27 +141,27 @@ export class RelayServer {
   async #tick(): Promise<void> {
     this.#dropOutdated();
     try {
-      if (!this.#main) await this.#findPlace();
+      if (!this.#listener) await this.#claimPort();
     } catch (error) {
-      this.#hearsay = { connected: false, port: "unusable", cause: messageOf(error) };
+      this.#peerStatus = { connected: false, port: "unusable", cause: messageOf(error) };
     }
-    // A door may have opened after the station closed.
+    // A listener may have started while `close` ran.
     if (this.#isClosed) this.close();
     else this.#timer = setTimeout(() => this.#tick(), TICK_MS).unref();
   }
 
-  async #findPlace(): Promise<void> {
-    this.#main = await openDoor(this.#address, this.#host).catch((error: NodeJS.ErrnoException) => {
+  async #claimPort(): Promise<void> {
+    this.#listener = await startListener(this.#address, this.#owner).catch((error: NodeJS.ErrnoException) => {
       if (error.code === "EADDRINUSE") return undefined;
       throw error;
     });
     const isWanted = this.#events.listenerCount("change") > 0;
-    if (this.#main || this.#connection || !(isWanted || performance.now() - this.#askedAt > IDLE_ASK_MS))
+    if (this.#listener || this.#connection || !(isWanted || performance.now() - this.#askedAt > IDLE_ASK_MS))
       return;
     this.#askedAt = performance.now();
-    this.#side ??= await openDoor(withPort(this.#address, 0), this.#host);
-    const told = await askHolder(this.#address, this.#code, { port: this.#side.port });
-    this.#hearsay = typeof told === "string" ? { connected: false, port: told } : told;
+    this.#fallbackListener ??= await startListener(withPort(this.#address, 0), this.#owner);
+    const reported = await askHolder(this.#address, this.#code, { port: this.#fallbackListener.port });
+    this.#peerStatus = typeof reported === "string" ? { connected: false, port: reported } : reported;
   }
 
   /** Ends connections that have gone silent, or were made with a code that has since been replaced. */
@@ -182,27 +183,27 @@ export class RelayServer {
       this.#heardAt = Math.max(this.#heardAt ?? 0, connection.heardAt);
   }
 
-  readonly #host: Host = {
+  readonly #owner: ListenerOwner = {
     code: () => {
       this.#dropOutdated();
       if (!this.#code) throw new Error("There is no pairing code");
       return this.#code;
     },
     admit: (channel, { role, code }) => {
-      void (role === "peer" ? this.#answer(channel) : this.#keep(new Connection(channel, code)));
+      void (role === "peer" ? this.#servePeer(channel) : this.#serveExtension(new Connection(channel, code)));
     },
     onWrongCode: (role) => {
       if (role === "extension") this.#refusedAt = performance.now();
     },
   };
 
-  async #keep(connection: Connection): Promise<void> {
+  async #serveExtension(connection: Connection): Promise<void> {
     this.#connections.add(connection);
     await connection.listen(() => this.#events.emit("change")).catch(() => {});
     this.#drop(connection);
   }
 
-  async #answer(channel: Channel<PeerQuestion, Presence>): Promise<void> {
+  async #servePeer(channel: Channel<PeerQuestion, Presence>): Promise<void> {
     for await (const { port } of channel.messages()) {
       if (port) this.#connection?.introduce(port);
       channel.send(this.#presence());

@@ -4,7 +4,7 @@ import type { Driver } from "../../core/driver.js";
 import { check } from "../../core/util/check.js";
 import { whole } from "../../core/util/schemas.js";
 import { DEFAULT_ADDRESS, parseAddress, withPort } from "./address.js";
-import { healthOf } from "./presence.js";
+import { relayHealthOf } from "./presence.js";
 import { RelayServer } from "./relay-server.js";
 import { RelayTab } from "./tab.js";
 
@@ -43,24 +43,27 @@ export function addressOf(options: RelayOptions): string {
  */
 export function relay(options: RelayOptions = {}): Driver {
   const address = addressOf(options);
-  const stations = new Map<string, RelayServer>();
-  const stationFor = (stateDir: string): RelayServer => {
-    const station = stations.get(stateDir) ?? new RelayServer(address, stateDir);
-    stations.set(stateDir, station);
-    return station;
+  const servers = new Map<string, RelayServer>();
+  const serverFor = (stateDir: string): RelayServer => {
+    const server = servers.get(stateDir) ?? new RelayServer(address, stateDir);
+    servers.set(stateDir, server);
+    return server;
   };
   return {
     name: "relay",
     scripts: true,
     async open(open) {
-      return RelayTab.open(await stationFor(open.stateDir).reach(EXTENSION_WAIT_MS, open.signal), open);
+      return RelayTab.open(
+        await serverFor(open.stateDir).waitForExtension(EXTENSION_WAIT_MS, open.signal),
+        open,
+      );
     },
     async health({ stateDir }) {
-      return healthOf(await keepAlive(stationFor(stateDir).look()), address, stateDir);
+      return relayHealthOf(await keepAlive(serverFor(stateDir).status()), address, stateDir);
     },
     async close() {
-      for (const station of stations.values()) station.close();
-      stations.clear();
+      for (const server of servers.values()) server.close();
+      servers.clear();
     },
   };
 }

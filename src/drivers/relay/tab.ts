@@ -11,15 +11,15 @@ import type { ContentProbe } from "../../in-page/content.js";
 import { settlePage } from "../../in-page/settle.js";
 import { tooManyRedirects } from "../../network/http/redirects.js";
 import type { Connection } from "./connection.js";
-import { type Arguments, type Landing, type Result, unavailable } from "./protocol.js";
+import { type CommandArguments, type CommandResult, type NavigationResult, unavailable } from "./protocol.js";
 
 const OPEN_MS = 15_000;
 /** Chrome runs a background tab's timers only this often. */
 const TIMER_STEP_MS = 1000;
 
-/** The addresses that a tab has passed through since it was last sent somewhere. */
-class Trail {
-  /** Aborts at the first address that may not be reached. */
+/** The guard's checks of each URL that a tab has passed through since its last `navigate`. */
+class RedirectChain {
+  /** Aborts at the first URL that may not be reached. */
   readonly refusal = new AbortController();
   readonly checks: Promise<void>[] = [];
 
@@ -29,25 +29,25 @@ class Trail {
   }
 }
 
-/** A tab in the user's Chrome. Nothing leaves it until the guard has passed the address that it came from. */
+/** A tab in the user's Chrome. No content is returned until the guard has allowed its URL. */
 export class RelayTab implements Tab {
   readonly #connection: Connection;
   readonly #tab: number;
   readonly #guard: AddressGuard;
   readonly #purpose: OpenOptions["purpose"];
   readonly #closed = new AbortController();
-  #trail = new Trail();
+  #redirects = new RedirectChain();
   /** A person may pass through any number of pages. Only those that are read are then checked. */
   #isHeld = false;
   /** Its last operation ended well, so its page is neither hung nor refused. */
-  #isSound = false;
+  #isReusable = false;
 
   private constructor(connection: Connection, { guard, purpose }: OpenOptions) {
     this.#connection = connection;
-    this.#tab = connection.nameTab();
+    this.#tab = connection.nextTabNumber();
     this.#guard = guard;
     this.#purpose = purpose;
-    connection.hopListeners.set(this.#tab, (url) => this.#isHeld || this.#trail.add(url, guard));
+    connection.hopListeners.set(this.#tab, (url) => this.#isHeld || this.#redirects.add(url, guard));
   }
 
   static async open(connection: Connection, options: OpenOptions): Promise<RelayTab> {
@@ -66,27 +66,27 @@ export class RelayTab implements Tab {
   }
 
   navigate(url: string, { signal }: Abortable): Promise<Navigation> {
-    this.#trail = new Trail();
+    this.#redirects = new RedirectChain();
     this.#isHeld = false;
     return this.#run(signal, async (stop) => {
       await this.#guard.check(url, stop);
       const args = { tab: this.#tab, url: new URL(url).href, purpose: this.#purpose };
-      const { kind, error: _error, ...navigation } = await this.#visit("navigate", args, stop);
+      const { kind, error: _error, ...navigation } = await this.#callOnPage("navigate", args, stop);
       return kind === "file" ? this.#download(navigation.url, stop) : navigation;
     });
   }
 
   read({ signal, markHidden = false }: Abortable & { markHidden?: boolean }): Promise<PageSnapshot> {
     return this.#run(signal, async (stop) => {
-      const { url, status, html = "" } = await this.#visit("read", { tab: this.#tab, markHidden }, stop);
+      const { url, status, html = "" } = await this.#callOnPage("read", { tab: this.#tab, markHidden }, stop);
       return { url, html, status: status || undefined };
     });
   }
 
   press({ selector }: Control, { signal }: Abortable): Promise<boolean> {
-    if (!this.#trail.refusal.signal.aborted) this.#trail.checks.length = 0;
+    if (!this.#redirects.refusal.signal.aborted) this.#redirects.checks.length = 0;
     return this.#run(signal, async (stop) => {
-      return (await this.#visit("press", { tab: this.#tab, selector }, stop)).pressed;
+      return (await this.#callOnPage("press", { tab: this.#tab, selector }, stop)).pressed;
     });
   }
 
@@ -94,7 +94,7 @@ export class RelayTab implements Tab {
     return this.#run(signal, (stop) => {
       let isFetching = false;
       const probe = async (): Promise<ContentProbe | undefined> => {
-        const seen = await this.#visit("probe", { tab: this.#tab }, stop);
+        const seen = await this.#callOnPage("probe", { tab: this.#tab }, stop);
         isFetching = seen.isFetching;
         const { probe: content } = seen;
         return content?.timerMs ? { ...content, timerMs: content.timerMs + TIMER_STEP_MS } : content;
@@ -126,20 +126,20 @@ export class RelayTab implements Tab {
   async close(): Promise<void> {
     if (this.#closed.signal.aborted) return;
     this.#closed.abort(unavailable("The tab was closed."));
-    this.#connection.closeTab(this.#tab, this.#purpose === "search" && this.#isSound && !this.#isHeld);
+    this.#connection.closeTab(this.#tab, this.#purpose === "search" && this.#isReusable && !this.#isHeld);
   }
 
   /** Runs a command that ends on some page, and gives its result only if that page may be read. */
-  async #visit<Name extends "navigate" | "read" | "probe" | "press">(
+  async #callOnPage<Name extends "navigate" | "read" | "probe" | "press">(
     name: Name,
-    args: Arguments<Name>,
+    args: CommandArguments<Name>,
     signal: AbortSignal,
-  ): Promise<Result<Name>> {
-    // A refusal comes before whatever else went wrong at the refused address.
+  ): Promise<CommandResult<Name>> {
+    // Wait for the checks, so that a refusal is reported in place of any other error at that URL.
     const result = await this.#connection
       .call(name, args, signal)
-      .finally(() => Promise.all(this.#trail.checks));
-    const { url, kind, error = "" }: Landing = result;
+      .finally(() => Promise.all(this.#redirects.checks));
+    const { url, kind, error = "" }: NavigationResult = result;
     if (url !== "about:blank" || kind === "page") await this.#guard.check(url, signal);
     signal.throwIfAborted();
     if (error.endsWith("UNSAFE_REDIRECT")) {
@@ -152,7 +152,7 @@ export class RelayTab implements Tab {
     return result;
   }
 
-  /** Asks again for a file that was kept out of the tab. */
+  /** Requests a file a second time, since the extension blocked it in the tab to prevent a download. */
   async #download(start: string, signal: AbortSignal): Promise<Navigation> {
     let url = start;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
@@ -164,19 +164,19 @@ export class RelayTab implements Tab {
     throw tooManyRedirects(start);
   }
 
-  async #get(url: string, whole: boolean, signal: AbortSignal): Promise<Result<"get">> {
+  async #get(url: string, whole: boolean, signal: AbortSignal): Promise<CommandResult<"get">> {
     await this.#guard.check(url, signal);
     return this.#connection.call("get", { tab: this.#tab, url: new URL(url).href, whole }, signal);
   }
 
-  /** Runs an operation, which ends with `signal`, the tab's closing, or a refused address. */
+  /** Runs an operation, which ends with `signal`, the tab's closing, or a refused URL. */
   async #run<T>(signal: AbortSignal, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
-    const stop = linkedController(signal, this.#closed.signal, this.#trail.refusal.signal);
+    const stop = linkedController(signal, this.#closed.signal, this.#redirects.refusal.signal);
     try {
-      this.#isSound = false;
+      this.#isReusable = false;
       stop.signal.throwIfAborted();
       const result = await keepAlive(abortable(work(stop.signal), stop.signal));
-      this.#isSound = true;
+      this.#isReusable = true;
       return result;
     } finally {
       stop.release();

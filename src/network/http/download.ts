@@ -12,40 +12,40 @@ import { LINK_BODY_BYTES } from "../../core/limits.js";
 import { withTimeout } from "../../core/util/time.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
-type Reader = ReadableStreamDefaultReader<Uint8Array>;
+type BodyReader = ReadableStreamDefaultReader<Uint8Array>;
 
-/** How long a reply that its headers rule out has to show, by its first bytes, that it is a mislabelled PDF. */
+/** How long to wait for the first bytes of a response that its headers rule out: it may be a mislabelled PDF. */
 const PEEK_MS = 1000;
 
-/** Reads a body that can be read as a page. Of any other it takes only enough to be sure. */
+/** Reads a body of a supported type and size. Any other is rejected after its first bytes. */
 export function download(response: Response, url: string): Promise<{ kind: MediaKind; bytes: Bytes }> {
   const contentType = response.headers.get("content-type") ?? undefined;
-  const promised = Number(response.headers.get("content-length"));
-  const objection = (kind: MediaKind, size: number): Error | undefined => {
+  const declaredSize = Number(response.headers.get("content-length"));
+  const rejection = (kind: MediaKind, size: number): Error | undefined => {
     if (kind === "unsupported") return unsupportedContent(url, contentType);
     return size > byteLimit(kind) ? tooLarge(url, byteLimit(kind)) : undefined;
   };
-  return reading(response, async (reader) => {
-    const early = objection(mediaKind(contentType), promised);
+  return withReader(response, async (reader) => {
+    const early = rejection(mediaKind(contentType), declaredSize);
     const start = await (early
       ? withTimeout({ ms: PEEK_MS, onTimeout: () => early }, () => readPast(reader, "%PDF-".length))
       : readPast(reader, SNIFF_BYTES));
     const kind = mediaKind(contentType, join(start));
-    const chunks = objection(kind, promised) ? start : await readPast(reader, byteLimit(kind), start);
-    const late = objection(kind, Math.max(promised || 0, sizeOf(chunks)));
+    const chunks = rejection(kind, declaredSize) ? start : await readPast(reader, byteLimit(kind), start);
+    const late = rejection(kind, Math.max(declaredSize || 0, sizeOf(chunks)));
     if (late) throw late;
     return { kind, bytes: join(chunks) };
   });
 }
 
-/** As much of a body as the reply to a link needs. */
+/** Reads the start of a body, which is enough to find a redirect link's target. */
 export function downloadStart(response: Response): Promise<Bytes> {
-  return reading(response, async (reader) =>
+  return withReader(response, async (reader) =>
     join(await readPast(reader, LINK_BODY_BYTES)).subarray(0, LINK_BODY_BYTES),
   );
 }
 
-async function reading<T>(response: Response, read: (reader: Reader) => Promise<T>): Promise<T> {
+async function withReader<T>(response: Response, read: (reader: BodyReader) => Promise<T>): Promise<T> {
   const reader = (response.body ?? new Blob([]).stream()).getReader();
   try {
     return await read(reader);
@@ -55,7 +55,7 @@ async function reading<T>(response: Response, read: (reader: Reader) => Promise<
 }
 
 /** Adds to `chunks` until they hold more than `limit` bytes or the body ends. */
-async function readPast(reader: Reader, limit: number, chunks: Uint8Array[] = []): Promise<Uint8Array[]> {
+async function readPast(reader: BodyReader, limit: number, chunks: Uint8Array[] = []): Promise<Uint8Array[]> {
   for (let size = sizeOf(chunks); size <= limit; ) {
     const { done, value } = await reader.read();
     if (done) break;

@@ -8,7 +8,7 @@ import { basicCredentials } from "../proxy/upstream.js";
 import type { Router } from "../router.js";
 import { bodyOf, ENCODINGS } from "./body.js";
 import { becomesGet, redirectTarget, tooManyRedirects } from "./redirects.js";
-import { type Outgoing, Transport } from "./transport.js";
+import { type OutgoingRequest, Transport } from "./transport.js";
 
 const DEFAULT_HEADERS = {
   accept: "*/*",
@@ -16,15 +16,15 @@ const DEFAULT_HEADERS = {
   "user-agent": `searchwright/${VERSION}`,
 };
 
-/** All that follows a redirect to another origin: any other header may be an API key. */
-const HARMLESS = /^(accept(-.+)?|content-.+|user-agent|range)$/;
+/** The headers that are kept on a cross-origin redirect. Any other may hold an API key. */
+const CROSS_ORIGIN_HEADERS = /^(accept(-.+)?|content-.+|user-agent|range)$/;
 
 /** A standard `fetch` that takes every hop through `router`, and rejects with `SearchwrightError`s. */
 export function guardedFetch(router: Router): typeof fetch {
   const transport = new Transport(router);
   return async (input, init) => {
     const { redirect, ...first } = await readArguments(input, init);
-    let outgoing: Outgoing = first;
+    let outgoing: OutgoingRequest = first;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
       const response = toResponse(await transport.send(outgoing), outgoing, hops > 0);
       const next = redirect === "manual" ? undefined : redirectTarget(response, outgoing.url);
@@ -42,7 +42,7 @@ export function guardedFetch(router: Router): typeof fetch {
 async function readArguments(
   input: RequestInfo | URL,
   init: RequestInit | undefined,
-): Promise<Outgoing & { redirect: RequestRedirect }> {
+): Promise<OutgoingRequest & { redirect: RequestRedirect }> {
   const given = input instanceof Request ? input : undefined;
   const href = given?.url ?? String(input);
   targetOf(href);
@@ -62,11 +62,12 @@ async function readArguments(
   return { url, method: request.method, headers, body, signal, redirect: request.redirect };
 }
 
-function redirected(previous: Outgoing, status: number, url: URL): Outgoing {
+function redirected(previous: OutgoingRequest, status: number, url: URL): OutgoingRequest {
   const asGet = becomesGet(status, previous.method);
   const headers = Object.entries(previous.headers).filter(
     ([name]) =>
-      (url.origin === previous.url.origin || HARMLESS.test(name)) && !(asGet && name.startsWith("content-")),
+      (url.origin === previous.url.origin || CROSS_ORIGIN_HEADERS.test(name)) &&
+      !(asGet && name.startsWith("content-")),
   );
   return {
     ...previous,
@@ -78,7 +79,7 @@ function redirected(previous: Outgoing, status: number, url: URL): Outgoing {
 
 function toResponse(
   reply: IncomingMessage,
-  { url, method, signal }: Outgoing,
+  { url, method, signal }: OutgoingRequest,
   redirected: boolean,
 ): Response {
   const { statusCode: status = 0, statusMessage: statusText, headersDistinct } = reply;

@@ -1,3 +1,4 @@
+import { createError } from "../../core/advice.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import { describeValue } from "../../core/util/describe-value.js";
@@ -32,8 +33,6 @@ export function becomesGet(status: number, method: string): boolean {
 
 /** The error for a chain of redirects that is too long. The query is left out, as it may hold an API key. */
 export function tooManyRedirects(url: string): SearchwrightError {
-  return new SearchwrightError(
-    "too_large",
-    `${describeValue(withoutQuery(url))} is in a chain of more than ${PAGE_LIMITS.redirects} redirects. It is probably a loop; try another URL.`,
-  );
+  const fact = `${describeValue(withoutQuery(url))} is in a chain of more than ${PAGE_LIMITS.redirects} redirects, probably a loop.`;
+  return createError("too_large", fact, ["try another URL"]);
 }

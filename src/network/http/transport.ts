@@ -7,21 +7,21 @@ import tls from "node:tls";
 import { MAX_HEADER_BYTES } from "../../core/limits.js";
 import { abortable } from "../../core/util/time.js";
 import { networkError } from "../failures.js";
-import { type Target, targetOf } from "../policy/policy.js";
+import { type NetworkTarget, targetOf } from "../policy/policy.js";
 import type { Router } from "../router.js";
 
-/** One HTTP request, whole. */
-export interface Outgoing {
+/** One HTTP request, with its body in memory. */
+export interface OutgoingRequest {
   url: URL;
   method: string;
   headers: Record<string, string>;
   body?: Uint8Array | undefined;
-  /** Ends the wait for the reply's head. The body is the caller's to end. */
+  /** Aborts the wait for the response's headers. The caller cancels the body. */
   signal?: AbortSignal | undefined;
 }
 
-/** Node hands a request's options on to its agent, these with them. */
-type Dialling = http.ClientRequestArgs & { target: Target; cancel?: AbortSignal };
+/** Node passes a request's options to its agent, which is how `target` and `cancel` get there. */
+type AgentOptions = http.ClientRequestArgs & { target: NetworkTarget; cancel?: AbortSignal };
 
 /** Sends requests along a router's routes. Idle connections are kept, and never keep Node alive. */
 export class Transport {
@@ -32,9 +32,12 @@ export class Transport {
   constructor(router: Router) {
     this.#router = router;
     // Direct sockets are returned at once, which interceptors such as nock rely on.
-    Object.assign(this.#plain, { createConnection: ({ target }: Dialling) => router.dial(target) });
+    Object.assign(this.#plain, { createConnection: ({ target }: AgentOptions) => router.dial(target) });
     Object.assign(this.#secure, {
-      createConnection: ({ target, cancel }: Dialling, done: (error: unknown, socket?: Duplex) => void) => {
+      createConnection: (
+        { target, cancel }: AgentOptions,
+        done: (error: unknown, socket?: Duplex) => void,
+      ) => {
         const upstream = router.upstreamFor(target);
         if (!upstream) return secured(router.dial(target), target);
         upstream.tunnel(target, cancel).then((socket) => done(null, secured(socket, target)), done);
@@ -44,7 +47,7 @@ export class Transport {
   }
 
   /** Resolves with the head of the reply. */
-  async send(outgoing: Outgoing): Promise<IncomingMessage> {
+  async send(outgoing: OutgoingRequest): Promise<IncomingMessage> {
     const { url, method, body, signal } = outgoing;
     signal?.throwIfAborted();
     const target = targetOf(url);
@@ -71,9 +74,9 @@ export class Transport {
     }
   }
 
-  #start({ url, method, headers, signal }: Outgoing, target: Target): ClientRequest {
+  #start({ url, method, headers, signal }: OutgoingRequest, target: NetworkTarget): ClientRequest {
     const isSecure = url.protocol === "https:";
-    const options: Dialling = {
+    const options: AgentOptions = {
       method,
       headers,
       target,
@@ -100,6 +103,6 @@ async function replyTo(request: ClientRequest): Promise<IncomingMessage> {
   return reply;
 }
 
-function secured(socket: Socket, { host }: Target): Socket {
+function secured(socket: Socket, { host }: NetworkTarget): Socket {
   return tls.connect({ socket, host, ALPNProtocols: ["http/1.1"], ...(!isIP(host) && { servername: host }) });
 }

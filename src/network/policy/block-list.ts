@@ -10,11 +10,11 @@ export interface BlockRule {
 
 /** Chromium tries every rule on every request. */
 const MAX_HOSTS = 200;
-/** Hosts that the policy compares in another spelling: those with a final dot, and IPv6 addresses. */
+/** Never blocked here, because the policy normalises them first: hosts with a final dot, and IPv6 addresses. */
 const RESPELLED = ["*.", "[*]"];
 
 /**
- * Rules by which a page can fail, on its own, requests that `allowHosts` or `denyHosts` would refuse. They only
+ * Rules that let Chromium itself fail the requests that `allowHosts` or `denyHosts` would refuse. They only
  * save the round trip to the guard, so they may block less than it does, and never more.
  */
 export function blockRules({ allowHosts, denyHosts = [] }: NetworkOptions): BlockRule[] {

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { inRange, normalizeHost, parseRange } from "./address.js";
 
-/** Whether a normalised host and a port are meant. */
+/** Tests a normalised host and a port. */
 export type Pattern = (host: string, port: number) => boolean;
 
 /** A host, or with `isWildcard` those under it, on one port or on all. `name` is normalised. */
@@ -25,7 +25,7 @@ export function parsePattern(written: string): Pattern | undefined {
     (onlyPort ?? port) === port && (isWildcard ? host.endsWith(`.${name}`) : host === name);
 }
 
-/** The parts of any pattern but a range. */
+/** Parses any pattern except a CIDR range. */
 export function parseName(written: string): NamePattern | undefined {
   const text = written.trim();
   const parts = isIP(text) ? ["", "", text] : /^(\*\.)?(\[.+\]|[^:]+)(?::(\d{1,5}))?$/.exec(text);

@@ -1,4 +1,5 @@
-import { SearchwrightError } from "../../core/errors.js";
+import { createError } from "../../core/advice.js";
+import type { SearchwrightError } from "../../core/errors.js";
 import type { NetworkOptions } from "../../core/guard.js";
 import { describeValue } from "../../core/util/describe-value.js";
 import {
@@ -12,13 +13,13 @@ import {
 import { anyOf, type Pattern } from "./patterns.js";
 
 /** Where a connection is to go. `host` is normalised. */
-export interface Target {
+export interface NetworkTarget {
   host: string;
   port: number;
 }
 
-/** Everything that a policy decides by. */
-export interface Rules extends Omit<NetworkOptions, "proxy"> {
+/** The network options, and the exceptions that a call adds to them. */
+export interface PolicyRules extends Omit<NetworkOptions, "proxy"> {
   /** Each `host:port` that may be private whatever `allowPrivate` says. */
   admitted?: string[];
   /** Set for a fetch that began at a public URL, to which `allowPrivate` does not apply. */
@@ -26,23 +27,22 @@ export interface Rules extends Omit<NetworkOptions, "proxy"> {
 }
 
 /** Reads a host and port as a client gave them. */
-export function targetAt(hostText: string, port: number): Target {
+export function targetAt(hostText: string, port: number): NetworkTarget {
   const host = normalizeHost(hostText);
   if (host !== undefined && Number.isInteger(port) && port > 0 && port <= 65_535) return { host, port };
-  throw refused(describeValue(`${hostText}:${port}`), "it is not a valid host and port.");
+  throw refused(describeValue(`${hostText}:${port}`), "it is not a valid host and port");
 }
 
 /** The host and port of an http or https URL. Anything else is refused. */
-export function targetOf(url: string | URL): Target {
+export function targetOf(url: string | URL): NetworkTarget {
   if (!URL.canParse(url)) {
-    throw new SearchwrightError(
-      "invalid_input",
-      `${describeValue(url)} is not a URL. Give it in full, with https://.`,
-    );
+    throw createError("invalid_input", `${describeValue(url)} is not a URL.`, [
+      "give it in full, with https://",
+    ]);
   }
   const { protocol, hostname, port, href } = new URL(url);
   if (protocol !== "http:" && protocol !== "https:") {
-    throw refused(describeValue(href), "only http and https URLs can be read.");
+    throw refused(describeValue(href), "only http and https URLs can be read");
   }
   return targetAt(hostname, Number(port || (protocol === "https:" ? 443 : 80)));
 }
@@ -55,7 +55,7 @@ export class Policy {
   readonly #publicStart: boolean;
   readonly #allowFakeIp: boolean;
 
-  constructor(rules: Rules) {
+  constructor(rules: PolicyRules) {
     const { allowHosts, denyHosts = [], allowPrivate, admitted = [], publicStart = false } = rules;
     const named = publicStart ? false : allowPrivate;
     this.#allowed = allowHosts ? anyOf(allowHosts) : () => true;
@@ -66,12 +66,17 @@ export class Policy {
   }
 
   /** Throws every refusal that needs no DNS lookup. */
-  screen(target: Target): void {
+  screen(target: NetworkTarget): void {
     const { host, port } = target;
     const name = authority(host, port);
-    if (this.#denied(host, port)) throw refused(name, "network.denyHosts lists it. Take it out to allow it.");
+    if (this.#denied(host, port))
+      throw refused(name, "network.denyHosts lists it", "take it out of {network.denyHosts} to allow it");
     if (!this.#allowed(host, port)) {
-      throw refused(name, `network.allowHosts does not list it. Add "${host}" there to allow it.`);
+      throw refused(
+        name,
+        "network.allowHosts does not list it",
+        `add "${host}" to {network.allowHosts} to allow it`,
+      );
     }
     const addresses = fixedAddresses(host);
     if (addresses) this.select(target, addresses);
@@ -82,42 +87,41 @@ export class Policy {
    * throughout needs only one allowed address, as `localhost` does when `127.0.0.1` is allowed. One
    * that mixes public addresses with refused ones is refused whole.
    */
-  select(target: Target, addresses: readonly string[]): string[] {
+  select(target: NetworkTarget, addresses: readonly string[]): string[] {
     const { host, port } = target;
     const denied = addresses.find((ip) => this.#denied(ip, port) || this.#denied(unwrapped(ip), port));
     if (denied) {
-      throw refused(authority(host, port), `network.denyHosts lists its address, ${unwrapped(denied)}.`);
+      throw refused(authority(host, port), `network.denyHosts lists its address, ${unwrapped(denied)}`);
     }
     if (this.#mayBePrivate(host, port)) return [...addresses];
     const fake = fakeIpAddresses(host, addresses);
     if (fake.length > 0 && this.#allowFakeIp) return fake;
     const usable = addresses.filter((ip) => isPublicAddress(ip) || this.#mayBePrivate(ip, port));
-    const barred = addresses.find((ip) => !usable.includes(ip));
+    const refusedAddress = addresses.find((ip) => !usable.includes(ip));
     if (fake.length > 0 && usable.length === 0) throw fakeIpRefusal(target, fake);
-    if (barred && (usable.length === 0 || usable.some(isPublicAddress))) throw this.#private(target, barred);
+    if (refusedAddress && (usable.length === 0 || usable.some(isPublicAddress)))
+      throw this.#private(target, refusedAddress);
     return usable;
   }
 
-  #private({ host, port }: Target, address: string): SearchwrightError {
+  #private({ host, port }: NetworkTarget, address: string): SearchwrightError {
     const name = authority(host, port);
     const cause = address === host ? "it is a private address" : `it leads to the private address ${address}`;
-    return refused(
-      name,
-      this.#publicStart
-        ? `${cause}, which a fetch that began at a public URL may not reach. If you trust it, list it in network.allowPrivate and fetch it directly.`
-        : `${cause}. If you trust it, add "${name}" to network.allowPrivate.`,
-    );
+    if (!this.#publicStart)
+      return refused(name, cause, `if you trust it, add "${name}" to {network.allowPrivate}`);
+    const advice = "if you trust it, list it in {network.allowPrivate} and fetch it directly";
+    return refused(name, `${cause}, which a fetch that began at a public URL may not reach`, advice);
   }
 }
 
-function fakeIpRefusal({ host, port }: Target, [address]: string[]): SearchwrightError {
+function fakeIpRefusal({ host, port }: NetworkTarget, [address]: string[]): SearchwrightError {
   return refused(
     authority(host, port),
-    `it resolves to ${address}, as every name does behind a VPN in fake-IP mode (Clash, Surge, sing-box). ` +
-      "If you use one, set network.allowFakeIp (SEARCHWRIGHT_ALLOW_FAKE_IP=1).",
+    `it resolves to ${address}, as every name does behind a VPN in fake-IP mode (Clash, Surge, sing-box)`,
+    "if you use one, set {network.allowFakeIp} (SEARCHWRIGHT_ALLOW_FAKE_IP=1)",
   );
 }
 
-function refused(what: string, why: string): SearchwrightError {
-  return new SearchwrightError("address_refused", `Refused ${what}: ${why}`);
+function refused(what: string, why: string, ...advice: string[]): SearchwrightError {
+  return createError("address_refused", `Refused ${what}: ${why}.`, advice);
 }

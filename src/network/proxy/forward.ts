@@ -6,7 +6,7 @@ import { MAX_HEADER_BYTES } from "../../core/limits.js";
 import { networkError } from "../failures.js";
 import { wasStale } from "../http/transport.js";
 import { authority } from "../policy/address.js";
-import type { Target } from "../policy/policy.js";
+import type { NetworkTarget } from "../policy/policy.js";
 import type { Upstream } from "./upstream.js";
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.+|te|upgrade)$/i;
@@ -14,7 +14,7 @@ const HOP_BY_HOP = /^(connection|keep-alive|proxy-.+|te|upgrade)$/i;
 /** Passes each plain http request that a browser sends on `socket` to the upstream proxy, for `target` alone. */
 export function forwardPlainHttp(
   socket: Socket,
-  target: Target,
+  target: NetworkTarget,
   upstream: Upstream,
   onFailure: (error: SearchwrightError) => void,
 ): void {

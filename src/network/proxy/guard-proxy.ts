@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import { LRUCache } from "lru-cache";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { networkError } from "../failures.js";
 import type { RoutingGuard } from "../guard.js";
 import { authority } from "../policy/address.js";
-import { type Target, targetAt, targetOf } from "../policy/policy.js";
-import type { Route, Router } from "../router.js";
-import { TtlCache } from "../ttl-cache.js";
+import { type NetworkTarget, targetAt, targetOf } from "../policy/policy.js";
+import type { CheckedRoute, Router } from "../router.js";
 import { readSocksRequest, SOCKS_REPLY, socksReply, take } from "./socks.js";
 
 /** A loopback SOCKS5 server that all of one browser's traffic has to pass. It never keeps Node alive. */
@@ -17,7 +17,7 @@ export interface GuardProxy {
   chromiumArgs: string[];
   /**
    * Lets through what `guard` allows, until the returned function is called. With no guard, every new
-   * connection is refused. An open one lasts until there are guards and none of them allows it.
+   * connection is refused. An open connection is closed once guards are admitted and none of them allows it.
    */
   admit(guard: AddressGuard): () => void;
   /** Why the latest connection to this URL's host and port failed, if it did so lately. */
@@ -25,14 +25,14 @@ export interface GuardProxy {
   close(): Promise<void>;
 }
 
-type Gate = Pick<Router, "route" | "allows" | "connect">;
+type GuardRouter = Pick<Router, "route" | "allows" | "connect">;
 
 const HANDSHAKE_MS = 30_000;
 
 /** Starts a guard proxy on a free loopback port. */
 export async function startGuardProxy(): Promise<GuardProxy> {
-  const board = new SocksServer();
-  const server = createServer({ noDelay: true }, (socket) => void board.accept(socket));
+  const socks = new SocksServer();
+  const server = createServer({ noDelay: true }, (socket) => void socks.accept(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   // A failed accept, as when file handles run out, costs one connection and must not end the process.
   server.unref().on("error", () => {});
@@ -44,31 +44,31 @@ export async function startGuardProxy(): Promise<GuardProxy> {
       "--proxy-bypass-list=<-loopback>",
       "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     ],
-    admit: (guard) => board.admit(guard),
-    failureFor: (address) => board.failureFor(address),
+    admit: (guard) => socks.admit(guard),
+    failureFor: (address) => socks.failureFor(address),
     async close() {
       server.close();
-      board.dropAll();
+      socks.dropAll();
     },
   };
 }
 
 class SocksServer {
-  readonly #admitted = new Set<{ key: string; gate: Gate }>();
+  readonly #admitted = new Set<{ key: string; router: GuardRouter }>();
   /** Each of the browser's sockets, with its route once it has one. */
-  readonly #clients = new Map<Socket, Route | undefined>();
-  readonly #failures = new TtlCache<SearchwrightError>(500, 30_000);
+  readonly #clients = new Map<Socket, CheckedRoute | undefined>();
+  readonly #failures = new LRUCache<string, SearchwrightError>({ max: 500, ttl: 30_000 });
 
   admit(guard: AddressGuard): () => void {
-    const entry = { key: guard.key, gate: gateOf(guard) };
-    const review = (): void => {
+    const entry = { key: guard.key, router: routerOf(guard) };
+    const dropRefused = (): void => {
       if ([...this.#admitted].some((other) => other !== entry && other.key === entry.key)) return;
-      for (const [client, route] of this.#clients) if (route && this.#isBarred(route)) client.destroy();
+      for (const [client, route] of this.#clients) if (route && this.#isRefused(route)) client.destroy();
     };
     this.#admitted.add(entry);
-    review();
+    dropRefused();
     return () => {
-      if (this.#admitted.delete(entry)) review();
+      if (this.#admitted.delete(entry)) dropRefused();
     };
   }
 
@@ -104,7 +104,7 @@ class SocksServer {
     }
   }
 
-  async #serve(client: Socket, target: Target, signal: AbortSignal): Promise<void> {
+  async #serve(client: Socket, target: NetworkTarget, signal: AbortSignal): Promise<void> {
     const name = authority(target.host, target.port);
     const report = (error: unknown): void => void this.#failures.set(name, networkError(name, error));
     let hasReplied = false;
@@ -114,12 +114,12 @@ class SocksServer {
       client.write(socksReply(code));
     };
     try {
-      const { gate, route } = await this.#choose(target, signal);
+      const { router, route } = await this.#choose(target, signal);
       // The guards may have changed during the lookup.
-      if (signal.aborted || this.#isBarred(route)) throw unguarded(name);
+      if (signal.aborted || this.#isRefused(route)) throw unguarded(name);
       this.#clients.set(client, route);
       if (route.upstream && route.port !== 443) {
-        // Only the first bytes tell plain http, which is forwarded, from what needs a tunnel.
+        // Plain http is forwarded and all else is tunnelled. Only the first bytes show which this is.
         const { forwardPlainHttp } = await import("./forward.js");
         reply(SOCKS_REPLY.ok);
         const first = await take(client).catch(() => undefined);
@@ -128,7 +128,7 @@ class SocksServer {
         this.#failures.delete(name);
         if (isPlainHttp(first)) return forwardPlainHttp(client, route, route.upstream, report);
       }
-      const site = await gate.connect(route, signal, { background: true });
+      const site = await router.connect(route, signal, { background: true });
       this.#failures.delete(name);
       reply(SOCKS_REPLY.ok);
       splice(client, site);
@@ -140,12 +140,15 @@ class SocksServer {
   }
 
   /** The first guard that allows `target`, newest first. */
-  async #choose(target: Target, signal: AbortSignal): Promise<{ gate: Gate; route: Route }> {
+  async #choose(
+    target: NetworkTarget,
+    signal: AbortSignal,
+  ): Promise<{ router: GuardRouter; route: CheckedRoute }> {
     let refusal: unknown;
-    const gates = new Map([...this.#admitted].reverse().map(({ key, gate }) => [key, gate]));
-    for (const gate of gates.values()) {
+    const routers = new Map([...this.#admitted].reverse().map(({ key, router }) => [key, router]));
+    for (const router of routers.values()) {
       try {
-        return { gate, route: await gate.route(target, signal) };
+        return { router, route: await router.route(target, signal) };
       } catch (error) {
         if (!refusal || !isSearchwrightError(error, "address_refused")) refusal = error;
       }
@@ -153,19 +156,19 @@ class SocksServer {
     throw refusal ?? unguarded(authority(target.host, target.port));
   }
 
-  #isBarred(route: Route): boolean {
-    return this.#admitted.size > 0 && ![...this.#admitted].some(({ gate }) => gate.allows(route));
+  #isRefused(route: CheckedRoute): boolean {
+    return this.#admitted.size > 0 && ![...this.#admitted].some(({ router }) => router.allows(route));
   }
 }
 
-/** A guard that is not one of ours says nothing of addresses, so it vouches only for what it checked itself. */
-function gateOf(guard: AddressGuard | RoutingGuard): Gate {
+/** Adapts a custom guard. It reports no addresses, so it allows only the routes that it checked itself. */
+function routerOf(guard: AddressGuard | RoutingGuard): GuardRouter {
   if ("router" in guard) return guard.router;
-  const checked = new WeakSet<Route>();
+  const checked = new WeakSet<CheckedRoute>();
   return {
     async route(target, signal) {
       await guard.check(`http://${authority(target.host, target.port)}/`, signal);
-      // The unspecified address is not public, so none of our guards takes this route for a safe one.
+      // 0.0.0.0 is a placeholder. It is not public, so no built-in guard accepts this route as its own.
       const route = { ...target, addresses: ["0.0.0.0"] };
       checked.add(route);
       return route;

@@ -2,14 +2,15 @@ import { once } from "node:events";
 import type { Agent, ClientRequest, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
-import { SearchwrightError } from "../../core/errors.js";
+import { type Advice, createError } from "../../core/advice.js";
+import type { SearchwrightError } from "../../core/errors.js";
 import { MAX_HEADER_BYTES } from "../../core/limits.js";
 import { abortable } from "../../core/util/time.js";
 import { webUrl } from "../../core/util/urls.js";
 import { SOCKET_OPTIONS } from "../dial.js";
 import { networkError } from "../failures.js";
 import { authority } from "../policy/address.js";
-import type { Target } from "../policy/policy.js";
+import type { NetworkTarget } from "../policy/policy.js";
 
 /** Reads a proxy's URL. As in `HTTPS_PROXY`, one without a scheme is http. */
 export function parseProxyUrl(text: string): URL | undefined {
@@ -24,7 +25,7 @@ export function basicCredentials({ username, password }: URL): string | undefine
   return `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString("base64")}`;
 }
 
-/** A company's HTTP proxy. Its credentials go to it alone, and into no message. */
+/** A company's HTTP proxy. Its credentials are sent only to it, and appear in no error message. */
 export class Upstream {
   readonly #url: URL;
   #agent: Agent | undefined;
@@ -43,7 +44,7 @@ export class Upstream {
   }
 
   /** Opens a tunnel with CONNECT. */
-  async tunnel(target: Target, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
+  async tunnel(target: NetworkTarget, signal?: AbortSignal, { background = false } = {}): Promise<Socket> {
     const path = authority(target.host, target.port);
     const request = await this.#request("CONNECT", path, { host: path });
     if (background) request.on("socket", (socket) => socket.unref());
@@ -69,7 +70,10 @@ export class Upstream {
   }
 
   /** The error, if the reply to a forwarded request is the proxy's own and not the site's. */
-  refusalIn({ statusCode = 0, headers }: IncomingMessage, target: Target): SearchwrightError | undefined {
+  refusalIn(
+    { statusCode = 0, headers }: IncomingMessage,
+    target: NetworkTarget,
+  ): SearchwrightError | undefined {
     const isMarked = "x-squid-error" in headers || /\berror=/.test(String(headers["proxy-status"]));
     if (statusCode !== 407 && !(isMarked && statusCode >= 400)) return undefined;
     return this.#refusal(statusCode, authority(target.host, target.port));
@@ -95,16 +99,21 @@ export class Upstream {
   }
 
   #refusal(status: number, site: string): SearchwrightError {
-    const advice: Record<number, string> = {
-      403: "It does not permit that site: ask its administrator, or list the host in network.proxy.bypass.",
-      407: basicCredentials(this.#url)
-        ? "It did not accept the user name and password in network.proxy.url. Only Basic authentication is supported."
-        : "It wants a user name and password: put them in network.proxy.url.",
-    };
-    return new SearchwrightError(
-      "network_error",
-      `Could not reach ${site}: ${this.label} answered ${status}. ${advice[status] ?? "Check the address, or try again later."}`,
-      { retryable: status >= 500 || status === 429 },
-    );
+    const fact = `Could not reach ${site}: ${this.label} answered ${status}.`;
+    const details = { retryable: status >= 500 || status === 429 };
+    const fail = (why: string, ...advice: Advice[]): SearchwrightError =>
+      createError("network_error", `${fact} ${why}`.trim(), advice, details);
+    if (status === 403)
+      return fail(
+        "It does not permit that site.",
+        "ask its administrator",
+        "list the host in network.proxy.bypass",
+      );
+    if (status !== 407) return fail("", "check the URL", { retry: "later" });
+    return basicCredentials(this.#url)
+      ? fail(
+          "It did not accept the user name and password in network.proxy.url. Only Basic authentication is supported.",
+        )
+      : fail("It wants a user name and password.", "put them in network.proxy.url");
   }
 }

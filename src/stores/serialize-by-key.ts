@@ -1,5 +1,5 @@
-/** Runs the work for each key in the order of asking, so that a process never competes with itself. */
-export function takingTurns(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
+/** Runs each key's work one at a time, in order, so that a process never conflicts with its own updates. */
+export function serializeByKey(): <T>(key: string, work: () => Promise<T>) => Promise<T> {
   const tails = new Map<string, Promise<void>>();
   return (key, work) => {
     const result = (tails.get(key) ?? Promise.resolve()).then(work);

@@ -2,33 +2,33 @@ import { sleep } from "../core/util/time.js";
 import { withPort } from "../drivers/relay/address.js";
 import { Channel, HANDSHAKE_MS, WrongCodeError } from "../drivers/relay/channel.js";
 import { type FromExtension, PROBE_STATUS, type ToExtension } from "../drivers/relay/protocol.js";
-import { Session } from "./session.js";
-import type { Settings } from "./settings.js";
-import { type LinkState, reportState } from "./status.js";
+import { RelaySession } from "./session.js";
+import type { ExtensionSettings } from "./settings.js";
+import { type ConnectionState, reportState } from "./status.js";
 import type { Tabs } from "./tabs.js";
 
-const LOOK_EVERY_MS = 700;
+const POLL_MS = 700;
 const PROBE_MS = 1500;
 /** Chrome delays a worker's WebSockets by up to 5 s once many have failed, so few may fail. */
 const AFTER_FAILURE_MS = 30_000;
 
 /** Finds the relay whenever there is one, and keeps a session with each process behind it. */
-export class Link {
+export class RelayClient {
   readonly #tabs: Tabs;
-  /** By address. A place is taken from the moment of dialling. */
-  #sessions = new Map<string, Session | undefined>();
-  #settings?: Settings;
+  /** By address. The entry is undefined while the connection is being made, which prevents a second one. */
+  #sessions = new Map<string, RelaySession | undefined>();
+  #settings?: ExtensionSettings;
   #pairing = new AbortController();
   #failedAt = Number.NEGATIVE_INFINITY;
-  /** Why the relay's own address gave no session. */
-  #absence: LinkState = "waiting";
-  #reported?: LinkState;
+  /** The state to show while there is no session. */
+  #offlineState: ConnectionState = "waiting";
+  #reported?: ConnectionState;
 
   constructor(tabs: Tabs) {
     this.#tabs = tabs;
   }
 
-  configure(settings: Settings): void {
+  configure(settings: ExtensionSettings): void {
     const { address, code } = this.#settings ?? {};
     this.#settings = settings;
     if (address !== settings.address || code !== settings.code) {
@@ -38,17 +38,17 @@ export class Link {
       this.#sessions = new Map();
       this.#failedAt = Number.NEGATIVE_INFINITY;
       this.#report(settings.code ? "waiting" : "unpaired");
-      if (settings.code) void this.#keepLooking(settings, this.#pairing.signal);
+      if (settings.code) void this.#poll(settings, this.#pairing.signal);
     }
-    this.beat();
+    this.sendHeartbeat();
   }
 
   /** Tells every process that the extension is there, and whether it is paused. */
-  beat(): void {
-    for (const session of this.#sessions.values()) session?.beat(this.#settings?.paused ?? true);
+  sendHeartbeat(): void {
+    for (const session of this.#sessions.values()) session?.sendHeartbeat(this.#settings?.paused ?? true);
   }
 
-  async #keepLooking({ address, code }: Settings, signal: AbortSignal): Promise<void> {
+  async #poll({ address, code }: ExtensionSettings, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const listener = await probe(address);
       const isWorthTrying =
@@ -58,20 +58,20 @@ export class Link {
       if (outcome === "stranger") this.#failedAt = performance.now();
       if (signal.aborted) return;
       this.#report(outcome ?? (listener === "nobody" ? "waiting" : "stranger"));
-      await sleep(outcome === "waiting" ? 100 : LOOK_EVERY_MS);
+      await sleep(outcome === "waiting" ? 100 : POLL_MS);
     }
   }
 
-  /** Serves the process at `address` until it goes, and gives the state that this leaves. */
-  async #join(address: string, code: string, signal: AbortSignal): Promise<LinkState> {
+  /** Serves the process at `address` until it disconnects, and resolves to the state to show then. */
+  async #join(address: string, code: string, signal: AbortSignal): Promise<ConnectionState> {
     const sessions = this.#sessions;
     if (signal.aborted || sessions.has(address)) return "waiting";
     sessions.set(address, undefined);
     try {
-      const session = new Session(await dial(address, code), this.#tabs);
+      const session = new RelaySession(await dial(address, code), this.#tabs);
       if (signal.aborted) session.close();
       sessions.set(address, session);
-      this.beat();
+      this.sendHeartbeat();
       this.#report();
       await session.serve((port) => void this.#join(withPort(address, port), code, signal));
       return "waiting";
@@ -83,9 +83,9 @@ export class Link {
     }
   }
 
-  #report(absence = this.#absence): void {
-    this.#absence = absence;
-    const state = [...this.#sessions.values()].some(Boolean) ? "connected" : absence;
+  #report(offlineState = this.#offlineState): void {
+    this.#offlineState = offlineState;
+    const state = [...this.#sessions.values()].some(Boolean) ? "connected" : offlineState;
     if (state !== this.#reported) reportState(state);
     this.#reported = state;
   }

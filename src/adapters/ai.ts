@@ -16,7 +16,6 @@ export interface AiTool {
   /** Runs the tool. It rejects only on an abort. */
   execute(input: Record<string, unknown>, options?: { abortSignal?: AbortSignal }): Promise<AiToolOutput>;
   /** Turns the output into the text, or text and image, that the model reads. */
-  /** Turns a result into what the model sees, so that a screenshot arrives as an image. */
   toModelOutput(result: { output: AiToolOutput }):
     | { type: "text"; value: string }
     | {

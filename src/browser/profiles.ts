@@ -1,6 +1,6 @@
 import { access, constants, mkdir, realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { createError } from "../core/advice.js";
+import { type Advice, createError } from "../core/advice.js";
 import { messageOf, type SearchwrightError } from "../core/errors.js";
 import { sleep } from "../core/util/time.js";
 import { ignore } from "./lifetime.js";
@@ -63,7 +63,7 @@ export async function isProfileBusy(dir: string): Promise<boolean> {
 }
 
 /** The error for a profile that another process has. */
-export function profileInUse(dir: string, advice = "use another {profileDir}"): SearchwrightError {
+export function profileInUse(dir: string, advice: Advice = "use another {profileDir}"): SearchwrightError {
   const fact = `The browser profile ${dir} is in use by another process.`;
   return createError("profile_in_use", fact, ["close that one or let it fall idle", advice]);
 }

@@ -62,13 +62,6 @@ export function handOff(options: HandOffOptions = {}): CaptchaStrategy {
 
 /** The part of a challenge that is plain data. */
 export function actionRequestOf(challenge: Challenge): ActionRequest {
-  const {
-    kind: _kind,
-    show: _show,
-    hide: _hide,
-    isCleared: _isCleared,
-    signal: _signal,
-    ...request
-  } = challenge;
+  const { kind, show, hide, isCleared, signal, ...request } = challenge;
   return request;
 }

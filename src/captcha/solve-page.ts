@@ -72,10 +72,9 @@ export class SolvePage {
   async end(outcome: SolveOutcome): Promise<void> {
     this.#ended.abort(new Error("This page has ended."));
     const viewers = this.#dismiss({ type: "end", outcome });
-    const told = Promise.all(
-      viewers.map((viewer) => new Promise((resolve) => viewer.once("close", resolve))),
-    );
-    if (!(await waitUpTo(END_EVENT_TIMEOUT_MS, told))) for (const viewer of viewers) viewer.destroy();
+    const closed = viewers.map((viewer) => new Promise((resolve) => viewer.once("close", resolve)));
+    await waitUpTo(END_EVENT_TIMEOUT_MS, Promise.all(closed));
+    for (const viewer of viewers) if (!viewer.closed) viewer.destroy();
   }
 
   async #route(resource: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -161,15 +160,10 @@ export class SolvePage {
     const body = await readLimitedBody(request, LIMITS.bodyBytes);
     const inputs = body === undefined ? undefined : parseInputs(body);
     if (body === undefined) {
-      reply(response, 413, `Input is limited to ${LIMITS.bodyBytes} bytes a request.`, {
-        connection: "close",
-      });
+      response.setHeader("connection", "close");
+      reply(response, 413, `Input is limited to ${LIMITS.bodyBytes} bytes a request.`);
     } else if (!inputs) {
-      reply(
-        response,
-        400,
-        `The body must be a JSON list of at most ${LIMITS.batch} mouse and keyboard events.`,
-      );
+      reply(response, 400, `The body must be a JSON list of at most ${LIMITS.batch} input events.`);
     } else if (this.#inputs.size >= LIMITS.waitingBatches) {
       reply(response, 429, "The tab has not caught up with earlier input.");
     } else {

@@ -7,6 +7,9 @@ export const PAGE_LIMITS = {
   redirects: 10,
 } as const;
 
+/** A meta refresh within this time is followed as a redirect. A slower one is meant to be read first. */
+export const MAX_REFRESH_SECONDS = 5;
+
 /** What one search accepts. */
 export const SEARCH_LIMITS = { queryLength: 2000, results: 100, domains: 20 } as const;
 

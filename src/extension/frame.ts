@@ -1,4 +1,4 @@
-import { onAbort } from "../core/util/time.js";
+import { MAX_TIMER_MS, waitUpTo } from "../core/util/time.js";
 import type { NavigationResult } from "../drivers/relay/protocol.js";
 
 type MainResponse = Pick<NavigationResult, "url" | "status" | "contentType" | "retryAfter">;
@@ -63,15 +63,11 @@ export class Frame {
       chrome.webRequest;
     const pages: chrome.webRequest.RequestFilter = { urls: ["*://*/*"], tabId, types: ["main_frame"] };
     const parts: chrome.webRequest.RequestFilter = { ...pages, types: ["script", "xmlhttprequest"] };
-    const replied = ({
-      url,
-      statusCode,
-      responseHeaders,
-    }: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
+    const replied = (details: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
+      const { url, statusCode, responseHeaders } = details;
       if (!this.#pending?.begun) return;
-      const [contentType, retryAfter] = ["content-type", "retry-after"].map((name) =>
-        header(responseHeaders, name),
-      );
+      const contentType = header(responseHeaders, "content-type");
+      const retryAfter = header(responseHeaders, "retry-after");
       this.#pending.reply = { url, status: statusCode, contentType, retryAfter };
     };
     const redirected = ({ redirectUrl }: { redirectUrl: string }): void => {
@@ -138,22 +134,15 @@ export class Frame {
   }
 
   /** Waits until `isMet`, and says whether it is after at most `timeoutMs`. */
-  until(isMet: () => boolean, signal: AbortSignal, timeoutMs?: number): Promise<boolean> {
+  async until(isMet: () => boolean, signal: AbortSignal, timeoutMs = MAX_TIMER_MS): Promise<boolean> {
     signal.throwIfAborted();
-    if (isMet()) return Promise.resolve(true);
-    return new Promise((resolve, reject) => {
-      const end = (settle: () => void): void => {
-        this.#waiters.delete(waiter);
-        clearTimeout(timer);
-        detach();
-        settle();
-      };
-      const waiter = (): unknown => isMet() && end(() => resolve(true));
-      const timer =
-        timeoutMs === undefined ? undefined : setTimeout(() => end(() => resolve(false)), timeoutMs);
-      const detach = onAbort(signal, () => end(() => reject(signal.reason)));
-      this.#waiters.add(waiter);
+    if (isMet()) return true;
+    let waiter = (): void => {};
+    const met = new Promise<true>((resolve) => {
+      waiter = () => void (isMet() && resolve(true));
     });
+    this.#waiters.add(waiter);
+    return (await waitUpTo(timeoutMs, met, signal).finally(() => this.#waiters.delete(waiter))) ?? false;
   }
 
   #land(landing: NavigationResult, documentId?: string): void {

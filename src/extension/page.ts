@@ -1,6 +1,6 @@
 import { tooLarge } from "../content/media.js";
 import type { OpenOptions } from "../core/driver.js";
-import { PAGE_LIMITS } from "../core/limits.js";
+import { MAX_REFRESH_SECONDS, PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { linkedController, sleep } from "../core/util/time.js";
@@ -12,8 +12,6 @@ import type { Frame } from "./frame.js";
 
 const SIZE_CHECK_MS = 250;
 const STYLESHEET_MS = 3000;
-/** A meta refresh this soon is a redirect. */
-const REDIRECT_SECONDS = 3;
 /** How long a press gets to start a navigation, and how long if it started a request. */
 const PRESS_MS = 400;
 const PRESS_FETCHING_MS = 3000;
@@ -55,7 +53,7 @@ export class TabPage {
       this.#checkSize((await this.#evaluate(measure, null))?.length);
       const seconds = (await this.#evaluate(probeContent, null))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       const { count, landing } = frame;
-      if (purpose !== "fetch" || seconds > REDIRECT_SECONDS) return landing;
+      if (purpose !== "fetch" || seconds > MAX_REFRESH_SECONDS) return landing;
       if (!(await frame.until(() => frame.count > count, this.#signal, (seconds + 2) * 1000))) return landing;
     }
   }

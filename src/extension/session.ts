@@ -2,7 +2,7 @@ import { isSearchwrightError, messageOf } from "../core/errors.js";
 import { abortable, linkedController } from "../core/util/time.js";
 import type { Channel } from "../drivers/relay/channel.js";
 import {
-  type CommandArguments,
+  type CommandArgs,
   type CommandName,
   type CommandResult,
   type FromExtension,
@@ -19,7 +19,7 @@ import type { OwnTab, Tabs } from "./tabs.js";
 
 type Handlers = {
   [Name in CommandName]: (
-    args: CommandArguments<Name>,
+    args: CommandArgs<Name>,
     tab: OwnTab,
     signal: AbortSignal,
   ) => Promise<CommandResult<Name>>;
@@ -73,7 +73,7 @@ export class RelaySession {
     const cancel = new AbortController();
     this.#running.set(id, cancel);
     try {
-      const result = await this.#run(name, args as CommandArguments<CommandName>, cancel.signal);
+      const result = await this.#run(name, args as CommandArgs<CommandName>, cancel.signal);
       this.#channel.send({ type: "result", id, result });
     } catch (error) {
       const failure = isSearchwrightError(error) ? error : unavailable(`Chrome failed: ${messageOf(error)}`);
@@ -86,11 +86,11 @@ export class RelaySession {
 
   async #run<Name extends CommandName>(
     name: Name,
-    args: CommandArguments<Name>,
+    args: CommandArgs<Name>,
     cancel: AbortSignal,
   ): Promise<object> {
     const number = args.tab;
-    if (name === "open") this.#own.set(number, this.#open(args as CommandArguments<"open">));
+    if (name === "open") this.#own.set(number, this.#open(args as CommandArgs<"open">));
     const opening = this.#own.get(number);
     if (!opening) throw unavailable("The tab was closed.");
     const tab = await opening;
@@ -103,7 +103,7 @@ export class RelaySession {
     }
   }
 
-  async #open({ tab: number, reuse }: CommandArguments<"open">): Promise<OwnTab> {
+  async #open({ tab: number, reuse }: CommandArgs<"open">): Promise<OwnTab> {
     const tab = (reuse && this.#spares.take()) || (await this.#tabs.open());
     tab.frame.onHop = (url) => this.#channel.send({ type: "hop", tab: number, url });
     return tab;

@@ -10,12 +10,9 @@ export class SpareTabs {
   #isClosed = false;
 
   keep(tab: OwnTab): void {
+    const expire = (): void => void this.#remove(tab).close();
     if (this.#isClosed || !isReusable(tab)) void tab.close();
-    else
-      this.#timers.set(
-        tab,
-        setTimeout(() => this.#remove(tab).close(), KEEP_MS),
-      );
+    else this.#timers.set(tab, setTimeout(expire, KEEP_MS));
   }
 
   take(): OwnTab | undefined {

@@ -31,10 +31,8 @@ export function dialChecked(
       (list) => {
         const all = list.map((address) => ({ address, family: net.isIP(address) }));
         // A network without IPv4 fails at once, while broken IPv6 tends to hang.
-        done(
-          null,
-          all.sort((a, b) => a.family - b.family),
-        );
+        all.sort((a, b) => a.family - b.family);
+        done(null, all);
       },
       (error) => done(error, []),
     );

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { isSearchwrightError } from "../core/errors.js";
 import type { AddressGuard, NetworkOptions } from "../core/guard.js";
@@ -62,18 +62,16 @@ export function blockListOf(guard: AddressGuard | RoutingGuard): BlockRule[] {
 }
 
 function guardFor(rules: PolicyRules & NetworkOptions, overrides: NetworkOverrides): RoutingGuard {
-  const { allowPrivate, allowHosts, denyHosts = [], admitted = [], publicStart, proxy } = rules;
+  const { allowPrivate, allowFakeIp = false, allowHosts, denyHosts = [], publicStart, proxy } = rules;
   const mayBePrivate = publicStart ? "never" : allowPrivate || [];
-  const decisive = [mayBePrivate, allowHosts, denyHosts, mayBePrivate === true ? [] : admitted, proxy];
+  const admitted = mayBePrivate === true ? [] : (rules.admitted ?? []);
+  const decisive = [mayBePrivate, allowFakeIp, allowHosts, denyHosts, admitted, proxy];
   // Hashed, because the proxy's URL can hold a password.
-  const key = createHash("sha256")
-    .update(JSON.stringify([decisive, rules.allowFakeIp === true]))
-    .digest("base64url")
-    .slice(0, 22);
-  const isShared = !overrides.resolve && !overrides.dial;
-  const guard =
-    (isShared && guards.get(key)) || guardOn(new Router(rules, proxy, overrides), key, blockRules(rules));
-  if (isShared) guards.set(key, guard);
+  const key = hash("sha256", JSON.stringify(decisive), "base64url").slice(0, 22);
+  const build = (): RoutingGuard => guardOn(new Router(rules, proxy, overrides), key, blockRules(rules));
+  if (overrides.resolve || overrides.dial) return build();
+  const guard = guards.get(key) ?? build();
+  guards.set(key, guard);
   return guard;
 }
 

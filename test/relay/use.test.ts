@@ -174,6 +174,7 @@ describe("reading", () => {
       `<main>Loading…</main><script>setTimeout(() => fetch("/end").then((r) => r.text()).then((t) => { document.body.innerHTML = t }), 300)</script>`,
     ],
     ["a script's redirect", '<script>location.replace("/end")</script>'],
+    ["a meta refresh of 4 s", '<meta http-equiv="refresh" content="4; url=/end">'],
     ["a meta refresh", '<meta http-equiv="refresh" content="1; url=/end">'],
     ["a dialog", `<script>alert("Hello"); confirm("Sure?")</script>${article("The end")}`],
     [

@@ -1,3 +1,4 @@
+import { createError } from "../../core/advice.js";
 import type { Tab } from "../../core/driver.js";
 import type { PageEngine, ParsedPage } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
@@ -149,6 +150,7 @@ export function pageFailure(engine: string, { snapshot, parsed, retryAfter }: En
       retryable: status >= 500,
     });
   }
-  const message = `${engine} sent a page that was not understood. The markup may have changed. \`searchwright doctor --live --save DIR\` keeps such a page for a bug report.`;
-  return new SearchwrightError("unrecognized_page", message);
+  const fact = `${engine} sent a page that was not understood. The markup may have changed.`;
+  const advice = ["run `searchwright doctor --live --save DIR` to keep such a page for a bug report"];
+  return createError("unrecognized_page", fact, advice);
 }

@@ -26,9 +26,8 @@ function firstMatch($: CheerioAPI, selector: string): CheerioElements {
   try {
     return $.root().find(selector).first();
   } catch (cause) {
-    throw new SearchwrightError("invalid_input", `${describeValue(selector)} is not a valid CSS selector.`, {
-      cause,
-    });
+    const message = `${describeValue(selector)} is not a valid CSS selector.`;
+    throw new SearchwrightError("invalid_input", message, { cause });
   }
 }
 
@@ -54,11 +53,8 @@ function submission(
 }
 
 function encode(fields: Field[], type: string): Blob | FormData {
-  if (type === "text/plain")
-    return new Blob(
-      fields.map(([name, value]) => `${name}=${value}\r\n`),
-      { type },
-    );
+  const lines = fields.map(([name, value]) => `${name}=${value}\r\n`);
+  if (type === "text/plain") return new Blob(lines, { type });
   if (type !== "multipart/form-data") {
     return new Blob([new URLSearchParams(fields).toString()], { type: "application/x-www-form-urlencoded" });
   }

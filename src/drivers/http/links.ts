@@ -1,8 +1,6 @@
 import { type CheerioAPI, load } from "cheerio/slim";
+import { MAX_REFRESH_SECONDS } from "../../core/limits.js";
 import { webUrl } from "../../core/util/urls.js";
-
-/** A refresh that takes longer is no redirect: the page is meant to be read first. */
-const MAX_REFRESH_SECONDS = 5;
 
 /** How much of a page is searched for a refresh. */
 const HEAD_LENGTH = 64 * 1024;

@@ -1,7 +1,7 @@
 import { decodeText } from "../../content/charset.js";
 import { createError } from "../../core/advice.js";
 import type { Abortable, Navigation, Tab } from "../../core/driver.js";
-import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
@@ -17,7 +17,7 @@ import type { HttpSession, NavigationRequest } from "./session.js";
 export class HttpTab implements Tab {
   readonly #session: HttpSession;
   readonly #guard: AddressGuard;
-  readonly #running = new Set<AbortController>();
+  readonly #closed = new AbortController();
   #page: Navigation | undefined;
 
   constructor(session: HttpSession, guard: AddressGuard) {
@@ -62,19 +62,17 @@ export class HttpTab implements Tab {
   async close(): Promise<void> {
     this.#session.tabs.delete(this);
     this.#page = undefined;
-    for (const operation of this.#running) operation.abort(closed());
+    const fact = "The http driver's tab was closed.";
+    this.#closed.abort(createError("browser_unavailable", fact, [{ retry: true }], { retryable: true }));
   }
 
   /** Runs one operation, which ends early if the caller's signal aborts or the tab is closed. */
   async #run<T>({ signal }: Abortable, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    signal.throwIfAborted();
-    if (!this.#session.tabs.has(this)) throw closed();
-    const operation = linkedController(signal);
-    this.#running.add(operation);
+    const operation = linkedController(signal, this.#closed.signal);
     try {
+      operation.signal.throwIfAborted();
       return await abortable(work(operation.signal), operation.signal);
     } finally {
-      this.#running.delete(operation);
       operation.release();
     }
   }
@@ -85,11 +83,8 @@ export class HttpTab implements Tab {
       const response = await this.#session.send(request, this.#guard, signal);
       const location = redirectTarget(response, request.url);
       if (location) {
-        request = {
-          ...request,
-          url: checkedUrl(location),
-          body: becomesGet(response.status, "POST") ? undefined : request.body,
-        };
+        const body = becomesGet(response.status, "POST") ? undefined : request.body;
+        request = { ...request, url: checkedUrl(location), body };
         continue;
       }
       const page = await toNavigation(response, request.url.href);
@@ -126,9 +121,4 @@ async function toNavigation(response: Response, url: string): Promise<Navigation
 function checkedUrl(url: string | URL): URL {
   targetOf(url);
   return new URL(url);
-}
-
-function closed(): SearchwrightError {
-  const fact = "The http driver's tab was closed.";
-  return createError("browser_unavailable", fact, [{ retry: true }], { retryable: true });
 }

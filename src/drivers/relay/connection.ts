@@ -3,7 +3,7 @@ import { SearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
 import type { Channel } from "./channel.js";
 import {
-  type CommandArguments,
+  type CommandArgs,
   type CommandName,
   type CommandResult,
   type FromExtension,
@@ -51,7 +51,7 @@ export class Connection {
 
   async call<Name extends CommandName>(
     name: Name,
-    args: CommandArguments<Name>,
+    args: CommandArgs<Name>,
     signal?: AbortSignal,
   ): Promise<CommandResult<Name>> {
     signal?.throwIfAborted();
@@ -90,7 +90,7 @@ export class Connection {
 }
 
 function connectionLost(): SearchwrightError {
-  return unavailable(
-    "The connection to the searchwright extension was lost: Chrome closed, or the extension was reloaded or paired anew. It reconnects by itself, so make the call again.",
-  );
+  const causes = "Chrome closed, or the extension was reloaded or paired anew";
+  const fact = `The connection to the searchwright extension was lost: ${causes}. It reconnects by itself.`;
+  return unavailable(fact, { retry: true });
 }

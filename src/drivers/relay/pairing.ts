@@ -30,16 +30,11 @@ export function readCode(stateDir: string): string | undefined {
   const { version, code } = stored ?? {};
   if (version === VERSION && typeof code === "string" && /^[\da-f]{32,}$/.test(code)) return code;
   if (typeof version === "number" && version > VERSION) {
-    throw unavailable(
-      `${path} was written by a newer searchwright.`,
-      "upgrade this one",
-      "give it a {stateDir} of its own",
-    );
+    const advice = ["upgrade this one", "give it a {stateDir} of its own"];
+    throw unavailable(`${path} was written by a newer searchwright.`, ...advice);
   }
-  throw unavailable(
-    `${path} is damaged.`,
-    "run `npx searchwright extension --new-code`, and pair the extension again",
-  );
+  const advice = "run `npx searchwright extension --new-code`, and pair the extension again";
+  throw unavailable(`${path} is damaged.`, advice);
 }
 
 /** The pairing code, which is made if there is none. Processes that ask at once get the same one. */

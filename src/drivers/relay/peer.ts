@@ -28,11 +28,8 @@ export async function askHolder(
   socket.close = socket.terminate;
   const timer = setTimeout(() => socket.terminate(), ANSWER_MS).unref();
   try {
-    const channel = await Channel.open<Presence, PeerQuestion>(socket, "caller", {
-      code,
-      address,
-      role: "peer",
-    });
+    const terms = { code, address, role: "peer" } as const;
+    const channel = await Channel.open<Presence, PeerQuestion>(socket, "caller", terms);
     channel.send(question);
     for await (const presence of channel.messages()) return presence;
     return "nobody";

@@ -50,7 +50,7 @@ interface Commands {
 }
 
 export type CommandName = keyof Commands;
-export type CommandArguments<Name extends CommandName> = Commands[Name][0];
+export type CommandArgs<Name extends CommandName> = Commands[Name][0];
 export type CommandResult<Name extends CommandName> = Commands[Name][1];
 
 export type ToExtension =

@@ -11,7 +11,7 @@ import type { ContentProbe } from "../../in-page/content.js";
 import { settlePage } from "../../in-page/settle.js";
 import { tooManyRedirects } from "../../network/http/redirects.js";
 import type { Connection } from "./connection.js";
-import { type CommandArguments, type CommandResult, type NavigationResult, unavailable } from "./protocol.js";
+import { type CommandArgs, type CommandResult, type NavigationResult, unavailable } from "./protocol.js";
 
 const OPEN_MS = 15_000;
 /** Chrome runs a background tab's timers only this often. */
@@ -132,7 +132,7 @@ export class RelayTab implements Tab {
   /** Runs a command that ends on some page, and gives its result only if that page may be read. */
   async #callOnPage<Name extends "navigate" | "read" | "probe" | "press">(
     name: Name,
-    args: CommandArguments<Name>,
+    args: CommandArgs<Name>,
     signal: AbortSignal,
   ): Promise<CommandResult<Name>> {
     // Wait for the checks, so that a refusal is reported in place of any other error at that URL.

@@ -173,6 +173,6 @@ class StealthDriver implements Driver {
       const host = await (cdpUrl ? hostForRemote(cdpUrl) : hostForProfile(await prepareProfile(profile.dir)));
       if (host) return { host, profile };
     }
-    throw profileInUse(main.dir, profileDir ? undefined : "and try again");
+    throw profileInUse(main.dir, profileDir ? undefined : { retry: "later" });
   }
 }

@@ -36,9 +36,8 @@ export function targetAt(hostText: string, port: number): NetworkTarget {
 /** The host and port of an http or https URL. Anything else is refused. */
 export function targetOf(url: string | URL): NetworkTarget {
   if (!URL.canParse(url)) {
-    throw createError("invalid_input", `${describeValue(url)} is not a URL.`, [
-      "give it in full, with https://",
-    ]);
+    const fact = `${describeValue(url)} is not a URL.`;
+    throw createError("invalid_input", fact, ["give it in full, with https://"]);
   }
   const { protocol, hostname, port, href } = new URL(url);
   if (protocol !== "http:" && protocol !== "https:") {
@@ -70,13 +69,9 @@ export class Policy {
     const { host, port } = target;
     const name = authority(host, port);
     if (this.#denied(host, port))
-      throw refused(name, "network.denyHosts lists it", "take it out of {network.denyHosts} to allow it");
+      throw refused(name, "network.denyHosts lists it", "take it out of {network.denyHosts}");
     if (!this.#allowed(host, port)) {
-      throw refused(
-        name,
-        "network.allowHosts does not list it",
-        `add "${host}" to {network.allowHosts} to allow it`,
-      );
+      throw refused(name, "network.allowHosts does not list it", `add "${host}" to {network.allowHosts}`);
     }
     const addresses = fixedAddresses(host);
     if (addresses) this.select(target, addresses);

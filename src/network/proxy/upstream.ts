@@ -70,10 +70,8 @@ export class Upstream {
   }
 
   /** The error, if the reply to a forwarded request is the proxy's own and not the site's. */
-  refusalIn(
-    { statusCode = 0, headers }: IncomingMessage,
-    target: NetworkTarget,
-  ): SearchwrightError | undefined {
+  refusalIn(reply: IncomingMessage, target: NetworkTarget): SearchwrightError | undefined {
+    const { statusCode = 0, headers } = reply;
     const isMarked = "x-squid-error" in headers || /\berror=/.test(String(headers["proxy-status"]));
     if (statusCode !== 407 && !(isMarked && statusCode >= 400)) return undefined;
     return this.#refusal(statusCode, authority(target.host, target.port));
@@ -99,21 +97,19 @@ export class Upstream {
   }
 
   #refusal(status: number, site: string): SearchwrightError {
+    const advice: Record<number, Advice[]> = {
+      403: ["ask its administrator to permit that site", "list the host in network.proxy.bypass"],
+      407: basicCredentials(this.#url)
+        ? ["check the user name and password in network.proxy.url (only Basic authentication is supported)"]
+        : ["put a user name and password in network.proxy.url"],
+    };
     const fact = `Could not reach ${site}: ${this.label} answered ${status}.`;
     const details = { retryable: status >= 500 || status === 429 };
-    const fail = (why: string, ...advice: Advice[]): SearchwrightError =>
-      createError("network_error", `${fact} ${why}`.trim(), advice, details);
-    if (status === 403)
-      return fail(
-        "It does not permit that site.",
-        "ask its administrator",
-        "list the host in network.proxy.bypass",
-      );
-    if (status !== 407) return fail("", "check the URL", { retry: "later" });
-    return basicCredentials(this.#url)
-      ? fail(
-          "It did not accept the user name and password in network.proxy.url. Only Basic authentication is supported.",
-        )
-      : fail("It wants a user name and password.", "put them in network.proxy.url");
+    return createError(
+      "network_error",
+      fact,
+      advice[status] ?? ["check the URL", { retry: "later" }],
+      details,
+    );
   }
 }

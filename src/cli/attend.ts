@@ -2,7 +2,8 @@ import type { CallOptions, ClientEvent } from "../client/types.js";
 import type { ActionRequest, Challenge } from "../core/captcha.js";
 import { isSearchwrightError, SearchwrightError } from "../core/errors.js";
 import { describeDuration } from "../core/util/time.js";
-import type { Flag, Invocation } from "./command.js";
+import type { Invocation } from "./command.js";
+import type { Flag } from "./flags.js";
 import type { ClientExtras } from "./open-client.js";
 import { flagValue, seconds, wholeNumber } from "./settings/values.js";
 import type { Output } from "./terminal/output.js";
@@ -35,13 +36,13 @@ export function attendedOptions(invocation: Invocation): CallOptions {
     waitMs,
     signal,
     onEvent(event) {
-      if (event.type !== "challenge") tell(event, output);
+      if (event.type !== "challenge") reportProgress(event, output);
       else if (waits) directPerson(output, demandOf(event), event.solveUrl, false);
     },
   };
 }
 
-/** Makes `reveal` send the person to its window once that is there: it may turn out that none can be shown. */
+/** Prints the prompt for `reveal` only after its window has opened, because opening it can fail. */
 export function attendedExtras({ settings, output }: Invocation): ClientExtras {
   if (settings.client.captcha.name !== "reveal") return {};
   const directing = (challenge: Challenge): Challenge => ({
@@ -61,7 +62,7 @@ export function attendedExtras({ settings, output }: Invocation): ClientExtras {
   };
 }
 
-function tell(event: ClientEvent, output: Output): void {
+function reportProgress(event: ClientEvent, output: Output): void {
   if (event.type === "wait" && event.waitMs >= 1500) {
     output.note(`Waiting ${describeDuration(event.waitMs)} to keep a safe pace with ${event.engine}…`, "dim");
   } else if (event.type === "attempt" && event.outcome !== "ok" && event.outcome !== "empty") {
@@ -86,24 +87,26 @@ export function directPerson(
   const window = `Look in the browser's window${solveUrl ? ", or open this page:" : "."}`;
   output.note(`${demand} ${inWindow || !solveUrl ? window : "Open this page in your browser:"}`, "yellow");
   if (solveUrl) output.note(solveUrl, "cyan");
+  if (solveUrl && process.platform === "darwin") output.note("If a click opens nothing, paste it.", "dim");
   output.note("Waiting for you. Ctrl-C stops.", "dim");
 }
 
 /**
  * Settles as `call` does. A paused call cannot outlive this process, so its error loses the token and the
- * address, which would be dead, and says what can be done. `url` is the page that was asked for, if any.
+ * `solveUrl`, which would no longer work, and says what can be done. `url` is the page that was asked for, if any.
  */
 export function withoutPause<T>(call: Promise<T>, url?: string): Promise<T> {
   return call.catch((error: unknown) => {
     if (!isSearchwrightError(error, "action_required")) throw error;
     const { action = "solve_captcha", attempts, retryAfterMs } = error;
-    const engine = attempts?.findLast((attempt) => attempt.action)?.engine;
+    const engine = attempts?.findLast((attempt) => attempt.action === action)?.engine;
     // A challenged engine is in a cooldown, so a search that is only run again would be turned away.
     const advice = url
       ? "Run this again on a terminal or with --wait, and open the page that it names. Or clear it first: " +
         "searchwright login URL"
       : "A search waits for you only on a terminal or with --wait. Clear it, then search again: " +
-        `searchwright login ${engine ?? "ENGINE"}`;
+        `searchwright login ${engine ?? "ENGINE"}` +
+        (action === "login" ? "\nOr search in a Chrome that is signed in, with --driver relay." : "");
     const message = `${demandOf({ action, engine, url: url ?? "The engine" })} ${advice}`;
     throw new SearchwrightError("action_required", message, { action, attempts, retryAfterMs });
   });

@@ -1,10 +1,10 @@
 import { tooLarge } from "../content/media.js";
 import type { OpenOptions } from "../core/driver.js";
-import { PAGE_LIMITS } from "../core/limits.js";
+import { MAX_REFRESH_SECONDS, PAGE_LIMITS } from "../core/limits.js";
 import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { linkedController, sleep } from "../core/util/time.js";
-import { type Result, unavailable } from "../drivers/relay/protocol.js";
+import { type CommandResult, unavailable } from "../drivers/relay/protocol.js";
 import { probeContent } from "../in-page/content.js";
 import { aimAtControl } from "../in-page/control.js";
 import { serializePage } from "../in-page/serialize.js";
@@ -12,8 +12,6 @@ import type { Frame } from "./frame.js";
 
 const SIZE_CHECK_MS = 250;
 const STYLESHEET_MS = 3000;
-/** A meta refresh this soon is a redirect. */
-const REDIRECT_SECONDS = 3;
 /** How long a press gets to start a navigation, and how long if it started a request. */
 const PRESS_MS = 400;
 const PRESS_FETCHING_MS = 3000;
@@ -35,7 +33,7 @@ function hasStyles(): boolean {
 }
 
 /** One command's work in a tab's page. Scripts run in the extension's isolated world. */
-export class Page {
+export class TabPage {
   readonly #tabId: number;
   readonly #frame: Frame;
   readonly #signal: AbortSignal;
@@ -46,7 +44,7 @@ export class Page {
     this.#signal = signal;
   }
 
-  async navigate(url: string, purpose: OpenOptions["purpose"]): Promise<Result<"navigate">> {
+  async navigate(url: string, purpose: OpenOptions["purpose"]): Promise<CommandResult<"navigate">> {
     const frame = this.#frame;
     frame.expect(new URL(url).href);
     await chrome.tabs.update(this.#tabId, { url });
@@ -55,12 +53,12 @@ export class Page {
       this.#checkSize((await this.#evaluate(measure, null))?.length);
       const seconds = (await this.#evaluate(probeContent, null))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       const { count, landing } = frame;
-      if (purpose !== "fetch" || seconds > REDIRECT_SECONDS) return landing;
+      if (purpose !== "fetch" || seconds > MAX_REFRESH_SECONDS) return landing;
       if (!(await frame.until(() => frame.count > count, this.#signal, (seconds + 2) * 1000))) return landing;
     }
   }
 
-  async read(markHidden: boolean): Promise<Result<"read">> {
+  async read(markHidden: boolean): Promise<CommandResult<"read">> {
     const deadline = performance.now() + STYLESHEET_MS;
     while (markHidden && performance.now() < deadline && (await this.#evaluate(hasStyles, null)) === false) {
       await sleep(25, this.#signal);
@@ -78,12 +76,12 @@ export class Page {
     );
   }
 
-  async probe(): Promise<Result<"probe">> {
+  async probe(): Promise<CommandResult<"probe">> {
     const probe = await this.#evaluate(probeContent, null);
     return { ...this.#frame.landing, probe, isFetching: this.#frame.isFetching };
   }
 
-  async press(selector: string): Promise<Result<"press">> {
+  async press(selector: string): Promise<CommandResult<"press">> {
     const [frame, signal] = [this.#frame, this.#signal];
     await this.#settled();
     const { count } = frame;

@@ -12,9 +12,11 @@ export interface ToolCall {
   signal: AbortSignal;
   /** The time within which the call has to answer. */
   timeoutMs: number;
-  /** Arguments that the tool does not have. */
+  /** The names of the arguments that the tool has. */
+  accepted: string[];
+  /** The names of the arguments that were sent, but that the tool does not have. */
   ignored: string[];
-  /** Tells the caller what is going on, where the surface can carry it. */
+  /** Tells the caller what is going on, if its protocol has progress messages. */
   progress(message: string): void;
   /** A tool's name as the model sees it, with the prefix. */
   nameOf(tool: string): string;
@@ -37,7 +39,7 @@ export interface ToolOutput {
   structured?: boolean;
 }
 
-/** One tool, as data. Every surface is a translation of this. */
+/** One tool, as data. The MCP, LangChain, AI SDK and HTTP adapters are all built from it. */
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: string;
   /** Another tool's name in braces, as in `{resume}`, gets the prefix. */

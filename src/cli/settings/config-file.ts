@@ -1,13 +1,34 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { clientOptionsSchema } from "../../client/options.js";
+import type { SearchClientOptions } from "../../client/types.js";
 import { check } from "../../core/util/check.js";
-import { usageError } from "../command.js";
+import { usageError } from "../errors.js";
 import { parseJsonc } from "./jsonc.js";
-import type { ClientConfig, Part, ServerSettings } from "./load.js";
-import { driverName, engineName, SERVER_SETTINGS, SETTINGS, strategyName } from "./table.js";
+import {
+  driverName,
+  engineName,
+  SERVER_SETTINGS,
+  SETTINGS,
+  type SettingValues,
+  strategyName,
+} from "./table.js";
 import { readSettingsFile } from "./text-file.js";
-import { path, pathFrom, type Reader } from "./values.js";
+import { path, pathFrom, type ValueParser } from "./values.js";
+
+/** An engine, driver or strategy: the name of its function, and that function's options. */
+export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
+
+/** The client's options as plain data, which `openClient` turns into a client. */
+export interface ClientConfig
+  extends Omit<SearchClientOptions, "engines" | "drivers" | "captcha" | "store" | "logger"> {
+  engines?: Part<ReturnType<typeof engineName>>[];
+  drivers?: Part<ReturnType<typeof driverName>>[];
+  captcha?: Part<ReturnType<typeof strategyName>>;
+}
+
+/** What is left out takes the server's own default. */
+export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
 
 type ConfigFile = ClientConfig & { server?: ServerSettings };
 
@@ -23,7 +44,7 @@ const schema = z.extend(z.omit(clientOptionsSchema, { store: true, logger: true 
   $schema: z.optional(z.string()),
 });
 
-/** Reads the file of `--config`. The options inside a part are checked when the part is made. */
+/** Reads the file of `--config`. An engine's, driver's or strategy's options are checked when it is created. */
 export async function readConfig(file: string): Promise<ConfigFile> {
   const json = parseJsonc(await readSettingsFile(file), file);
   const misplaced = SERVER_SETTINGS.find((name) => name in Object(json));
@@ -33,7 +54,7 @@ export async function readConfig(file: string): Promise<ConfigFile> {
 
   function partOf<Name extends string>(
     given: z.output<typeof part>,
-    read: Reader<Name>,
+    read: ValueParser<Name>,
     at: string,
   ): Part<Name> {
     const { name, ...options } = typeof given === "string" ? { name: given } : given;

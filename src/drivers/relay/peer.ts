@@ -17,7 +17,7 @@ export async function askHolder(
   const [{ WebSocket }, { connect }] = await Promise.all([import("ws"), import("node:net")]);
   const socket = new WebSocket(`ws://${address}`, {
     maxPayload: 1024,
-    // Unreferenced, and past any proxy that the process's own agent has.
+    // A raw socket does not keep Node alive, and bypasses any proxy on the global agent.
     createConnection: (({ host, port }: { host: string; port: number }) =>
       connect({ host, port }).unref()) as typeof connect,
   });
@@ -28,11 +28,8 @@ export async function askHolder(
   socket.close = socket.terminate;
   const timer = setTimeout(() => socket.terminate(), ANSWER_MS).unref();
   try {
-    const channel = await Channel.open<Presence, PeerQuestion>(socket, "caller", {
-      code,
-      address,
-      role: "peer",
-    });
+    const terms = { code, address, role: "peer" } as const;
+    const channel = await Channel.open<Presence, PeerQuestion>(socket, "caller", terms);
     channel.send(question);
     for await (const presence of channel.messages()) return presence;
     return "nobody";

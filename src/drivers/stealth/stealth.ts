@@ -66,9 +66,9 @@ class StealthDriver implements Driver {
   #closings = 0;
 
   constructor(options: StealthOptions) {
-    const { executablePath, backend, args, display } = options;
+    const { executablePath, backend, args, allowManagedProxy, display } = options;
     this.#options = options;
-    this.#launch = { executablePath, backend, args, visible: display === "visible" };
+    this.#launch = { executablePath, backend, args, allowManagedProxy, visible: display === "visible" };
   }
 
   async open(options: OpenOptions): Promise<Tab> {
@@ -173,6 +173,6 @@ class StealthDriver implements Driver {
       const host = await (cdpUrl ? hostForRemote(cdpUrl) : hostForProfile(await prepareProfile(profile.dir)));
       if (host) return { host, profile };
     }
-    throw profileInUse(main.dir, profileDir ? undefined : "and try again");
+    throw profileInUse(main.dir, profileDir ? undefined : { retry: "later" });
   }
 }

@@ -4,12 +4,14 @@ import { describeValue } from "../../core/util/describe-value.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
 import { actionFailed, refusedScheme, staleRef } from "../failures.js";
 import type { ClickOptions, Screenshot, ScreenshotOptions, TypeOptions } from "../types.js";
-import type { Tab } from "./tab.js";
+import type { SessionTab } from "./tab.js";
 
 // The functions that are handed to `evaluate` here avoid `?.` and `??`, for which the CommonJS build calls helpers.
 
 /** How long an element gets to become visible, enabled and still. */
 const READY_MS = 8000;
+/** The pointer approaches in several moves, and the button is held, as in a person's click. */
+const BY_HAND = { steps: 6, delay: 80 };
 const SCREENSHOT_PIXELS = 8000;
 const REF = /^\[?(?:ref=)?((?:f\d+)?e\d+)\]?$/;
 
@@ -22,7 +24,7 @@ export function step(signal: AbortSignal): Step {
 
 /** Runs `use` on the element behind a ref or, where scripts are allowed anyway, a selector. */
 export async function withElement<T>(
-  tab: Tab,
+  tab: SessionTab,
   target: string,
   allowsSelectors: boolean,
   use: (element: ElementHandle) => Promise<T>,
@@ -50,7 +52,14 @@ export async function click(element: ElementHandle, options: ClickOptions, limit
   });
   if (!/^(https?|javascript|about|):$/.test(scheme)) throw refusedScheme(scheme);
   const { button, modifiers, doubleClick } = options;
-  await element.click({ ...limits, button, modifiers, clickCount: doubleClick ? 2 : 1, noWaitAfter: true });
+  await element.click({
+    ...limits,
+    ...BY_HAND,
+    button,
+    modifiers,
+    clickCount: doubleClick ? 2 : 1,
+    noWaitAfter: true,
+  });
 }
 
 export async function type(

@@ -5,6 +5,7 @@ import { messageOf, SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { describeValue } from "../../core/util/describe-value.js";
 import { sleep } from "../../core/util/time.js";
+import { completeUrl } from "../../core/util/urls.js";
 import { actionFailed, refusedScheme } from "../failures.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { OpenBrowser } from "../shared-browser.js";
@@ -26,26 +27,21 @@ const ERROR_PAGE = /^chrome-error:/;
 /** Not failures: a download or a navigation that another replaced, and an error status without a body. */
 const HARMLESS = /ERR_ABORTED|ERR_HTTP_RESPONSE_CODE_FAILURE/;
 
-/** The URL that `text` stands for, if a session may load it. Without a scheme, it is https. */
-export async function checkUrl(text: string, guard: AddressGuard, signal: AbortSignal): Promise<string> {
-  const given = text.trim();
-  const address = /^[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)|^localhost(:\d+)?(\/|$)/i.test(given)
-    ? `https://${given}`
-    : given;
-  if (!URL.canParse(address)) {
-    throw new SearchwrightError(
-      "invalid_input",
-      `${describeValue(text)} is not a URL. Give one such as https://example.com/.`,
-    );
+/** The URL that `text` stands for, if a session may load it. */
+export async function navigableUrl(text: string, guard: AddressGuard, signal: AbortSignal): Promise<string> {
+  const url = completeUrl(text);
+  if (!URL.canParse(url)) {
+    const message = `${describeValue(text)} is not a URL. Give one such as https://example.com/.`;
+    throw new SearchwrightError("invalid_input", message);
   }
-  const { href, protocol } = new URL(address);
+  const { href, protocol } = new URL(url);
   if (href === "about:blank") return href;
   if (protocol !== "http:" && protocol !== "https:") throw refusedScheme(protocol);
   await guard.check(href, signal);
   return href;
 }
 
-/** Follows what one tab loads, so that a call can wait for what it caused and say how that went. */
+/** Tracks one tab's navigations and requests, so that a call can wait for those it caused and report the result. */
 export class Loads {
   readonly #page: Page;
   readonly #host: LoadHost;
@@ -89,12 +85,12 @@ export class Loads {
     return this.#navigation !== undefined;
   }
 
-  /** The page's address. For Chromium's error page, it is the one that failed. */
+  /** The page's URL. For Chromium's error page, it is the one that failed. */
   url(): string {
     return ERROR_PAGE.test(this.#page.url()) ? this.#lastAsked : this.#page.url();
   }
 
-  /** Says that the page has asked for another, whose request follows in a moment unless the browser refuses it. */
+  /** Notes that the page requested a navigation. Its network request follows, unless the browser blocks it. */
   expectPage(isExpected: boolean): void {
     this.#expectedUntil = isExpected && !this.#navigation ? Date.now() + EXPECTED_MS : 0;
   }
@@ -102,13 +98,13 @@ export class Loads {
   async goto(url: string): Promise<void> {
     await this.#page
       .goto(url, { waitUntil: "commit", timeout: 0 })
-      .catch((error) => this.#missed(url, error));
+      .catch((error) => this.#onNavigationError(url, error));
   }
 
   async back(): Promise<void> {
     const before = this.#page.url();
     const moved = await this.#page.goBack({ waitUntil: "commit", timeout: 0 }).catch((error) => {
-      this.#missed(this.#lastAsked, error);
+      this.#onNavigationError(this.#lastAsked, error);
       return true;
     });
     if (!moved && this.#page.url() === before)
@@ -123,7 +119,7 @@ export class Loads {
     await action();
     if (this.#status === undefined && !this.#failure) {
       await sleep(REACTION_MS, signal);
-      // On a busy machine, only the page's own answer shows that it has had its turn.
+      // On a busy machine the sleep may end before the page has run, so wait for one of its own timers too.
       if (!this.#navigation)
         await within(EXPECTED_MS, this.#page.evaluate("new Promise((done) => setTimeout(done))"));
     }
@@ -173,19 +169,19 @@ export class Loads {
     this.#errorPage = within(SETTLE_MS, this.#page.waitForURL(ERROR_PAGE, { timeout: SETTLE_MS }));
   }
 
-  /** Sorts out why the backend saw no page arrive. */
-  #missed(url: string, error: unknown): void {
+  /** Classifies an error of Playwright's `goto` or `goBack`. */
+  #onNavigationError(url: string, error: unknown): void {
     const message = messageOf(error);
     const reason = /net::\w+/.exec(message)?.[0];
     if (message.includes("Download is starting")) {
       throw new SearchwrightError(
         "unsupported_content",
-        "That address is a download, and sessions keep no files.",
+        "That URL is a download, and sessions keep no files.",
       );
     }
     if (reason?.includes("RESPONSE_CODE")) this.#awaitErrorPage();
     else if (reason && !HARMLESS.test(reason)) this.#fail(url, reason);
-    else if (reason) this.#host.note("That address gave no page to show, so the tab stays as it was.");
+    else if (reason) this.#host.note("That URL gave no page to show, so the tab stays as it was.");
     else if (!message.includes("interrupted by another navigation")) throw error;
   }
 }

@@ -3,7 +3,7 @@ import { didYouMean } from "../core/util/did-you-mean.js";
 import { usageError } from "./errors.js";
 import type { Flag, FlagValues } from "./flags.js";
 
-interface Arguments {
+interface ParsedArguments {
   args: string[];
   flags: FlagValues;
   /** Where the first word that is no flag stood, unless it came after `--`. */
@@ -16,9 +16,9 @@ interface Arguments {
  * Splits a command line into words and flags. `util.parseArgs` would not do: it has no optional values,
  * and it takes the search operator in `jaguar -car` for three flags.
  */
-export function parseArguments(argv: readonly string[], known: Record<string, Flag>): Arguments {
+export function parseArguments(argv: readonly string[], known: Record<string, Flag>): ParsedArguments {
   const flags: Record<string, string> = {};
-  const parsed: Arguments = { args: [], flags };
+  const parsed: ParsedArguments = { args: [], flags };
   for (let index = 0; index < argv.length; index++) {
     const word = argv[index] ?? "";
     if (word === "--") {
@@ -35,13 +35,9 @@ export function parseArguments(argv: readonly string[], known: Record<string, Fl
       Object.entries(known).find(([long, { short }]) => written === `--${long}` || written === `-${short}`) ??
       [];
     if (!name || !flag) {
-      const hint = didYouMean(
-        written,
-        Object.keys(known).map((long) => `--${long}`),
-      );
-      parsed.problem ??= usageError(
-        `Unknown flag ${describeValue(written)}.${hint || " Run with --help for the list."}`,
-      );
+      const longNames = Object.keys(known).map((long) => `--${long}`);
+      const hint = didYouMean(written, longNames) || " Run with --help for the list.";
+      parsed.problem ??= usageError(`Unknown flag ${describeValue(written)}.${hint}`);
       continue;
     }
     const given = inline ?? (takes(flag, argv[index + 1]) ? argv[++index] : undefined);

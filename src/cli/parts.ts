@@ -12,7 +12,7 @@ import { addressOf, relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { BUILT_IN_ENGINES } from "../engines/index.js";
 import { usageError } from "./errors.js";
-import type { Part } from "./settings/config-file.js";
+import type { ComponentConfig } from "./settings/config-file.js";
 import type { Settings } from "./settings/load.js";
 
 const DRIVERS = { stealth, relay, http };
@@ -26,7 +26,7 @@ type ClientOptions = SearchClientOptions & {
 
 /** Makes the engines, drivers and strategy that the settings name, which checks their options. No I/O. */
 export function clientOptionsOf({ client, configFile }: Settings, defaults?: HandOffOptions): ClientOptions {
-  function make<T>(maker: (options: object) => T, { name: _name, ...options }: Part<string>): T {
+  function make<T>(maker: (options: object) => T, { name: _name, ...options }: ComponentConfig<string>): T {
     try {
       return maker(options);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { Redis } from "ioredis";
-import { messageOf, SearchwrightError } from "../core/errors.js";
+import { createError } from "../core/advice.js";
+import { messageOf } from "../core/errors.js";
 import type { Store } from "../core/store.js";
 import { withTimeout } from "../core/util/time.js";
 import { redisStore } from "../stores/redis.js";
@@ -24,10 +25,8 @@ export async function connectRedis(url: string): Promise<{ store: Store; close()
   } catch (error) {
     redis.disconnect();
     const why = messageOf(reason ?? error) || "the connection was refused";
-    throw new SearchwrightError(
-      "store_unavailable",
-      `Cannot use Redis at ${new URL(url).host}: ${why.replace(/\.$/, "")}. Start it, or correct --redis-url.`,
-    );
+    const fact = `Cannot use Redis at ${new URL(url).host}: ${why.replace(/\.$/, "")}.`;
+    throw createError("store_unavailable", fact, ["start it", "correct {redisUrl}"]);
   }
   return { store: redisStore(redis), close: () => redis.disconnect() };
 }

@@ -20,7 +20,8 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
   const known = { ...HELP_FLAGS, ...settingFlags(command.settings), ...command.flags };
   const { args, flags, problem } = parseArguments(rest, known);
   if (flags.help || flags.version || argv.length === 0) {
-    await (flags.version ? printVersion() : printHelp(named ? command : undefined));
+    if (flags.version) new Output(false).answer(VERSION, () => [VERSION]);
+    else await printHelp(named ? command : undefined);
     return argv.length === 0 ? EXIT.failed : EXIT.ok;
   }
   const output = new Output(
@@ -73,10 +74,6 @@ async function load(name: string): Promise<Command> {
   const module = await COMMANDS[name]?.();
   if (!module) throw usageError(`There is no command ${describeValue(name)}.`);
   return module.command;
-}
-
-function printVersion(): void {
-  new Output(false).answer(VERSION, () => [VERSION]);
 }
 
 async function printHelp(command: Command | undefined): Promise<void> {

@@ -3,12 +3,12 @@ import type { IncomingMessage } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import { SearchwrightError } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
-import { Refusal } from "./exchange.js";
+import { HttpError } from "./exchange.js";
 import type { HttpServerOptions } from "./options.js";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
-/** Decides who may use the server. Each check throws a `Refusal`. */
+/** Decides who may use the server. Each check throws an `HttpError`. */
 export class Access {
   readonly #hosts: string[];
   readonly #publicUrl: URL | undefined;
@@ -31,7 +31,7 @@ export class Access {
       return this.#publicUrl?.href.replace(/\/+$/, "") ?? new URL(origin).origin;
     }
     const advice = "If that is a name of this server, add it to allowedHosts (--allowed-hosts).";
-    throw new Refusal(403, "wrong_host", `The Host ${describeValue(host)} is not allowed. ${advice}`);
+    throw new HttpError(403, "wrong_host", `The Host ${describeValue(host)} is not allowed. ${advice}`);
   }
 
   /** Stops cross-site requests (CSRF), including those of images, frames and forms, which may send no Origin. */
@@ -44,7 +44,7 @@ export class Access {
     const mayBePage = !site && !isLoopback && !this.#tokenHash && agent?.startsWith("Mozilla/");
     const isCrossSite = site !== undefined && site !== "none" && site !== "same-origin";
     if (isCrossSite || mayBePage || isForeign(origin) || isForeign(referer) || accept?.startsWith("image/")) {
-      throw new Refusal(403, "foreign_origin", "Web pages may not use this server.");
+      throw new HttpError(403, "foreign_origin", "Web pages may not use this server.");
     }
   }
 
@@ -60,7 +60,7 @@ export class Access {
     // Compare hashes in constant time, so that timing reveals neither the token nor its length.
     if (given.some((token) => timingSafeEqual(hash(token), expected))) return;
     const message = "The token is missing or wrong. Send Authorization: Bearer <token>.";
-    throw new Refusal(401, "unauthorized", message, { "www-authenticate": "Bearer" });
+    throw new HttpError(401, "unauthorized", message, { "www-authenticate": "Bearer" });
   }
 
   #isOurs({ hostname, host }: URL, request: IncomingMessage): boolean {

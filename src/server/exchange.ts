@@ -16,7 +16,7 @@ export interface Exchange {
 }
 
 /** A request that is not served. The message says what to change. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
@@ -53,13 +53,13 @@ export function refuse(
   logger?: Logger,
 ): void {
   if (response.writableEnded || request.socket.destroyed) return;
-  const isRefusal = error instanceof Refusal;
-  const { status, code, message, headers } = isRefusal
+  const isExpected = error instanceof HttpError;
+  const { status, code, message, headers } = isExpected
     ? error
-    : new Refusal(500, "server_error", "The server failed. See its log.");
+    : new HttpError(500, "server_error", "The server failed. See its log.");
   // The path is left out: it may hold a token or a solve secret.
   const fields = { status, code, method: request.method, from: request.socket.remoteAddress };
-  if (!isRefusal) logger?.warn?.("request failed", { ...fields, error: messageOf(error) });
+  if (!isExpected) logger?.warn?.("request failed", { ...fields, error: messageOf(error) });
   else if (status !== 404 && status !== 405) logger?.warn?.("request refused", fields);
   const body = request.url?.startsWith("/mcp")
     ? { jsonrpc: "2.0", id: null, error: { code: code === "invalid_json" ? -32_700 : -32_000, message } }
@@ -78,13 +78,15 @@ export function signalOf(response: ServerResponse): AbortSignal {
 /** Refuses a request whose method is none of `methods`. */
 export function expectMethod(request: IncomingMessage, methods: string[]): void {
   if (methods.includes(request.method ?? "")) return;
-  throw new Refusal(405, "method_not_allowed", `Use ${methods.join(" or ")}.`, { allow: methods.join(", ") });
+  throw new HttpError(405, "method_not_allowed", `Use ${methods.join(" or ")}.`, {
+    allow: methods.join(", "),
+  });
 }
 
 /** The body as text. Past `limit` bytes it is refused, and the rest is dropped as it comes. */
-export function readBody(request: IncomingMessage, limit: number): Promise<string> {
+export function readRequestText(request: IncomingMessage, limit: number): Promise<string> {
   return new Promise((resolve, reject) => {
-    const refuse = (): void => reject(new Refusal(413, "too_large", `The body is over ${limit} bytes.`));
+    const refuse = (): void => reject(new HttpError(413, "too_large", `The body is over ${limit} bytes.`));
     if (Number(request.headers["content-length"]) > limit) return refuse();
     const chunks: Buffer[] = [];
     let size = 0;
@@ -103,6 +105,6 @@ export function parseJson(body: string): unknown {
   try {
     return JSON.parse(body);
   } catch {
-    throw new Refusal(400, "invalid_json", "The body is not valid JSON.");
+    throw new HttpError(400, "invalid_json", "The body is not valid JSON.");
   }
 }

@@ -3,8 +3,8 @@ import { check } from "../core/util/check.js";
 import type { ToolClient } from "../tools/client.js";
 import { Access, checkTokenForm, takeUrlTokens } from "./access.js";
 import { Drain } from "./drain.js";
-import { Refusal, readBody, refuse, sendJson, signalOf } from "./exchange.js";
-import { DEFAULT_ADDRESS, inUrl, isWildcard, listen, originOf } from "./listen.js";
+import { HttpError, readRequestText, refuse, sendJson, signalOf } from "./exchange.js";
+import { inUrl, isWildcard, listenOn, originOf, SERVER_ADDRESS } from "./listen.js";
 import { McpRoute } from "./mcp-route.js";
 import { type HttpServerOptions, httpOptionsSchema } from "./options.js";
 import { restHandler } from "./rest-routes.js";
@@ -31,8 +31,8 @@ const SUBJECT = "serveHttp()";
 /** Serves MCP at `/mcp`, and localvily's and SearXNG's paths, to many callers on one client. */
 export async function serveHttp(client: ServedClient, options: HttpServerOptions = {}): Promise<HttpServer> {
   const {
-    host: named = DEFAULT_ADDRESS.host,
-    port = DEFAULT_ADDRESS.port,
+    host: named = SERVER_ADDRESS.host,
+    port = SERVER_ADDRESS.port,
     maxBodyBytes = 1024 * 1024,
     drainMs = 50_000,
     token,
@@ -52,8 +52,9 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const signal = signalOf(response);
-    if (closing) throw new Refusal(503, "closed", "The server is stopping.", { connection: "close" });
-    if (!request.url?.startsWith("/")) throw new Refusal(400, "invalid_input", "The target must be a path.");
+    if (closing) throw new HttpError(503, "closed", "The server is stopping.", { connection: "close" });
+    if (!request.url?.startsWith("/"))
+      throw new HttpError(400, "invalid_input", "The target must be a path.");
     const url = new URL(`http://server${request.url}`);
     // Clients append "/search" to a base URL that may already end with a slash.
     url.pathname = url.pathname.replace(/\/{2,}/g, "/");
@@ -62,11 +63,18 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     const base = access.checkHost(request);
     // The solve page needs no token: the secret in its URL is the credential.
     if (client.handleSolveRequest(request, response)) return;
-    if (url.pathname.startsWith("/solve/")) throw new Refusal(404, "not_found", "This link has expired.");
+    if (url.pathname.startsWith("/solve/")) throw new HttpError(404, "not_found", "This link has expired.");
     access.checkNotFromPage(request);
     const isMcp = /^\/mcp\/?$/.test(url.pathname);
     access.checkToken(request, isMcp ? [] : takeUrlTokens(url));
-    const exchange = { request, response, url, signal, base, body: await readBody(request, maxBodyBytes) };
+    const exchange = {
+      request,
+      response,
+      url,
+      signal,
+      base,
+      body: await readRequestText(request, maxBodyBytes),
+    };
     // A subscription never ends by itself, so shutdown does not wait for it.
     if (request.headers["mcp-method"] !== "subscriptions/listen") drain.track(response);
     await (isMcp ? mcp.handle(exchange) : handleRest(exchange));
@@ -76,7 +84,7 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
   const server = createServer({ requestTimeout: 30_000, keepAliveTimeout: 65_000 }, (request, response) =>
     route(request, response).catch((error) => refuse(request, response, error, logger)),
   );
-  const bound = await listen(server, { host, port, hasToken: token !== undefined });
+  const bound = await listenOn(server, { host, port, hasToken: token !== undefined });
   server.on("error", (error) => logger?.warn?.("server error", { error: error.message }));
   const close = (): Promise<void> => (closing ??= drain.stop(server, drainMs).then(() => mcp.close()));
   return { url: originOf(host, bound), port: bound, close, [Symbol.asyncDispose]: close };

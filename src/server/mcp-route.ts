@@ -6,7 +6,7 @@ import { createMcpHandler, type McpHttpHandler } from "@modelcontextprotocol/ser
 import { LRUCache } from "lru-cache";
 import { linkedController } from "../core/util/time.js";
 import { isObject } from "../tools/arguments.js";
-import { type Exchange, expectMethod, parseJson, Refusal, sendJson } from "./exchange.js";
+import { type Exchange, expectMethod, HttpError, parseJson, sendJson } from "./exchange.js";
 import type { ToolService } from "./tool-service.js";
 
 const SESSION_HEADER = "mcp-session-id";
@@ -42,7 +42,7 @@ export class McpRoute {
     expectMethod(request, ["POST", "DELETE"]);
     const session = request.headers[SESSION_HEADER]?.toString().slice(0, 100);
     if (session && this.#ended.has(session)) {
-      throw new Refusal(404, "session_ended", "This session has ended. Initialize again.");
+      throw new HttpError(404, "session_ended", "This session has ended. Initialize again.");
     }
     if (request.method === "DELETE") {
       if (session) {

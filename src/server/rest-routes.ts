@@ -4,7 +4,7 @@ import type { ToolClient } from "../tools/client.js";
 import { bindTool, type Caller, type ToolOptions } from "../tools/toolbox.js";
 import { localvily } from "./dialects/localvily.js";
 import { searxng } from "./dialects/searxng.js";
-import { type Exchange, expectMethod, parseJson, Refusal, sendJson } from "./exchange.js";
+import { type Exchange, expectMethod, HttpError, parseJson, sendJson } from "./exchange.js";
 
 /** The first dialect that has an endpoint for a request serves it. */
 const DIALECTS = [searxng, localvily];
@@ -33,14 +33,14 @@ export function restHandler(client: ToolClient, options: ToolOptions, around: Ca
       return sendJson(response, status, text, headers);
     }
     const paths = ["mcp", ...new Set(endpoints.map(({ name }) => name)), "healthz"].join(", /");
-    throw new Refusal(404, "not_found", `There is nothing here. The paths are /${paths}.`);
+    throw new HttpError(404, "not_found", `There is nothing here. The paths are /${paths}.`);
   };
 }
 
 function parametersOf({ url, body, request }: Exchange): Record<string, unknown> {
   const isJson = /^\s*[{[]/.test(body) || (body && request.headers["content-type"]?.includes("json"));
   const posted = isJson ? parseJson(body) : fromQuery(new URLSearchParams(body));
-  if (!isObject(posted)) throw new Refusal(400, "invalid_json", "The body must be a JSON object.");
+  if (!isObject(posted)) throw new HttpError(400, "invalid_json", "The body must be a JSON object.");
   return { ...fromQuery(url.searchParams), ...posted };
 }
 

@@ -7,12 +7,12 @@ import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, sleep } from "../core/util/time.js";
 import { CALL_TIMEOUT_MS, type CallQueue } from "./call-queue.js";
 import { actionFailed, redactedError } from "./failures.js";
-import { login } from "./login.js";
+import { fillLogin } from "./login.js";
 import { CALLS } from "./options.js";
 import { click, fill, type Step, screenshot, select, step, type, withElement } from "./page/elements.js";
-import { evaluate } from "./page/evaluate.js";
+import { runScript } from "./page/evaluate.js";
 import { navigableUrl } from "./page/loads.js";
-import { portion, render, search, shows } from "./page/snapshot.js";
+import { portion, renderSnapshot, search, shows } from "./page/snapshot.js";
 import type { SessionTab } from "./page/tab.js";
 import type { BrowserSession, PageState, SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";
@@ -24,7 +24,7 @@ const EVALUATE_TIMEOUT_MS = 10_000;
 const POLL_MS = 100;
 
 /** Checks each call, and queues it. `BrowserSession` says what the calls do. */
-export class Session implements BrowserSession {
+export class QueuedSession implements BrowserSession {
   readonly id: string;
   readonly #space: Workspace;
   readonly #queue: CallQueue;
@@ -106,7 +106,7 @@ export class Session implements BrowserSession {
 
   login: BrowserSession["login"] = (options) =>
     this.#call("login", options, (_, signal) =>
-      this.#space.act(signal, (tab) => login(tab.page, this.#space.rules.secrets)),
+      this.#space.act(signal, (tab) => fillLogin(tab.page, this.#space.rules.secrets)),
     );
 
   handleDialog: BrowserSession["handleDialog"] = (accept, options) =>
@@ -146,7 +146,7 @@ export class Session implements BrowserSession {
       if (!allowsScripts) throw actionFailed("Running scripts is turned off here.", "use the other tools");
       let result: unknown;
       const state = await this.#space.act(signal, async (tab) => {
-        const run = (element?: ElementHandle): Promise<unknown> => evaluate(tab.page, source, element);
+        const run = (element?: ElementHandle): Promise<unknown> => runScript(tab.page, source, element);
         result = await (ref ? this.#with(tab, ref, run) : run());
       });
       return result === undefined ? state : { result: secrets.redactData(result), ...state };
@@ -217,7 +217,7 @@ export class Session implements BrowserSession {
 
   async #read(signal: AbortSignal): Promise<PageState & { whole: string }> {
     const lines = await this.#space.untilDialog(signal, (tab) => tab.outline.read());
-    return { ...(await this.#space.state()), whole: render(lines ?? [], this.#space.rules.secrets) };
+    return { ...(await this.#space.state()), whole: renderSnapshot(lines ?? [], this.#space.rules.secrets) };
   }
 
   async #awaitText(

@@ -10,10 +10,10 @@ import { CallQueue } from "./call-queue.js";
 import { redactedError, sessionGone } from "./failures.js";
 import { CALLS, sessionsSchema } from "./options.js";
 import { Secrets } from "./secrets/secrets.js";
-import { Session } from "./session.js";
+import { QueuedSession } from "./session.js";
 import { SharedBrowser } from "./shared-browser.js";
 import type { BrowserSession, BrowserSessionsOptions, SessionCallOptions } from "./types.js";
-import { type Rules, Workspace } from "./workspace.js";
+import { type SessionRules, Workspace } from "./workspace.js";
 
 const START_TIMEOUT_MS = 60_000;
 
@@ -24,7 +24,7 @@ const START_TIMEOUT_MS = 60_000;
 export class BrowserSessions {
   /** Why a secret was ignored. */
   readonly warnings: readonly string[];
-  readonly #rules: Rules;
+  readonly #rules: SessionRules;
   readonly #maxSessions: number;
   readonly #idleTimeoutMs: number;
   readonly #browser: SharedBrowser;
@@ -102,7 +102,7 @@ export class BrowserSessions {
   #adopt(workspace: Workspace): BrowserSession {
     const id = randomUUID();
     const queue = new CallQueue(workspace, this.#idleTimeoutMs, this.#life.signal);
-    const session = new Session(id, workspace, queue);
+    const session = new QueuedSession(id, workspace, queue);
     this.#open.set(id, session);
     onAbort(queue.ended, () => {
       this.#open.delete(id);

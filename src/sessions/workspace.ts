@@ -13,7 +13,7 @@ import type { OpenBrowser } from "./shared-browser.js";
 import type { DialogInfo, PageState, TabInfo } from "./types.js";
 
 /** The restrictions that all sessions of one `BrowserSessions` share. */
-export interface Rules {
+export interface SessionRules {
   guard: AddressGuard;
   secrets: Secrets;
   allowsScripts: boolean;
@@ -27,7 +27,7 @@ const LIMITS = { url: 2000, title: 300, dialog: 2000 };
 /** One session's browser context: its tabs, dialogs and logs, and what has happened since its last answer. */
 export class Workspace implements TabHost {
   readonly browser: OpenBrowser;
-  readonly rules: Rules;
+  readonly rules: SessionRules;
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
   readonly #context: BrowserContext;
@@ -41,7 +41,7 @@ export class Workspace implements TabHost {
   #interrupt?: () => void;
   #closing?: Promise<void>;
 
-  private constructor(browser: OpenBrowser, rules: Rules, context: BrowserContext) {
+  private constructor(browser: OpenBrowser, rules: SessionRules, context: BrowserContext) {
     this.browser = browser;
     this.rules = rules;
     this.#context = context;
@@ -54,7 +54,7 @@ export class Workspace implements TabHost {
     });
   }
 
-  static async open(browser: OpenBrowser, rules: Rules): Promise<Workspace> {
+  static async open(browser: OpenBrowser, rules: SessionRules): Promise<Workspace> {
     const context = await browser.browser.newContext(CONTEXT_OPTIONS);
     const workspace = new Workspace(browser, rules, context);
     try {
@@ -88,7 +88,7 @@ export class Workspace implements TabHost {
       throw actionFailed(`A session has at most ${MAX_TABS} tabs. Close one.`);
     const page = await this.#context.newPage();
     const tab = this.#tabs.find((each) => each.page === page);
-    if (!tab) throw actionFailed("The new tab closed at once. Try again.");
+    if (!tab) throw actionFailed("The new tab closed at once.", { retry: true });
     this.#unannounced.delete(tab);
     this.#active = tab;
     await tab.ready;

@@ -32,8 +32,6 @@ export function chooseTools(names: readonly string[]): Map<Tool, ToolSet> {
   const sets = Object.keys(TOOL_SETS);
   const tools = Object.values(TOOL_SETS).flatMap((set) => set.tools.map((tool) => tool.name));
   const hint = didYouMean(wrong, [...sets, ...tools]);
-  throw new SearchwrightError(
-    "invalid_input",
-    `There is no tool or tool set ${describeValue(wrong)}.${hint} The sets are ${sets.join(", ")}.`,
-  );
+  const message = `There is no tool or tool set ${describeValue(wrong)}.${hint} The sets are ${sets.join(", ")}.`;
+  throw new SearchwrightError("invalid_input", message);
 }

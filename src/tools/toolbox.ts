@@ -123,10 +123,8 @@ export function bindTool(tool: Tool, set: ToolSet, client: ClientSource, options
         throw caller.signal?.aborted ? thrown : asOwnError(thrown, name);
       });
     try {
-      return {
-        ...render(await (caller.around ? caller.around(tool.name, work) : work()), redact),
-        isError: false,
-      };
+      const output = await (caller.around ? caller.around(tool.name, work) : work());
+      return { ...render(output, redact), isError: false };
     } catch (thrown) {
       caller.signal?.throwIfAborted();
       const error = asOwnError(thrown, name);

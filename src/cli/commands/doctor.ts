@@ -3,7 +3,7 @@ import { type Command, EXIT, exitCodeOf, JSON_FLAG } from "../command.js";
 import type { Check } from "../doctor/types.js";
 import { usageError } from "../errors.js";
 import { flagValue, path } from "../settings/values.js";
-import { type Layout, oneLine } from "../terminal/layout.js";
+import { type Layout, printableLine } from "../terminal/layout.js";
 import { countOf } from "../terminal/render.js";
 
 const STYLES = { ok: "green", warn: "yellow", fail: "red" } as const;
@@ -56,7 +56,7 @@ export const command: Command = {
 function renderCheck({ name, status, detail, fix }: Check, layout: Layout): string[] {
   const label = `${status.padEnd(5)}${name.padEnd(11)}`;
   return [
-    layout.paragraph(oneLine(detail), { label, labelStyle: STYLES[status] }),
+    layout.paragraph(printableLine(detail), { label, labelStyle: STYLES[status] }),
     ...(fix ? [layout.paragraph(fix, { label: "fix: ".padStart(label.length), labelStyle: "bold" })] : []),
   ];
 }

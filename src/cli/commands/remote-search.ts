@@ -4,7 +4,7 @@ import type { SearchAndFetchOptions } from "../../client/types.js";
 import { messageOf, SearchwrightError } from "../../core/errors.js";
 import { describeDuration, sleep, withTimeout } from "../../core/util/time.js";
 import { checkTokenForm } from "../../server/access.js";
-import { DEFAULT_ADDRESS, originOf } from "../../server/listen.js";
+import { originOf, SERVER_ADDRESS } from "../../server/listen.js";
 import type { SearchBody } from "../../tools/search/answers.js";
 import type { ErrorBody, PausedBody } from "../../tools/search/failures.js";
 import { webSearchRow } from "../../tools/search/web-search.js";
@@ -56,7 +56,7 @@ function asker(
   { settings, signal }: Invocation,
   timeoutMs: number,
 ): (tool: string, args: object) => Promise<ServerReply> {
-  const { host = DEFAULT_ADDRESS.host, port = DEFAULT_ADDRESS.port, token } = settings.server;
+  const { host = SERVER_ADDRESS.host, port = SERVER_ADDRESS.port, token } = settings.server;
   const origin = originOf(host, port);
   if (!URL.canParse(origin) || /[/@?#]/.test(host)) {
     throw usageError("--host must be a name or an address, with no scheme, port or path.");

@@ -5,33 +5,27 @@ import type { SearchClientOptions } from "../../client/types.js";
 import { check } from "../../core/util/check.js";
 import { usageError } from "../errors.js";
 import { parseJsonc } from "./jsonc.js";
-import {
-  driverName,
-  engineName,
-  SERVER_SETTINGS,
-  SETTINGS,
-  type SettingValues,
-  strategyName,
-} from "./table.js";
+import { driverName, engineName, SERVER_SETTINGS, type SettingValues, strategyName } from "./table.js";
 import { readSettingsFile } from "./text-file.js";
 import { path, pathFrom, type ValueParser } from "./values.js";
 
 /** An engine, driver or strategy: the name of its function, and that function's options. */
-export type Part<Name extends string> = { name: Name } & Record<string, unknown>;
+export type ComponentConfig<Name extends string> = { name: Name } & Record<string, unknown>;
 
 /** The client's options as plain data, which `openClient` turns into a client. */
 export interface ClientConfig
   extends Omit<SearchClientOptions, "engines" | "drivers" | "captcha" | "store" | "logger"> {
-  engines?: Part<ReturnType<typeof engineName>>[];
-  drivers?: Part<ReturnType<typeof driverName>>[];
-  captcha?: Part<ReturnType<typeof strategyName>>;
+  engines?: ComponentConfig<ReturnType<typeof engineName>>[];
+  drivers?: ComponentConfig<ReturnType<typeof driverName>>[];
+  captcha?: ComponentConfig<ReturnType<typeof strategyName>>;
 }
 
 /** What is left out takes the server's own default. */
-export type ServerSettings = Pick<SettingValues, (typeof SERVER_SETTINGS)[number]>;
+export type ServerSettings = Pick<SettingValues, keyof typeof SERVER_SETTINGS>;
 
 type ConfigFile = ClientConfig & { server?: ServerSettings };
 
+const serverNames = Object.keys(SERVER_SETTINGS) as (keyof ServerSettings)[];
 const part = z.union([z.string(), z.looseObject({ name: z.string() })]);
 const parts = z.optional(z.array(part).check(z.minLength(1)));
 const plainValue = z.optional(z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]));
@@ -40,14 +34,14 @@ const schema = z.extend(z.omit(clientOptionsSchema, { store: true, logger: true 
   engines: parts,
   drivers: parts,
   captcha: z.optional(part),
-  server: z.optional(z.strictObject(Object.fromEntries(SERVER_SETTINGS.map((name) => [name, plainValue])))),
+  server: z.optional(z.strictObject(Object.fromEntries(serverNames.map((name) => [name, plainValue])))),
   $schema: z.optional(z.string()),
 });
 
 /** Reads the file of `--config`. An engine's, driver's or strategy's options are checked when it is created. */
 export async function readConfig(file: string): Promise<ConfigFile> {
   const json = parseJsonc(await readSettingsFile(file), file);
-  const misplaced = SERVER_SETTINGS.find((name) => name in Object(json));
+  const misplaced = serverNames.find((name) => name in Object(json));
   if (misplaced) throw usageError(`${file}: "${misplaced}" belongs under "server".`);
   const { engines, drivers, captcha, server, $schema: _, ...rest } = check(schema, json, file);
   const folder = dirname(file);
@@ -56,7 +50,7 @@ export async function readConfig(file: string): Promise<ConfigFile> {
     given: z.output<typeof part>,
     read: ValueParser<Name>,
     at: string,
-  ): Part<Name> {
+  ): ComponentConfig<Name> {
     const { name, ...options } = typeof given === "string" ? { name: given } : given;
     return { ...withPaths(options, folder), name: read(name, `${file}: ${at}`) };
   }
@@ -67,10 +61,12 @@ export async function readConfig(file: string): Promise<ConfigFile> {
     drivers: drivers?.map((given, index) => partOf(given, driverName, `drivers[${index}]`)),
     captcha: captcha === undefined ? undefined : partOf(captcha, strategyName, "captcha"),
     server: Object.fromEntries(
-      SERVER_SETTINGS.filter((name) => String(server?.[name] ?? "") !== "").map((name) => {
-        const [{ read }, text] = [SETTINGS[name], String(server?.[name])];
-        return [name, read === path ? pathFrom(folder, text) : read(text, `${file}: server.${name}`)];
-      }),
+      serverNames
+        .filter((name) => String(server?.[name] ?? "") !== "")
+        .map((name) => {
+          const [{ read }, text] = [SERVER_SETTINGS[name], String(server?.[name])];
+          return [name, read === path ? pathFrom(folder, text) : read(text, `${file}: server.${name}`)];
+        }),
     ),
   };
 }

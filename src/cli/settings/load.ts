@@ -2,7 +2,7 @@ import type { NetworkOptions } from "../../core/guard.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
 import type { FlagValues, SettingGroup } from "../flags.js";
-import type { ClientConfig, Part, ServerSettings } from "./config-file.js";
+import type { ClientConfig, ComponentConfig, ServerSettings } from "./config-file.js";
 import type { Environment } from "./dotenv-file.js";
 import {
   DRIVER_NAMES,
@@ -123,11 +123,17 @@ function networkOf(file: NetworkOptions, values: SettingValues, env: Environment
   return { ...file, ...defined({ allowPrivate, allowFakeIp, allowHosts, denyHosts, proxy }) };
 }
 
-function named<Name extends string>(parts: Part<Name>[] | undefined, name: Name): Part<Name> {
+function named<Name extends string>(
+  parts: ComponentConfig<Name>[] | undefined,
+  name: Name,
+): ComponentConfig<Name> {
   return parts?.find((part) => part.name === name) ?? { name };
 }
 
-function withFirst<Name extends string>(parts: Part<Name>[], first: Part<Name>): Part<Name>[] {
+function withFirst<Name extends string>(
+  parts: ComponentConfig<Name>[],
+  first: ComponentConfig<Name>,
+): ComponentConfig<Name>[] {
   return [first, ...parts.filter((part) => part.name !== first.name)];
 }
 

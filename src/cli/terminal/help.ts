@@ -10,17 +10,11 @@ export const HELP_FLAGS: Record<string, Flag> = {
 
 /** The help of the whole program. */
 export function programHelp(commands: Command[], layout: Layout): string[] {
+  const summaries = commands.map(({ name, summary }): [string, string] => [name, summary]);
   return [
     layout.paragraph("Web search and page reading through a real browser. No API key."),
     ...section("Usage", ['  searchwright "query" [flags]', "  searchwright COMMAND [flags]"], layout),
-    ...section(
-      "Commands",
-      table(
-        commands.map(({ name, summary }) => [name, summary]),
-        layout,
-      ),
-      layout,
-    ),
+    ...section("Commands", table(summaries, layout), layout),
     ...section("Flags of a search", flagTable({ ...commands[0]?.flags, ...HELP_FLAGS }, layout), layout),
     ...section("Main settings", flagTable(mainSettings(), layout), layout),
     "",

@@ -7,7 +7,7 @@ export function printable(text: string): string {
 }
 
 /** Printable text on one line, so that it cannot pose as another part of the output. */
-export function oneLine(text: string): string {
+export function printableLine(text: string): string {
   return printable(text.replace(/\s+/g, " ")).trim();
 }
 
@@ -39,13 +39,13 @@ export function wrap(line: string, width: number): string[] {
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
-export type Style = keyof typeof STYLES;
+export type AnsiStyle = keyof typeof STYLES;
 
 export interface ParagraphOptions {
-  style?: Style;
+  style?: AnsiStyle;
   /** A prefix for the first line. Later lines are indented to match, or with `repeat` get it too. */
   label?: string;
-  labelStyle?: Style;
+  labelStyle?: AnsiStyle;
   repeat?: boolean;
 }
 
@@ -59,7 +59,7 @@ export class Layout {
     this.#colours = Boolean(stream.isTTY && !process.env.NO_COLOR && stream.hasColors());
   }
 
-  paint(text: string, style?: Style): string {
+  paint(text: string, style?: AnsiStyle): string {
     return text && style && this.#colours
       ? `\x1b[${STYLES[style]}m${printable(text)}\x1b[0m`
       : printable(text);

@@ -1,17 +1,14 @@
 import type { Warning } from "../../core/answers.js";
-import { Layout, type ParagraphOptions, printableJson, type Style } from "./layout.js";
+import { type AnsiStyle, Layout, type ParagraphOptions, printableJson } from "./layout.js";
 
 /** Answers go to stdout, and all else to stderr. */
 export class Output {
-  /** Whether answers are JSON. */
-  readonly json: boolean;
   readonly #stdout = new Layout(process.stdout);
   readonly #stderr = new Layout(process.stderr);
   #showsProgress = false;
 
-  constructor(json: boolean) {
-    this.json = json;
-  }
+  /** `json` says whether answers are printed as JSON. */
+  constructor(readonly json: boolean) {}
 
   /** Prints `data` as JSON, or else the lines that `render` makes with the layout, which strips control characters. */
   answer(data: unknown, render: (layout: Layout) => string[], warnings: Warning[] = []): void {
@@ -28,21 +25,21 @@ export class Output {
   }
 
   /** Tells the person what is going on. */
-  note(message: string, style?: Style): void {
-    this.#tell(message, { style });
+  note(message: string, style?: AnsiStyle): void {
+    this.#toStderr(message, { style });
   }
 
   warn(message: string): void {
-    this.#tell(message, { label: "warning: ", labelStyle: "yellow" });
+    this.#toStderr(message, { label: "warning: ", labelStyle: "yellow" });
   }
 
   /** Reports a failure on stderr, and on stdout too if a program reads JSON there. */
   fail(error: { code: string; message: string }): void {
     if (this.json) this.answer({ error }, () => []);
-    this.#tell(`${error.code}: ${error.message}`, { label: "error: ", labelStyle: "red" });
+    this.#toStderr(`${error.code}: ${error.message}`, { label: "error: ", labelStyle: "red" });
   }
 
-  #tell(message: string, options: ParagraphOptions): void {
+  #toStderr(message: string, options: ParagraphOptions): void {
     this.progress("");
     process.stderr.write(`${this.#stderr.paragraph(message, options)}\n`);
   }

@@ -1,6 +1,6 @@
 import type { FetchAnswer, ReadResult, SearchAnswer } from "../../core/answers.js";
 import type { EngineResult } from "../../core/engine.js";
-import { type Layout, oneLine } from "./layout.js";
+import { type Layout, printableLine } from "./layout.js";
 
 /** A page with `truncated` in place of its cursor, which would be invalid once this process exits. */
 type PrintedPage = Omit<FetchAnswer, "nextCursor"> & { truncated?: true };
@@ -16,30 +16,23 @@ export function renderResults(
 ): string[] {
   const indent = " ".repeat(String(results.length).length + 2);
   const below = { label: indent };
-  return results.flatMap(
-    ({ title, url, snippet, date, dateText, unresolved, engines, page, error }, index) => {
-      const label = `${index + 1}. `.padStart(indent.length);
-      const summary = [date ?? dateText, snippet].filter(Boolean).join(" · ");
-      const remarks = [
-        unresolved && "the engine's redirect link",
-        engines && `found by ${engines.join(", ")}`,
-      ];
-      const remark = remarks.filter(Boolean).join("; ");
-      return [
-        layout.paragraph(oneLine(title), { label, style: "bold" }),
-        indent + layout.paint(oneLine(url), "cyan"),
-        ...(remark ? [layout.paragraph(`(${remark})`, { ...below, style: "dim" })] : []),
-        ...(summary ? [layout.paragraph(oneLine(summary), below)] : []),
-        ...(page
-          ? [layout.paragraph(page.content.trim(), { label: `${indent}│ `, labelStyle: "dim", repeat: true })]
-          : []),
-        ...(error
-          ? [layout.paragraph(`Not read: ${oneLine(error.message)}`, { ...below, style: "yellow" })]
-          : []),
-        "",
-      ];
-    },
-  );
+  return results.flatMap((result, index) => {
+    const { title, url, snippet, date, dateText, unresolved, engines, page, error } = result;
+    const label = `${index + 1}. `.padStart(indent.length);
+    const summary = [date ?? dateText, snippet].filter(Boolean).join(" · ");
+    const remarks = [unresolved && "the engine's redirect link", engines && `found by ${engines.join(", ")}`];
+    const remark = remarks.filter(Boolean).join("; ");
+    const lines = [
+      layout.paragraph(printableLine(title), { label, style: "bold" }),
+      indent + layout.paint(printableLine(url), "cyan"),
+      remark && layout.paragraph(`(${remark})`, { ...below, style: "dim" }),
+      summary && layout.paragraph(printableLine(summary), below),
+      page &&
+        layout.paragraph(page.content.trim(), { label: `${indent}│ `, labelStyle: "dim", repeat: true }),
+      error && layout.paragraph(`Not read: ${printableLine(error.message)}`, { ...below, style: "yellow" }),
+    ];
+    return [...lines.flatMap((line) => line || []), ""];
+  });
 }
 
 export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): string[] {
@@ -50,16 +43,16 @@ export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): 
     correctedQuery && `for "${correctedQuery}"`,
     cached && "(cached)",
   ];
-  const footer = layout.paragraph(oneLine(summary.filter(Boolean).join(" ")), { style: "dim" });
+  const footer = layout.paragraph(printableLine(summary.filter(Boolean).join(" ")), { style: "dim" });
   return [...renderResults(results, layout), footer];
 }
 
 export function renderPage({ title, url, author, date, content }: PrintedPage, layout: Layout): string[] {
-  const byline = oneLine([author, date].filter(Boolean).join(" · "));
+  const byline = printableLine([author, date].filter(Boolean).join(" · "));
   const opensWithTitle = content.replace(/^#+ /, "").startsWith(`${title}\n`);
   return [
-    ...(title && !opensWithTitle ? [layout.paragraph(oneLine(title), { style: "bold" })] : []),
-    layout.paint(oneLine(url), "cyan"),
+    ...(title && !opensWithTitle ? [layout.paragraph(printableLine(title), { style: "bold" })] : []),
+    layout.paint(printableLine(url), "cyan"),
     ...(byline ? [layout.paragraph(byline, { style: "dim" })] : []),
     "",
     ...renderMarkdown(content.trimEnd(), layout),

@@ -1,6 +1,7 @@
 import { Script } from "node:vm";
 import type { ElementHandle, Page } from "patchright";
-import { messageOf, SearchwrightError } from "../../core/errors.js";
+import { createError } from "../../core/advice.js";
+import { messageOf } from "../../core/errors.js";
 import { actionFailed } from "../failures.js";
 
 const RESULT_CHARS = 5_000_000;
@@ -9,15 +10,14 @@ type Job = { code: string; maxChars: number };
 type Outcome = { json?: string; thrown?: string; isTooLarge?: boolean };
 
 /** Runs `source` among the page's own globals, and gives its result as JSON would carry it. */
-export async function evaluate(page: Page, source: string, element?: ElementHandle): Promise<unknown> {
+export async function runScript(page: Page, source: string, element?: ElementHandle): Promise<unknown> {
   const job = { code: programOf(source), maxChars: RESULT_CHARS };
   const frame = (await element?.ownerFrame()) ?? page.mainFrame();
   // The last argument leaves the backend's isolated world.
   const { json, thrown, isTooLarge } = await frame.evaluate(runInPage, { ...job, element }, undefined, false);
   if (thrown !== undefined) throw actionFailed(`The script threw ${thrown}`);
-  if (isTooLarge) {
-    throw new SearchwrightError("too_large", `The result has over ${RESULT_CHARS} characters. Return less.`);
-  }
+  if (isTooLarge)
+    throw createError("too_large", `The result is over ${RESULT_CHARS} characters.`, ["return less"]);
   return json === undefined ? undefined : JSON.parse(json);
 }
 
@@ -38,10 +38,8 @@ function programOf(source: string): string {
       problem ??= error;
     }
   }
-  throw new SearchwrightError(
-    "invalid_input",
-    `The script is not valid JavaScript (${messageOf(problem)}). Give a function, such as () => document.title.`,
-  );
+  const fact = `The script is not valid JavaScript (${messageOf(problem)}).`;
+  throw createError("invalid_input", fact, ["give a function, such as () => document.title"]);
 }
 
 /** Runs in the page. It avoids `?.` and `??`, for which the CommonJS build calls helpers. */

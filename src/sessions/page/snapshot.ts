@@ -12,7 +12,7 @@ const MAX_MATCHES = 100;
 const PATTERN_MS = 1000;
 
 /** The whole snapshot, redacted. Text from the page holds no line break, so it cannot pose as another line. */
-export function render(lines: SnapshotLine[], secrets: Secrets): string {
+export function renderSnapshot(lines: SnapshotLine[], secrets: Secrets): string {
   return secrets.redact(lines.map(renderLine).join("\n"));
 }
 

@@ -115,12 +115,8 @@ export const consoleMessages = sessionTool({
   async run(session, { level = "info", signal }) {
     const fit = fitter("");
     const entries = await session.consoleMessages({ level, signal });
-    return {
-      value: entries
-        .toReversed()
-        .map((entry) => ({ ...entry, text: fit(entry.text) }))
-        .reverse(),
-    };
+    const newestFirst = entries.toReversed().map((entry) => ({ ...entry, text: fit(entry.text) }));
+    return { value: newestFirst.reverse() };
   },
 });
 

@@ -3,7 +3,7 @@ import type { EngineResult } from "../../core/engine.js";
 import { describeValue } from "../../core/util/describe-value.js";
 import type { ToolCall, ToolOutput } from "../tool.js";
 import { ANSWER_TOKENS, clip, fitRows, sizeOf, startWithin } from "./budget.js";
-import { snakeCase } from "./wording.js";
+import { snakeCased } from "./wording.js";
 
 const HTML_TOKENS = 6000;
 
@@ -34,11 +34,6 @@ export function okOutput(answer: Answer, args: Record<string, unknown>, call: To
   const warnings = [...answer.warnings, ...body.warnings, ...ignored];
   const driver = args.driver === "cloak" ? args.driver : answer.driver;
   return { value: { status: "ok", ...body, driver, warnings } };
-}
-
-/** Passes fields on under snake_case names, so that a field added to an answer or row needs no change here. */
-function snakeCased(fields: object): object {
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [snakeCase(name), value]));
 }
 
 function searchBody(answer: SearchAnswer<ReadResult>, maxTokens?: number): { warnings: Warning[] } {

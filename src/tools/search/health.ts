@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Health } from "../../client/types.js";
 import { defineTool, type ToolCall } from "../tool.js";
+import { snakeCased } from "./wording.js";
 
 export const health = defineTool({
   name: "health",
@@ -31,18 +32,10 @@ function healthBody({ version, engines, drivers, queues, ...state }: Health, cal
     version,
     engine: engines[0]?.name,
     ...extension,
-    search_queued: queues.searchQueued,
-    fetch_queued: queues.fetchQueued,
-    in_flight: queues.inFlight,
-    max_fetch_tabs: queues.maxFetchTabs,
-    pending_actions: state.pendingActions.map(({ action, driver, engine, url, solveUrl, expiresAt }) => ({
-      action,
-      driver,
-      engine,
-      url,
-      solve_url: solveUrl && call.reachable(solveUrl),
-      expires_at: expiresAt,
-    })),
+    ...snakeCased(queues),
+    pending_actions: state.pendingActions.map(({ action, driver, engine, url, solveUrl, expiresAt }) =>
+      snakeCased({ action, driver, engine, url, solveUrl: solveUrl && call.reachable(solveUrl), expiresAt }),
+    ),
     drivers: { ...byName, relay: { ...byName.relay, ...extension }, cloak: byName.stealth ?? missing },
     engines: engines.map(({ name, state, waitMs, cooldownMs }) => ({
       name,

@@ -12,7 +12,7 @@ import { okOutput } from "./answers.js";
 import { callOptions } from "./call-options.js";
 import { failureOutput } from "./failures.js";
 import { health } from "./health.js";
-import { type PausedCall, pausedCalls, remembering } from "./paused.js";
+import { type PausedToolCall, pausedCalls, remembering } from "./paused.js";
 
 const count = whole(1);
 const driver = optional(z.string(), "stealth, relay (the user's own Chrome) or http");
@@ -132,7 +132,7 @@ export const searchSet: ToolSet = {
 };
 
 async function answer(
-  origin: PausedCall,
+  origin: PausedToolCall,
   call: ToolCall,
   ask: (client: ToolClient) => Promise<Answer>,
 ): Promise<ToolOutput> {

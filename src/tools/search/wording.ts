@@ -4,8 +4,13 @@ import { describeDuration } from "../../core/util/time.js";
 import type { ToolCall } from "../tool.js";
 
 /** An option's or field's name as the tools spell it. */
-export function snakeCase(name: string): string {
+function snakeCase(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** Passes fields on under snake_case names, so that a field added to an answer or row reaches the model. */
+export function snakeCased(fields: object): object {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [snakeCase(name), value]));
 }
 
 /** Says what the person has to do, and where. Nothing follows the URL, so that it is copied whole. */

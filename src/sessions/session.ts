@@ -9,7 +9,16 @@ import { CALL_TIMEOUT_MS, type CallQueue } from "./call-queue.js";
 import { actionFailed, redactedError } from "./failures.js";
 import { fillLogin } from "./login.js";
 import { CALLS } from "./options.js";
-import { click, fill, type Step, screenshot, select, step, type, withElement } from "./page/elements.js";
+import {
+  type ActionLimits,
+  actionLimits,
+  captureImage,
+  clickElement,
+  fill,
+  select,
+  typeInto,
+  withElement,
+} from "./page/elements.js";
 import { runScript } from "./page/evaluate.js";
 import { navigableUrl } from "./page/loads.js";
 import { portion, renderSnapshot, search, shows } from "./page/snapshot.js";
@@ -59,7 +68,7 @@ export class QueuedSession implements BrowserSession {
 
   click: BrowserSession["click"] = (ref, options) =>
     this.#call("click", { ...options, ref }, (args, signal) =>
-      this.#actOn(ref, signal, (element, limits) => click(element, args, limits)),
+      this.#actOn(ref, signal, (element, limits) => clickElement(element, args, limits)),
     );
 
   hover: BrowserSession["hover"] = (ref, options) =>
@@ -69,7 +78,7 @@ export class QueuedSession implements BrowserSession {
 
   type: BrowserSession["type"] = (ref, text, options) =>
     this.#call("type", { ...options, ref, text }, (args, signal) =>
-      this.#actOn(ref, signal, (element, limits) => type(element, text, args, limits)),
+      this.#actOn(ref, signal, (element, limits) => typeInto(element, text, args, limits)),
     );
 
   selectOption: BrowserSession["selectOption"] = (ref, values, options) =>
@@ -84,7 +93,7 @@ export class QueuedSession implements BrowserSession {
         for (const { ref } of left) await this.#with(tab, ref, async () => {});
         for (let field = left.shift(); field; field = left.shift()) {
           const { ref, value } = field;
-          await this.#with(tab, ref, (element) => fill(element, value, step(stop))).catch((error) => {
+          await this.#with(tab, ref, (element) => fill(element, value, actionLimits(stop))).catch((error) => {
             const stopped = `Filling stopped at ${describeValue(ref)}; the fields before it are filled.`;
             const reasons = reasonsOf(redactedError(error, this.#space.rules.secrets));
             throw errorFrom({
@@ -132,8 +141,8 @@ export class QueuedSession implements BrowserSession {
     this.#call("screenshot", options, async (args, signal) => {
       const image = await this.#space.untilDialog(signal, (tab, stop) =>
         args.ref
-          ? this.#with(tab, args.ref, (element) => screenshot(element, args, stop))
-          : screenshot(tab.page, args, stop),
+          ? this.#with(tab, args.ref, (element) => captureImage(element, args, stop))
+          : captureImage(tab.page, args, stop),
       );
       if (image) return image;
       throw actionFailed("A dialog has opened.", "answer it first, with {browser_handle_dialog}");
@@ -208,10 +217,10 @@ export class QueuedSession implements BrowserSession {
   #actOn(
     ref: string,
     signal: AbortSignal,
-    use: (element: ElementHandle, limits: Step) => Promise<unknown>,
+    use: (element: ElementHandle, limits: ActionLimits) => Promise<unknown>,
   ): Promise<PageState> {
     return this.#space.act(signal, (tab, stop) =>
-      this.#with(tab, ref, (element) => use(element, step(stop))),
+      this.#with(tab, ref, (element) => use(element, actionLimits(stop))),
     );
   }
 

@@ -15,10 +15,10 @@ const BY_HAND = { steps: 6, delay: 80 };
 const SCREENSHOT_PIXELS = 8000;
 const REF = /^\[?(?:ref=)?((?:f\d+)?e\d+)\]?$/;
 
-/** The limits of one step on an element. */
-export type Step = { timeout: number; signal: AbortSignal };
+/** The timeout and signal of one Playwright action on an element. */
+export type ActionLimits = { timeout: number; signal: AbortSignal };
 
-export function step(signal: AbortSignal): Step {
+export function actionLimits(signal: AbortSignal): ActionLimits {
   return { timeout: READY_MS, signal };
 }
 
@@ -45,7 +45,11 @@ async function only(page: Page, selector: string): Promise<ElementHandle | undef
   );
 }
 
-export async function click(element: ElementHandle, options: ClickOptions, limits: Step): Promise<void> {
+export async function clickElement(
+  element: ElementHandle,
+  options: ClickOptions,
+  limits: ActionLimits,
+): Promise<void> {
   const scheme = await element.evaluate((node) => {
     const link = (node as Element).closest("a[href]");
     return link instanceof HTMLAnchorElement && !link.hasAttribute("download") ? link.protocol : ":";
@@ -62,11 +66,11 @@ export async function click(element: ElementHandle, options: ClickOptions, limit
   });
 }
 
-export async function type(
+export async function typeInto(
   element: ElementHandle,
   text: string,
   options: TypeOptions,
-  limits: Step,
+  limits: ActionLimits,
 ): Promise<void> {
   await element.fill(options.slowly ? "" : text, limits);
   if (options.slowly) await element.type(text, { ...limits, timeout: 0 });
@@ -74,7 +78,7 @@ export async function type(
 }
 
 /** Chooses options by value or label. The backend would wait for a missing one until its time is up. */
-export async function select(element: ElementHandle, values: string[], limits: Step): Promise<void> {
+export async function select(element: ElementHandle, values: string[], limits: ActionLimits): Promise<void> {
   const list = await element.evaluate((node) =>
     node instanceof HTMLSelectElement
       ? { multiple: node.multiple, options: [...node.options].map(({ value, label }) => ({ value, label })) }
@@ -97,7 +101,11 @@ export async function select(element: ElementHandle, values: string[], limits: S
 }
 
 /** Gives a field its value, in the way that its kind needs. */
-export async function fill(element: ElementHandle, value: string | boolean, limits: Step): Promise<void> {
+export async function fill(
+  element: ElementHandle,
+  value: string | boolean,
+  limits: ActionLimits,
+): Promise<void> {
   const kind = await element.evaluate((node) => {
     const field = (node instanceof HTMLLabelElement && node.control) || (node as Element);
     const toggles = "[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]";
@@ -110,16 +118,16 @@ export async function fill(element: ElementHandle, value: string | boolean, limi
   throw actionFailed(`A checkbox or radio button takes true or false; got ${describeValue(value)}.`);
 }
 
-export async function screenshot(
+export async function captureImage(
   subject: Page | ElementHandle,
-  { type = "png", fullPage }: ScreenshotOptions,
+  { typeInto = "png", fullPage }: ScreenshotOptions,
   signal: AbortSignal,
 ): Promise<Screenshot> {
   // Hiding the caret would put a style into the page.
-  const options = { type, signal, timeout: 0, scale: "css", caret: "initial" } as const;
+  const options = { typeInto, signal, timeout: 0, scale: "css", caret: "initial" } as const;
   const clip = { x: 0, y: 0, width: SCREENSHOT_PIXELS, height: SCREENSHOT_PIXELS };
   const data = await ("goto" in subject
     ? subject.screenshot({ ...options, ...(fullPage && { fullPage, clip }) })
     : subject.screenshot({ ...options, timeout: READY_MS }));
-  return { data, mimeType: `image/${type}` };
+  return { data, mimeType: `image/${typeInto}` };
 }

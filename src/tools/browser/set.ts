@@ -4,9 +4,9 @@ import { SearchwrightError } from "../../core/errors.js";
 import { whole } from "../../core/util/schemas.js";
 import { optional } from "../arguments.js";
 import { defineTool, type ToolSet } from "../tool.js";
-import * as acting from "./acting.js";
+import * as actions from "./actions.js";
 import { filled, outcome, sessionsOf, sessionTool } from "./define.js";
-import * as looking from "./looking.js";
+import * as inspection from "./inspection.js";
 
 const startSession = defineTool({
   name: "browser_start_session",
@@ -30,7 +30,7 @@ const tabs = sessionTool({
   },
   async run(session, { action = "list", index, url, signal }, call) {
     if (action === "list") return { value: { tabs: await session.tabs({ signal }) } };
-    const actions = {
+    const byAction = {
       new: () => session.newTab(url, { signal }),
       close: () => session.closeTab(index, { signal }),
       select: () => {
@@ -39,7 +39,7 @@ const tabs = sessionTool({
       },
     };
     // Queue both calls together, so that no other call runs between the action and its list.
-    const [state, tabs] = await Promise.all([actions[action](), session.tabs({ signal })]);
+    const [state, tabs] = await Promise.all([byAction[action](), session.tabs({ signal })]);
     return outcome({ ...state, tabs }, call);
   },
 });
@@ -55,24 +55,24 @@ const close = sessionTool({
 export const browserSet: ToolSet = {
   tools: [
     startSession,
-    acting.navigate,
-    acting.navigateBack,
-    acting.click,
-    acting.type,
-    acting.fillForm,
-    acting.login,
-    acting.hover,
-    acting.pressKey,
-    acting.selectOption,
-    acting.handleDialog,
-    looking.snapshot,
-    looking.find,
-    looking.screenshot,
-    acting.evaluate,
-    looking.waitFor,
+    actions.navigate,
+    actions.navigateBack,
+    actions.click,
+    actions.type,
+    actions.fillForm,
+    actions.login,
+    actions.hover,
+    actions.pressKey,
+    actions.selectOption,
+    actions.handleDialog,
+    inspection.snapshot,
+    inspection.findText,
+    inspection.screenshot,
+    actions.evaluate,
+    inspection.waitForText,
     tabs,
-    looking.networkRequests,
-    looking.consoleMessages,
+    inspection.networkRequests,
+    inspection.consoleMessages,
     close,
   ],
   isError: "never",

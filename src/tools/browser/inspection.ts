@@ -23,7 +23,7 @@ export const snapshot = sessionTool({
   },
 });
 
-export const find = sessionTool({
+export const findText = sessionTool({
   name: "browser_find",
   description: "Search the whole snapshot, however long, and get the matching lines with their refs.",
   input: {
@@ -66,7 +66,7 @@ export const screenshot = sessionTool({
   },
 });
 
-export const waitFor = sessionTool({
+export const waitForText = sessionTool({
   name: "browser_wait_for",
   description: "Wait for text to appear or to go, or for some time.",
   input: {

@@ -7,12 +7,21 @@ import { describeValue } from "../core/util/describe-value.js";
 import { describeDuration, sleep } from "../core/util/time.js";
 import { CALL_TIMEOUT_MS, type CallQueue } from "./call-queue.js";
 import { actionFailed, redactedError } from "./failures.js";
-import { login } from "./login.js";
+import { fillLogin } from "./login.js";
 import { CALLS } from "./options.js";
-import { click, fill, type Step, screenshot, select, step, type, withElement } from "./page/elements.js";
-import { evaluate } from "./page/evaluate.js";
+import {
+  type ActionLimits,
+  actionLimits,
+  captureImage,
+  clickElement,
+  fill,
+  select,
+  typeInto,
+  withElement,
+} from "./page/elements.js";
+import { runScript } from "./page/evaluate.js";
 import { navigableUrl } from "./page/loads.js";
-import { portion, render, search, shows } from "./page/snapshot.js";
+import { portion, renderSnapshot, search, shows } from "./page/snapshot.js";
 import type { SessionTab } from "./page/tab.js";
 import type { BrowserSession, PageState, SessionCallOptions } from "./types.js";
 import type { Workspace } from "./workspace.js";
@@ -24,7 +33,7 @@ const EVALUATE_TIMEOUT_MS = 10_000;
 const POLL_MS = 100;
 
 /** Checks each call, and queues it. `BrowserSession` says what the calls do. */
-export class Session implements BrowserSession {
+export class QueuedSession implements BrowserSession {
   readonly id: string;
   readonly #space: Workspace;
   readonly #queue: CallQueue;
@@ -59,7 +68,7 @@ export class Session implements BrowserSession {
 
   click: BrowserSession["click"] = (ref, options) =>
     this.#call("click", { ...options, ref }, (args, signal) =>
-      this.#actOn(ref, signal, (element, limits) => click(element, args, limits)),
+      this.#actOn(ref, signal, (element, limits) => clickElement(element, args, limits)),
     );
 
   hover: BrowserSession["hover"] = (ref, options) =>
@@ -69,7 +78,7 @@ export class Session implements BrowserSession {
 
   type: BrowserSession["type"] = (ref, text, options) =>
     this.#call("type", { ...options, ref, text }, (args, signal) =>
-      this.#actOn(ref, signal, (element, limits) => type(element, text, args, limits)),
+      this.#actOn(ref, signal, (element, limits) => typeInto(element, text, args, limits)),
     );
 
   selectOption: BrowserSession["selectOption"] = (ref, values, options) =>
@@ -84,7 +93,7 @@ export class Session implements BrowserSession {
         for (const { ref } of left) await this.#with(tab, ref, async () => {});
         for (let field = left.shift(); field; field = left.shift()) {
           const { ref, value } = field;
-          await this.#with(tab, ref, (element) => fill(element, value, step(stop))).catch((error) => {
+          await this.#with(tab, ref, (element) => fill(element, value, actionLimits(stop))).catch((error) => {
             const stopped = `Filling stopped at ${describeValue(ref)}; the fields before it are filled.`;
             const reasons = reasonsOf(redactedError(error, this.#space.rules.secrets));
             throw errorFrom({
@@ -106,7 +115,7 @@ export class Session implements BrowserSession {
 
   login: BrowserSession["login"] = (options) =>
     this.#call("login", options, (_, signal) =>
-      this.#space.act(signal, (tab) => login(tab.page, this.#space.rules.secrets)),
+      this.#space.act(signal, (tab) => fillLogin(tab.page, this.#space.rules.secrets)),
     );
 
   handleDialog: BrowserSession["handleDialog"] = (accept, options) =>
@@ -132,8 +141,8 @@ export class Session implements BrowserSession {
     this.#call("screenshot", options, async (args, signal) => {
       const image = await this.#space.untilDialog(signal, (tab, stop) =>
         args.ref
-          ? this.#with(tab, args.ref, (element) => screenshot(element, args, stop))
-          : screenshot(tab.page, args, stop),
+          ? this.#with(tab, args.ref, (element) => captureImage(element, args, stop))
+          : captureImage(tab.page, args, stop),
       );
       if (image) return image;
       throw actionFailed("A dialog has opened.", "answer it first, with {browser_handle_dialog}");
@@ -146,7 +155,7 @@ export class Session implements BrowserSession {
       if (!allowsScripts) throw actionFailed("Running scripts is turned off here.", "use the other tools");
       let result: unknown;
       const state = await this.#space.act(signal, async (tab) => {
-        const run = (element?: ElementHandle): Promise<unknown> => evaluate(tab.page, source, element);
+        const run = (element?: ElementHandle): Promise<unknown> => runScript(tab.page, source, element);
         result = await (ref ? this.#with(tab, ref, run) : run());
       });
       return result === undefined ? state : { result: secrets.redactData(result), ...state };
@@ -208,16 +217,16 @@ export class Session implements BrowserSession {
   #actOn(
     ref: string,
     signal: AbortSignal,
-    use: (element: ElementHandle, limits: Step) => Promise<unknown>,
+    use: (element: ElementHandle, limits: ActionLimits) => Promise<unknown>,
   ): Promise<PageState> {
     return this.#space.act(signal, (tab, stop) =>
-      this.#with(tab, ref, (element) => use(element, step(stop))),
+      this.#with(tab, ref, (element) => use(element, actionLimits(stop))),
     );
   }
 
   async #read(signal: AbortSignal): Promise<PageState & { whole: string }> {
     const lines = await this.#space.untilDialog(signal, (tab) => tab.outline.read());
-    return { ...(await this.#space.state()), whole: render(lines ?? [], this.#space.rules.secrets) };
+    return { ...(await this.#space.state()), whole: renderSnapshot(lines ?? [], this.#space.rules.secrets) };
   }
 
   async #awaitText(

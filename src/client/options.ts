@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { SearchEngine } from "../core/engine.js";
-import { SEARCH_LIMITS } from "../core/limits.js";
+import { PAGE_FIELDS, SEARCH_LIMITS } from "../core/limits.js";
 import type { Store } from "../core/store.js";
 import { callback, duration, whole } from "../core/util/schemas.js";
 import { networkSchema } from "../network/options.js";
@@ -110,6 +110,8 @@ const calling = { ...waiting, driver: z.string(), captcha: strategy };
 const budget = {
   format: z.enum(["markdown", "text"]),
   maxTokens: whole(1),
+  include: z.array(z.enum(PAGE_FIELDS)),
+  linkUrls: z.boolean(),
   redact: callback<(text: string) => string>(),
 };
 const searching = {

@@ -3,6 +3,7 @@ import type { ActionRequest, CaptchaStrategy } from "../core/captcha.js";
 import type { Driver, DriverHealth } from "../core/driver.js";
 import type { Freshness, QueryFilters, SearchEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
+import type { PageField } from "../core/page-fields.js";
 import type { Store } from "../core/store.js";
 import type { Given } from "../core/util/optional.js";
 import type { PacingOptions } from "../pacing/options.js";
@@ -88,6 +89,10 @@ export interface FetchOptions extends CallOptions {
   maxTokens?: number | undefined;
   /** The `nextCursor` of an earlier answer for this URL. */
   cursor?: string | undefined;
+  /** Adds the fields of these names, which `maxTokens` does not limit. Default: none. */
+  include?: readonly PageField[] | undefined;
+  /** `false` keeps the text of links and drops their targets, which saves tokens. Default: true. */
+  linkUrls?: boolean | undefined;
   /** Adds the page's `html`, which `maxTokens` does not limit. */
   includeHtml?: boolean | undefined;
   /** Gives the whole page, not just its main content. */
@@ -97,7 +102,9 @@ export interface FetchOptions extends CallOptions {
 }
 
 /** The options of `searchAndFetch`. `timeoutMs` covers the search and the pages together. */
-export interface SearchAndFetchOptions extends SearchOptions, Pick<FetchOptions, "format" | "redact"> {
+export interface SearchAndFetchOptions
+  extends SearchOptions,
+    Pick<FetchOptions, "format" | "redact" | "include" | "linkUrls"> {
   /** Results to read. Default: 5. */
   limit?: number | undefined;
   /** Shared among all the pages. Default: 6000. */

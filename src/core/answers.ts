@@ -1,5 +1,6 @@
 import type { EngineResult } from "./engine.js";
 import type { Action, Attempt, ErrorCode } from "./errors.js";
+import type { OutlineEntry, PageData, PageLink, Passage } from "./page-fields.js";
 import type { Warning } from "./warning.js";
 
 export type { Action, Attempt, Warning };
@@ -52,6 +53,14 @@ export interface FetchAnswer {
   language?: string;
   /** With `includeHtml`. */
   html?: string;
+  /** With `include`: what `content` holds, in its order, as parts that can be cited. */
+  passages?: Passage[];
+  /** With `include`: the headings of the whole page. */
+  outline?: OutlineEntry[];
+  /** With `include`: every visible link, navigation included, once. */
+  links?: PageLink[];
+  /** With `include`: what the page declares about itself. */
+  data?: PageData;
   /** Estimated tokens in `content`. */
   tokens: number;
   /** Estimated tokens in the whole page's content. */

@@ -13,6 +13,9 @@ export const MAX_REFRESH_SECONDS = 5;
 /** What one search accepts. */
 export const SEARCH_LIMITS = { queryLength: 2000, results: 100, domains: 20 } as const;
 
+/** What `include` accepts. */
+export const PAGE_FIELDS = ["passages", "outline", "links", "data"] as const;
+
 /** The headers of one message, as in Chromium. Sites with long policies and many cookies pass Node's 16 KiB. */
 export const MAX_HEADER_BYTES = 256 * 1024;
 

@@ -38,3 +38,6 @@ export interface PageData {
   /** The URLs of its RSS, Atom and JSON feeds. */
   feeds: string[];
 }
+
+/** A field that `include` can add to a page. */
+export type PageField = "passages" | "outline" | "links" | "data";

@@ -33,7 +33,7 @@ export async function fetchResults(
   parts: { options: ResolvedOptions; fetcher: Fetcher },
   { driver, filters }: SearchRequest,
   answer: SearchAnswer,
-  { format, redact, maxTokens = DEFAULT_MAX_TOKENS }: SearchAndFetchOptions,
+  { format, redact, include, linkUrls, maxTokens = DEFAULT_MAX_TOKENS }: SearchAndFetchOptions,
   call: Call,
 ): Promise<SearchAnswer<ReadResult>> {
   const loaded = await call.budget.run("Reading the page", call.signal, (deadline) =>
@@ -47,7 +47,14 @@ export async function fetchResults(
   }
 
   const pages = rows.flatMap(({ page }) => page ?? []);
-  const presentation = { format, redact, maxTokens, query: answer.correctedQuery ?? answer.query };
+  const presentation = {
+    format,
+    redact,
+    include,
+    linkUrls,
+    maxTokens,
+    query: answer.correctedQuery ?? answer.query,
+  };
   // A stalled page can spend the whole budget, and the pages that did load must still be presented.
   const budget = new TimeBudget(Math.max(call.budget.remainingMs(), GRACE_MS));
   const answers = await parts.fetcher.presenter.present(pages, presentation, { ...call, budget });

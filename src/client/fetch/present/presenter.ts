@@ -13,7 +13,9 @@ const NO_MATCH: Warning = {
   message: "No passage matches the query, so this is the start of the page.",
 };
 
-type PresentOptions = Pick<FetchOptions, "format" | "query" | "redact"> & { maxTokens: number };
+export type PresentOptions = Pick<FetchOptions, "format" | "query" | "redact" | "include" | "linkUrls"> & {
+  maxTokens: number;
+};
 
 /** Turns loaded pages into answers: redacts them, then ranks and cuts them to the token budget in a worker. */
 export class Presenter {
@@ -34,7 +36,7 @@ export class Presenter {
       const { html, ...page } = pages[index] as LoadedPage;
       const original = { ...(originals[index] as LoadedPage), html: undefined };
       const copy = { id: randomBytes(9).toString("hex"), page, original, redact, order: part.order };
-      return { ...this.#answer(copy, part), ...(html !== undefined && { html }) };
+      return { ...this.#answer(copy, part, options), ...(html !== undefined && { html }) };
     });
   }
 
@@ -46,14 +48,14 @@ export class Presenter {
     const part = await call.budget.run("Cutting the page", call.signal, ({ signal }) =>
       this.workers.run("nextPart", input, signal),
     );
-    return this.#answer(copy, part);
+    return this.#answer(copy, part, options);
   }
 
   close(): void {
     this.#cursors.clear();
   }
 
-  #answer(copy: PageCopy, { order, next, noMatch, ...part }: Part): FetchAnswer {
+  #answer(copy: PageCopy, { order, next, noMatch, ...part }: Part, { include }: PresentOptions): FetchAnswer {
     const { askedUrl: _askedUrl, document, warnings, ...facts } = copy.page;
     const {
       markdown: _markdown,
@@ -71,6 +73,8 @@ export class Presenter {
       ...facts,
       format: order.format,
       ...part,
+      ...(include?.includes("links") && { links: links ?? [] }),
+      ...(include?.includes("data") && { data: data ?? { jsonLd: [], openGraph: {}, feeds: [] } }),
       ...(next !== undefined && { nextCursor: this.#cursors.keep(copy, next) }),
       warnings: [...warnings, ...(noMatch ? [{ ...NO_MATCH }] : [])],
     };

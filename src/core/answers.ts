@@ -1,4 +1,4 @@
-import type { EngineResult } from "./engine.js";
+import type { EngineResult, PageFeatures } from "./engine.js";
 import type { Action, Attempt, ErrorCode } from "./errors.js";
 import type { OutlineEntry, PageData, PageLink, Passage } from "./page-fields.js";
 import type { Warning } from "./warning.js";
@@ -15,7 +15,7 @@ export interface SearchResult extends EngineResult {
 }
 
 /** What `search` resolves to. */
-export interface SearchAnswer<Result extends SearchResult = SearchResult> {
+export interface SearchAnswer<Result extends SearchResult = SearchResult> extends PageFeatures {
   kind: "search";
   query: string;
   /** Empty only when the engine said that it found nothing. */

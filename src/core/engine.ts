@@ -1,6 +1,9 @@
 import type { Control, LinkReply, PageSnapshot } from "./page.js";
 import type { Warning } from "./warning.js";
 
+/** What is searched for: web pages, news articles, pictures or videos. */
+export type Category = "web" | "news" | "images" | "videos";
+
 /** How strictly an engine filters adult content. */
 export type SafeSearch = "off" | "moderate" | "strict";
 
@@ -9,6 +12,8 @@ export type Freshness = "day" | "week" | "month" | "year" | { from?: string; to?
 
 /** The filters of a search. Engines get them checked and normalised. */
 export interface QueryFilters {
+  /** What to search for. Only engines that list it in `categories` are asked. Default: `web`. */
+  category?: Category;
   /** An ISO 639 code such as `de`, or with its script or region, such as `zh-TW`. */
   language?: string;
   /** An ISO 3166 code such as `DE`. Engines get it in upper case. */
@@ -27,7 +32,7 @@ export interface QueryFilters {
 export interface EngineResult {
   /** The title as the engine shows it. */
   title: string;
-  /** The destination, or with `unresolved` the engine's absolute redirect link to it. */
+  /** The destination, or with `unresolved` the engine's absolute redirect link to it. For a picture, its page. */
   url: string;
   /** The text under the title, without its leading date. It may be empty. */
   snippet: string;
@@ -37,6 +42,26 @@ export interface EngineResult {
   dateText?: string;
   /** Set when `url` is the engine's redirect link, because only a request can tell where it leads. */
   unresolved?: true;
+  /** The publisher of an article, or the site that hosts a video, as the engine names it. */
+  source?: string;
+  /** The picture itself, or an article's picture, at its publisher. */
+  imageUrl?: string;
+  /** The engine's small copy of the picture, or a still of the video. */
+  thumbnailUrl?: string;
+  /** The picture's width in pixels. */
+  width?: number;
+  /** The picture's height in pixels. */
+  height?: number;
+  /** The video's length. */
+  durationSeconds?: number;
+}
+
+/** What a page of web results offers beside them. Each list is left out when the page has none. */
+export interface PageFeatures {
+  /** Other queries that the engine suggests. */
+  related?: string[];
+  /** The questions under "People also ask", without their answers. */
+  questions?: string[];
 }
 
 /** What a page is. `pending` means that scripts have yet to render it, and `login` that it demands a sign-in. */
@@ -47,16 +72,24 @@ export type PageKind =
 export interface ParseInput extends PageSnapshot {
   /** What dates such as "3 days ago" count from. Defaults to the present. */
   now?: Date | number;
+  /** What the page was asked for. For a JSON feed, `html` is its body. Default: as `url` shows, else `web`. */
+  category?: Category;
 }
 
 /** What `parse` found on a page. */
-export interface ParsedPage {
+export interface ParsedPage extends PageFeatures {
   /** What the page is. Use `empty` only when the page itself says that there are no results. */
   kind: PageKind;
   /** In page order; empty unless `kind` is `results`. */
   results: EngineResult[];
   /** Leads to more results, on a new page or on this one. */
   next?: Control;
+  /** The absolute URL of more results, for a feed or an endless list, which has no `next` to press. */
+  nextUrl?: string;
+  /** On a `pending` page that only holds a token: the absolute URL of the feed with its results. */
+  feedUrl?: string;
+  /** Why the page's form shows that its results are for some other query, as a sentence. */
+  offTopic?: string;
   /** Declines a consent page, or a consent dialog that covers the results. */
   decline?: Control;
   /** Leaves a `pending` page that waits to be pressed. It matches only once it can be pressed. */
@@ -105,6 +138,8 @@ export interface LinkHold {
 export interface EngineBase {
   /** Names the engine in options and answers, and identifies its rate limit. */
   readonly name: string;
+  /** The categories that it may be asked for. Default: `["web"]`. */
+  readonly categories?: readonly Category[];
   /** Use it only when the others fail or cannot meet the deadline. */
   readonly fallbackOnly?: boolean;
   /** The engine's base URL. Its searches may reach this host and port even at a private IP address. */
@@ -113,7 +148,7 @@ export interface EngineBase {
 
 /** An engine that is read from its web pages. It is pure: a driver does the loading. */
 export interface PageEngine extends EngineBase {
-  /** Builds the URL of the first page. Later pages are reached through `ParsedPage.next`. */
+  /** Builds the URL of the first page. Later pages are reached through `ParsedPage.next` or `nextUrl`. */
   request(query: string, options: RequestOptions): EngineRequest;
   /** Classifies a page and reads its results. It may be called many times while the page loads. */
   parse(page: ParseInput): ParsedPage;
@@ -147,7 +182,7 @@ export interface ApiEngine extends EngineBase {
   search(
     query: string,
     options: ApiSearchOptions,
-  ): Promise<{ results: EngineResult[]; warnings?: Warning[] }>;
+  ): Promise<{ results: EngineResult[]; warnings?: Warning[] } & PageFeatures>;
 }
 
 /**

@@ -77,3 +77,9 @@ export function named<T extends { name: string }>(list: T[], name: string, what:
 export function driverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver {
   return named(drivers, name ?? drivers[0]?.name ?? "", "driver");
 }
+
+/** Like `driverFor`, for calls that also take `"auto"`. A driver of the user's own with that name goes first. */
+export function fetchDriverFor(options: ResolvedOptions, name: string | undefined): Driver | "auto" {
+  const isAuto = name === "auto" && !options.drivers.some((driver) => driver.name === name);
+  return isAuto ? "auto" : driverFor(options, name);
+}

@@ -3,9 +3,11 @@ import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";
 import type { ClientParts } from "../parts.js";
-import { driverFor } from "../resolved-options.js";
+import { fetchDriverFor } from "../resolved-options.js";
 import { isPageEngine } from "../search/attempt.js";
 import type { FetchOptions } from "../types.js";
+import { type Downloader, downloader } from "./load/download.js";
+import { escalating } from "./load/escalating.js";
 import { pageOrThrow } from "./load/page-or-error.js";
 import { HostLimits } from "./load/per-host.js";
 import type { PageLoader, PageRequest } from "./load/types.js";
@@ -17,6 +19,7 @@ const DEFAULT_MAX_TOKENS = 8000;
 /** The fetch flow: it loads a page, pauses for a person at a CAPTCHA or login wall, and presents the page. */
 export class Fetcher {
   readonly load: PageLoader;
+  readonly download: Downloader;
   readonly presenter: Presenter;
   readonly #parts: ClientParts;
   readonly #limits: HostLimits;
@@ -25,7 +28,8 @@ export class Fetcher {
     const { options, workers } = parts;
     this.#parts = parts;
     this.#limits = new HostLimits(options.maxFetchTabs, options.maxFetchTabsPerHost);
-    this.load = this.#limits.wrap(loadWithDriver(options, workers));
+    this.load = this.#limits.wrap(escalating(options, loadWithDriver(options, workers)));
+    this.download = this.#limits.wrap(downloader(options.network));
     this.presenter = new Presenter(workers);
   }
 
@@ -40,7 +44,7 @@ export class Fetcher {
     if (given.cursor) return this.presenter.follow(given.cursor, url, presentation, call);
     const request: PageRequest = {
       url,
-      driver: driverFor(options, given.driver),
+      driver: fetchDriverFor(options, given.driver),
       fullPage: given.fullPage,
       includeHtml: given.includeHtml,
       linkOf: options.engines.find((engine) => isPageEngine(engine) && engine.isLink?.(url)),

@@ -11,6 +11,9 @@ export interface HttpOptions {
   acceptLanguage?: string | undefined;
 }
 
+/** Firefox sends no client hints, so nothing else in a request contradicts this. */
+export const DEFAULT_USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
+
 const headerValue = z.optional(
   z
     .string()
@@ -24,11 +27,11 @@ const optionsSchema = z.strictObject({ userAgent: headerValue, acceptLanguage: h
  * a page to a person, and keeps its cookies in memory until it is closed.
  */
 export function http(options: HttpOptions = {}): Driver {
-  const {
-    // Firefox sends no client hints, so nothing else in a request contradicts this.
-    userAgent = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
-    acceptLanguage = "en-US,en;q=0.5",
-  } = check(optionsSchema, options, "http()");
+  const { userAgent = DEFAULT_USER_AGENT, acceptLanguage = "en-US,en;q=0.5" } = check(
+    optionsSchema,
+    options,
+    "http()",
+  );
   let session: HttpSession | undefined;
   return {
     name: "http",

@@ -38,11 +38,9 @@ export function download(response: Response, url: string): Promise<{ kind: Media
   });
 }
 
-/** Reads the start of a body, which is enough to find a redirect link's target. */
-export function downloadStart(response: Response): Promise<Bytes> {
-  return withReader(response, async (reader) =>
-    join(await readPast(reader, LINK_BODY_BYTES)).subarray(0, LINK_BODY_BYTES),
-  );
+/** Reads the start of a body of any type: by default, enough to find a redirect link's target. */
+export function downloadStart(response: Response, limit = LINK_BODY_BYTES): Promise<Bytes> {
+  return withReader(response, async (reader) => join(await readPast(reader, limit)).subarray(0, limit));
 }
 
 async function withReader<T>(response: Response, read: (reader: BodyReader) => Promise<T>): Promise<T> {

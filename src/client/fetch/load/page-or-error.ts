@@ -1,17 +1,17 @@
 import { createError } from "../../../core/advice.js";
-import type { Driver } from "../../../core/driver.js";
-import type { LoadedPage, LoadOutcome } from "./types.js";
+import type { LoadedPage, LoadOutcome, PageRequest } from "./types.js";
 
 /** The page of a load, or else the error that the caller gets in its place. */
 export function pageOrThrow(
   outcome: Exclude<LoadOutcome, { kind: "challenge" }>,
-  driver: Driver,
+  driver: PageRequest["driver"],
 ): LoadedPage {
   const { url } = outcome;
   if (outcome.kind === "page") {
     const { document, status } = outcome.page;
     if (/\S/.test(document.markdown)) return outcome.page;
-    const advice = driver.scripts ? [] : ["if scripts render it, use a driver with a browser"];
+    const advice =
+      driver === "auto" || driver.scripts ? [] : ["if scripts render it, use a driver with a browser"];
     throw createError("unrecognized_page", `${url} has no text to read.`, advice, { status });
   }
   const { kind, status, retryAfterMs } = outcome;

@@ -1,8 +1,9 @@
 import PQueue from "p-queue";
 import { createError } from "../../../core/advice.js";
 import { describeDuration, linkedController } from "../../../core/util/time.js";
+import type { Call } from "../../call.js";
 import { inQueue } from "../../queues.js";
-import type { PageLoader } from "./types.js";
+import type { HostRequest } from "./types.js";
 
 const MAX_QUEUE_MS = 240_000;
 
@@ -22,7 +23,9 @@ export class HostLimits {
   }
 
   /** A load waits in its host's queue first, so that one busy host cannot fill the shared queue. */
-  wrap(load: PageLoader): PageLoader {
+  wrap<Request extends HostRequest, Outcome>(
+    load: (request: Request, call: Call) => Promise<Outcome>,
+  ): (request: Request, call: Call) => Promise<Outcome> {
     return async (request, call) => {
       const queue = this.#queueOf(new URL(request.url).host);
       const waiting = linkedController(call.signal);

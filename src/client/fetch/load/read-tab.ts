@@ -5,7 +5,7 @@ import type { ChallengeSite } from "../../challenges/site.js";
 import { pollPage } from "../../tabs.js";
 import type { Deadline } from "../../time-budget.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
-import type { LoadOutcome, PageRequest } from "./types.js";
+import type { DriverRequest, LoadOutcome } from "./types.js";
 
 /** The longest wait for content that scripts load late. */
 const SETTLE_MS = 8000;
@@ -14,7 +14,7 @@ const SELF_CLEARING_MS = 4000;
 
 /** A request, and the open tab that serves it. */
 export interface TabLoad {
-  request: PageRequest;
+  request: DriverRequest;
   tab: Tab;
   workers: ContentWorkers;
   deadline: Deadline;

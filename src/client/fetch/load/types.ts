@@ -5,16 +5,33 @@ import type { SearchEngine } from "../../../core/engine.js";
 import type { Call } from "../../call.js";
 import type { ChallengeSite } from "../../challenges/site.js";
 
-/** One page to load. */
-export interface PageRequest {
+/** A request to a host, and how it takes its turn there. */
+export interface HostRequest {
   url: string;
-  driver: Driver;
+  /** Keeps the client's gap between requests to the host, as calls that load many pages do. */
+  paced?: boolean;
+  /** A gap that the host asked for, by `Crawl-delay`. It holds even with `pacing: false`. */
+  minGapMs?: number;
+  /** Waits for the host's backoff even past `timeoutMs`, and repeats a request that got a 429 or 503. */
+  waitOutBackoff?: boolean;
+}
+
+/** One page to load. */
+export interface PageRequest extends HostRequest {
+  driver: Driver | "auto";
+  /** Accepts a cached copy up to this old, and caches the page. */
+  maxAgeMs?: number;
   fullPage?: boolean;
   includeHtml?: boolean;
   /** Set when `url` is a redirect link of this engine. */
   linkOf?: SearchEngine;
   /** Gives the tab in which a person has just got past this page's wall, if it is still open. */
   takeClearedTab?(): Tab | undefined;
+}
+
+/** A request whose driver has been chosen. */
+export interface DriverRequest extends PageRequest {
+  driver: Driver;
 }
 
 /** A whole page, before any redaction or token budget. */
@@ -46,4 +63,4 @@ export type LoadOutcome =
   | ({ kind: "blocked" | "not-modified" | "http-error" } & Refusal);
 
 /** Loads one page. A loader can wrap another, as the per-host limit wraps the driver. */
-export type PageLoader = (request: PageRequest, call: Call) => Promise<LoadOutcome>;
+export type PageLoader<Request = PageRequest> = (request: Request, call: Call) => Promise<LoadOutcome>;

@@ -12,11 +12,11 @@ import { samePage } from "../../urls.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
 import { readTab, type TabLoad, type TabOutcome } from "./read-tab.js";
 import { followRedirectLink } from "./redirect-link.js";
-import type { LoadOutcome, PageLoader, PageRequest } from "./types.js";
+import type { DriverRequest, LoadOutcome, PageLoader } from "./types.js";
 import { wallCheck } from "./wall-check.js";
 
 /** The innermost loader: it loads a page in a tab of the request's driver, and once more if the tab crashes. */
-export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers): PageLoader {
+export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers): PageLoader<DriverRequest> {
   return async (request, { budget, signal }) => {
     try {
       return await budget.run(`Fetching ${request.url}`, signal, (deadline) =>
@@ -31,7 +31,7 @@ export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers
     }
   };
 
-  async function loadInTab(request: PageRequest, deadline: Deadline): Promise<LoadOutcome> {
+  async function loadInTab(request: DriverRequest, deadline: Deadline): Promise<LoadOutcome> {
     const { url, driver } = request;
     const { signal } = deadline;
     const cleared = request.takeClearedTab?.();
@@ -70,7 +70,7 @@ export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers
     return target === navigation.url ? navigation : undefined;
   }
 
-  async function guardFor({ url, linkOf }: PageRequest, signal: AbortSignal): Promise<AddressGuard> {
+  async function guardFor({ url, linkOf }: DriverRequest, signal: AbortSignal): Promise<AddressGuard> {
     try {
       return await guardForFetch(options.network, url, signal);
     } catch (error) {

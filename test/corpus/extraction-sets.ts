@@ -20,8 +20,17 @@ export function readLabels<T>(set: string): T {
   return JSON.parse(readFileSync(new URL(`${set}/expected.json`, CORPUS), "utf8"));
 }
 
+export function readBytes(set: string, id: string): Buffer {
+  return gunzipSync(readFileSync(new URL(`${set}/${id}.html.gz`, CORPUS)));
+}
+
 export function readHtml(set: string, id: string): string {
-  return gunzipSync(readFileSync(new URL(`${set}/${id}.html.gz`, CORPUS))).toString();
+  return readBytes(set, id).toString();
+}
+
+/** The split depends only on a page's id. Rules are tuned on one half, and the other shows how they generalise. */
+export function halfOf(id: string): LabelledPage["half"] {
+  return createHash("sha256").update(id).digest().readUInt8(0) % 2 === 0 ? "tuning" : "held out";
 }
 
 export function readSet(set: "articles" | "pages"): LabelledPage[] {
@@ -31,6 +40,6 @@ export function readSet(set: "articles" | "pages"): LabelledPage[] {
     html: readHtml(set, id),
     content: label.articleBody ?? label.mainContent ?? "",
     pageType: label.pageType ?? "article",
-    half: createHash("sha256").update(id).digest().readUInt8(0) % 2 === 0 ? "tuning" : "held out",
+    half: halfOf(id),
   }));
 }

@@ -1,11 +1,14 @@
 import type { PageDocument } from "./document.js";
-import { authorOf, dateOf, languageOf, summaryOf, titleOf } from "./html/metadata.js";
-import { findOutermost, textOf } from "./html/tree.js";
+import { languageOf, summaryOf } from "./html/metadata.js";
 import { mainContent } from "./main/select.js";
 import { render } from "./markdown/render.js";
+import { authorOf } from "./metadata/author.js";
+import { dateOf } from "./metadata/date.js";
+import { creditLinesOf } from "./metadata/lines.js";
+import { titleOf } from "./metadata/title.js";
 import type { ParsedHtml } from "./page.js";
 import type { SourceMap } from "./structure/source-map.js";
-import { excerptOf, oneLine } from "./text.js";
+import { excerptOf } from "./text.js";
 
 /** The URL against which a page's links are resolved. */
 export function baseOf({ url, declared }: ParsedHtml): string {
@@ -16,15 +19,13 @@ export function baseOf({ url, declared }: ParsedHtml): string {
 /** The document of a parsed page. It is empty only if the page shows no text. */
 export function readHtml(page: ParsedHtml, fullPage = false, sources?: SourceMap): PageDocument {
   const { declared, visible } = page;
-  const headings = findOutermost(visible, ({ tag, size }) => tag === "h1" && size > 0)
-    .slice(0, 5)
-    .map((heading) => oneLine(textOf(heading)).replace(/ ?[¶#]$/, ""));
-  const title = titleOf(declared, headings);
+  const { text: title, heading } = titleOf(page);
+  const lines = creditLinesOf(visible, heading);
+  const author = authorOf(page, lines);
+  const date = dateOf(page, lines);
   const main = fullPage ? undefined : render(mainContent(page, title), baseOf(page), sources);
   const { markdown, text } = main?.text ? main : render([visible], baseOf(page), sources);
 
-  const author = authorOf(declared, visible);
-  const date = dateOf(declared, visible);
   const language = languageOf(declared);
   return {
     title,

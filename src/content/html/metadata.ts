@@ -1,7 +1,6 @@
-import { toIsoDate } from "../iso-date.js";
 import { oneLine } from "../text.js";
 import { parseHtml } from "./parse.js";
-import { type Element, find, namesOf, textOf, walk } from "./tree.js";
+import { type Element, textOf, walk } from "./tree.js";
 
 type Data = Record<string, unknown>;
 
@@ -18,7 +17,10 @@ export interface Declared {
   types: string;
 }
 
-function isData(value: unknown): value is Data {
+/** The schema.org types whose author and date are not those of the page. */
+const OTHER_TYPE = /\b(Comment|UserComments|Answer|ImageObject|WebSite|Organization|Person|Event)$/;
+
+export function isData(value: unknown): value is Data {
   return typeof value === "object" && value !== null;
 }
 
@@ -48,6 +50,8 @@ export function readDeclared(root: Element): Declared {
       const name = (attrs.property ?? attrs.name ?? attrs.itemprop ?? attrs["http-equiv"])?.toLowerCase();
       if (name && !meta.has(name)) meta.set(name, attrs.content);
     }
+    // The `<meta>` tags in a comment's microdata describe the comment.
+    if (/\/(Comment|UserComments|Answer)$/.test(attrs.itemtype ?? "")) return false;
     return tag !== "svg" && tag !== "template";
   });
   const data = scripts.flatMap(dataOf);
@@ -63,28 +67,9 @@ export function readDeclared(root: Element): Declared {
 }
 
 /** JSON-LD and descriptions often hold HTML entities that are still encoded. */
-function fieldOf(value: unknown): string {
+export function fieldOf(value: unknown): string {
   if (typeof value !== "string") return "";
   return oneLine(textOf(parseHtml(value.slice(0, 1000).replaceAll("<", "&lt;"))));
-}
-
-/** The page's title, without the site's name where the main heading or the site shows which part that is. */
-export function titleOf({ title, meta }: Declared, headings: string[]): string {
-  const social = oneLine(meta.get("og:title") ?? meta.get("twitter:title") ?? "");
-  const full = title || social || headings[0] || "";
-  const site = oneLine(meta.get("og:site_name") ?? "").toLowerCase();
-  const separators = [...full.matchAll(/ (?:[|\-–—·•»]|::) /g)];
-  const starts = separators.map(({ index }) => full.slice(0, index));
-  const ends = separators.map(({ 0: mark, index }) => full.slice(index + mark.length));
-  if (headings.includes(full)) return full;
-  const isTitle = (part: string): boolean =>
-    part.toLowerCase() !== site && (headings.includes(part) || part === social);
-  return (
-    starts.find(isTitle) ??
-    ends.find((part) => isTitle(part) && part.length > full.length / 2) ??
-    starts.find((_, index) => ends[index]?.toLowerCase() === site) ??
-    full
-  );
 }
 
 /** The page's own description of itself. */
@@ -98,46 +83,11 @@ export function descriptionOf(declared: Declared): string {
   return fieldOf(product?.description) || summaryOf(declared);
 }
 
-export function authorOf({ meta, data }: Declared, visible: Element): string | undefined {
-  const nameOf = (author: unknown): string => {
-    if (!isData(author)) return fieldOf(author);
-    return fieldOf(
-      author.name ?? data.find((one) => one.name && one["@id"] && one["@id"] === author["@id"])?.name,
-    );
-  };
-  const credited = [data.find((one) => one.author)?.author].flat().slice(0, 10).map(nameOf);
-  const byline = (): string | undefined => {
-    const holder = find(
-      visible,
-      (element) =>
-        element.size > 1 &&
-        element.size < 80 &&
-        (element.attrs.rel === "author" ||
-          element.attrs.itemprop === "author" ||
-          /(^|\s)(byline|author|author-name|post-author)(\s|$)/.test(namesOf(element))),
-    );
-    const name = holder && find(holder, ({ tag, attrs }) => tag === "a" || attrs.itemprop === "name");
-    return holder && textOf(name?.size ? name : holder);
-  };
-  const tags = ["author", "article:author", "citation_author", "dc.creator", "parsely-author"];
-  const isName = (name: string | undefined): boolean => Boolean(name?.trim()) && !/^https?:/.test(name ?? "");
-  const author =
-    [credited.filter(isName).join(", "), ...tags.map((name) => meta.get(name))].find(isName) ?? byline();
-  return oneLine(author ?? "", 200).replace(/^by:? /i, "") || undefined;
-}
-
-const DATE_TAGS = `article:published_time datepublished citation_publication_date citation_date dc.date.issued
-  dcterms.created dc.date date pubdate publishdate publish-date parsely-pub-date sailthru.date`.split(/\s+/);
-
-export function dateOf({ meta, data }: Declared, visible: Element): string | undefined {
-  const declared = [...data.map((one) => one.datePublished), ...DATE_TAGS.map((name) => meta.get(name))];
-  const date = declared.map(toIsoDate).find(Boolean);
-  if (date) return date;
-  const scope = find(visible, ({ tag }) => tag === "article") ?? visible;
-  const time =
-    find(visible, ({ attrs }) => attrs.itemprop === "datePublished") ??
-    find(scope, ({ tag }) => tag === "time");
-  return time && toIsoDate(time.attrs.datetime ?? time.attrs.content ?? textOf(time));
+/** The structured data that can describe the page itself, with articles first. */
+export function ownData({ data }: Declared): Data[] {
+  const isArticle = (one: Data): boolean => /Article|Posting|Recipe|Report/.test(String(one["@type"]));
+  const own = data.filter((one) => !OTHER_TYPE.test(String(one["@type"])));
+  return [...own.filter(isArticle), ...own.filter((one) => !isArticle(one))];
 }
 
 export function languageOf({ language, meta }: Declared): string | undefined {

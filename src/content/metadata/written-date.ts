@@ -1,0 +1,37 @@
+import { isoDate } from "../../engines/dates.js";
+
+/** A date in a line of text, with the text on both sides of it. */
+export interface WrittenDate {
+  date: string;
+  before: string;
+  after: string;
+}
+
+const YEAR = String.raw`(?:19|20)\d\d`;
+const DAY = String.raw`\d\d?(?:st|nd|rd|th|er|º|\.)?`;
+const MONTH = String.raw`[\p{L}\p{M}]{3,12}\.?`;
+const DATE = new RegExp(
+  String.raw`(?<![\d./-])(?:${[
+    String.raw`${YEAR}(?:[-/.]\d\d?[-/.]\d\d?| ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일])`,
+    String.raw`\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-)${YEAR}`,
+    String.raw`\d\d\.\d\d\.[0-3]\d`,
+    `${DAY}[ -]?(?:de |of )?${MONTH},?[ -](?:del? )?${YEAR}`,
+    String.raw`(?<!\p{L})${MONTH} ${DAY} ?,? ${YEAR}`,
+  ].join("|")})(?!\d|\.\d)`,
+  "giu",
+);
+
+/** The first whole date in `text`. One whose day and month could be swapped counts only if `language` decides. */
+export function findDate(text: string, language: string | undefined): WrittenDate | undefined {
+  for (const { 0: written, index } of text.slice(0, 300).matchAll(DATE)) {
+    const plain = written
+      .replace(/(?<=\d)(st|nd|rd|th|er|º)(?!\p{L})| (del?|of)(?= )/giu, "")
+      .replace(/^(\d\d\.\d\d\.)(\d\d)$/, "$120$2")
+      .replace(/jänner/i, "Januar");
+    const date = isoDate(plain, { now: new Date(), language: language?.toLowerCase() });
+    if (date?.length === 10) {
+      return { date, before: text.slice(0, index).trim(), after: text.slice(index + written.length).trim() };
+    }
+  }
+  return undefined;
+}

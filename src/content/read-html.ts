@@ -23,7 +23,9 @@ export function readHtml(page: ParsedHtml, fullPage = false, sources?: SourceMap
   const lines = creditLinesOf(visible, heading);
   const author = authorOf(page, lines);
   const date = dateOf(page, lines);
-  const main = fullPage ? undefined : render(mainContent(page, title), baseOf(page), sources);
+  const main = fullPage
+    ? undefined
+    : render(mainContent(page, title, date !== undefined), baseOf(page), sources);
   const { markdown, text } = main?.text ? main : render([visible], baseOf(page), sources);
 
   const language = languageOf(declared);

@@ -36,6 +36,23 @@ describe("an article keeps", () => {
       times(3, (n) => `<h3><a href="/${n}">KEPT The best brass lamp of all</a></h3>${kept}`),
     ],
     ["an aside in its text", `<aside><h3>KEPT</h3>${kept}</aside>`],
+    [
+      "a sentence that is wholly a link",
+      '<div><p><a href="/earlier">KEPT Three skippers denied it.</a></p></div>',
+    ],
+    [
+      "a heading that links to the contents",
+      `<h2><a class="toc-backref" href="#id1">KEPT Why is the lamp lit?</a></h2><ul><li>KEPT</ul>`,
+    ],
+    ["a side note", "<aside><ol><li>KEPT in the ledger.</ol></aside>"],
+    ["a DocBook sidebar", `<div class="sidebar">${kept}</div>`],
+    ["a button in a sentence", "<p>Ships must always keep to the <button>KEPT</button> at night.</p>"],
+    ["no cross link in German", '<p>Lesen Sie auch: <a href="/x">NOISE Die besten Lampen</a></p>'],
+    ["no credit on a line of its own", "<p>Foto: NOISE</p>"],
+    [
+      "a sentence that begins like a byline",
+      `<p>Posted on the harbour wall, KEPT the notice told every skipper to stay in port that night.</p>`,
+    ],
     ["footnotes", '<footer class="footnotes"><ol><li>KEPT</ol></footer>'],
   ])("%s", (_name, part) =>
     expectContent(site(`<article><h1>Lighthouses</h1>${body}${part}${body}</article>`, STORY)),
@@ -44,6 +61,15 @@ describe("an article keeps", () => {
   test.each([
     ["a heading that the title lacks", `<h1>KEPT by night</h1>${body}`],
     ["its lead", `<header><h1>Lighthouses</h1>${kept}</header><div>${body}</div>`],
+    [
+      "a lead in a heading",
+      `<header><h1>Lighthouses</h1><h2>KEPT Nobody expected the storm that came in 1908.</h2></header><div>${body}</div>`,
+    ],
+    [
+      "its first and last paragraphs in containers of their own",
+      `<h1>Lighthouses</h1><div><p>KEPT Nobody expected the storm that came.</p></div><div><div>${body}</div></div>
+      <div class="ad">NOISE</div><div><p>KEPT In the end the town had its port.</p></div>`,
+    ],
     ["paragraphs beside its body", `<h1>Lighthouses</h1>${kept}<div>${body}${body}</div>${kept}`],
     ["a box of short steps", `<div>${body}</div><div><h2>Steps</h2><ol><li>KEPT<li>KEPT</ol></div>`],
   ])("%s", (_name, inside) => expectContent(site(`<article>${inside}</article>`, STORY)));
@@ -80,6 +106,18 @@ test.each([
   [
     "the descriptions of an API reference",
     `<main>${times(4, () => `<section><h3>KEPT</h3><div class="api-comment">${kept}</div></section>`)}</main>`,
+  ],
+  [
+    "an article in a container that is named like comments",
+    `<div class="opinion comment"><article><h1>Lighthouses</h1>${prose("KEPT", 6)}</article></div>`,
+  ],
+  [
+    "the text between a manual's heading and its table",
+    `<div><div><h2>Lighthouses</h2></div>${kept}<div><table>${times(20, () => `<tr><td>${kept}`)}</table></div></div>`,
+  ],
+  [
+    "a book's table of contents",
+    `<div><h1>Lighthouses</h1>${prose("KEPT", 3)}<div class="toc">${times(9, () => links("KEPT"))}</div></div>`,
   ],
   ["a question on a button", `<main>${body}<div><button>KEPT?</button>${kept}</div></main>`],
   [

@@ -18,7 +18,12 @@ const MAX_WRONG_DATES = 0.1;
 const isTuning = process.argv.includes("--tuning");
 
 const normalise = (text: string) => text.replaceAll("\u00ad", "").replace(/\s+/g, " ").trim();
-const wordsOf = (text: string) => new Set(normalise(text).toLowerCase().match(/[\p{L}\p{N}]+/gu));
+const wordsOf = (text: string) =>
+  new Set(
+    normalise(text)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu),
+  );
 
 function wordF1(found: string, expected: string): number {
   const [a, b] = [wordsOf(found), wordsOf(expected)];
@@ -44,7 +49,8 @@ async function scorePage(id: string, label: Label) {
     for (const part of score.misses) console.log(`miss ${id} ${JSON.stringify(part)}`);
     for (const part of score.leaks) console.log(`leak ${id} ${JSON.stringify(part)}`);
     for (const field of ["title", "author", "date"] as const) {
-      if (score[field] === false) console.log(`${field} ${id} ${JSON.stringify([page[field], label[field]])}`);
+      if (score[field] === false)
+        console.log(`${field} ${id} ${JSON.stringify([page[field], label[field]])}`);
     }
   }
   return score;

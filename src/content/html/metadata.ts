@@ -83,6 +83,10 @@ export function descriptionOf(declared: Declared): string {
   return fieldOf(product?.description) || summaryOf(declared);
 }
 
+export function claimsArticle({ meta, types }: Declared): boolean {
+  return meta.get("og:type") === "article" || /Article\b|BlogPosting/.test(types);
+}
+
 /** The structured data that can describe the page itself, with articles first. */
 export function ownData({ data }: Declared): Data[] {
   const isArticle = (one: Data): boolean => /Article|Posting|Recipe|Report/.test(String(one["@type"]));

@@ -12,6 +12,7 @@ import {
   textOf,
 } from "../html/tree.js";
 import { PLATFORM } from "./platforms.js";
+import { SENTENCE_END } from "./wording.js";
 
 /** Matches any of the words in the names of an element. */
 export function anyWord(list: string): RegExp {
@@ -26,25 +27,31 @@ const ROLES = setOf(`
 const SITE_PART = anyWord(`
   navbar navigation subnav topnav sidenav megamenu breadcrumbs? footer topbar sidebar
   side-bar right-rail pagination pager paging toc table-of-contents site-header global-header
-  cookies? consent gdpr modal popup newsletters? adverts? advertisement advertising sponsored upsells?
+  cookies? consent gdpr modal popup news-?letters? widget-area adverts? advertisement advertising sponsored upsells?
   cross-?sell recently-viewed noprint no-print robots-nocontent edit-link facets? minicart
   author-(bio|box|info|card|profile) about-(the-)?author hovercard ${PLATFORM.sitePart}`);
 
 /** Boxes of links to other pages, which are the content of a page that has no subject of its own. */
-const RELATED = anyWord("related relatedposts recirc");
+const RELATED = anyWord(
+  "related(posts|links|articles)? recirc similar-(posts|articles) read-also verwandte relacionad[ao]s",
+);
 
 /** Names that are also given to content, so they count only for what has little running text. */
 const LIKELY_SITE_PART = anyWord(`
-  nav menu masthead toolbar login subscribe signup sign-up share sharing social ads? feedback
+  nav menu masthead toolbar login subscribe signup sign-up share sharing sharebar social socials teilen ads? feedback
   recommended recommendations? filters? drawer dropdown offcanvas sort-by`);
 
-const COMMENTS = anyWord(`comments? ${PLATFORM.comments}`);
+const COMMENTS = anyWord(
+  `comments? kommentare? commentaires? comentarios? commenti komentarze ${PLATFORM.comments}`,
+);
 
 /** Bylines, tags and the like: boilerplate in an article, but possibly content on another kind of page. */
 const ARTICLE_BOILERPLATE = anyWord(`
   byline authors? bio meta metadata postmeta dateline date timestamp posted published tags? categories
-  caption credits? promo teaser cta popular trending most-read read-more more-stories read-next next prev
-  previous gallery slideshow carousel copyright disclaimer print follow rating likes? video-player`);
+  caption credits? promo cta popular trending most-read read-more more-stories read-next next prev
+  previous gallery slideshow carousel copyright disclaimer print follow rating likes? video-player
+  (entry|post)-?(footer|info|utility) postmetadata taglist tagcloud keywords schlagworte kicker disclosure
+  (image|img|photo|picture|media)-(source|description|info|subtitle|title|text) bildunterschrift action-?bar back-link cta\\d autor`);
 
 /** Classes that name what a post is about or how its page is laid out, not what the element is. */
 const NOT_A_PURPOSE =
@@ -55,7 +62,9 @@ const COLLAPSIBLE = /katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicat
 const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|\//i;
 /** Wording that marks a box as promotion, even if it is marked up like a section of the text. */
 const SELF_PROMOTION = /newsletter|subscribe|sign up|advertisement|sponsored|about the author/i;
-const CALLOUT = anyWord("note tip info warning caution admonition callout footnotes? quote onebox");
+const CALLOUT = anyWord(
+  "(side|margin|foot|end)?notes? tip info warning caution admonition callout quote onebox",
+);
 
 /** Whether an element has a low link density and no form controls. */
 export function isPlainText(element: Element): boolean {
@@ -145,10 +154,25 @@ function isNote(aside: Element): boolean {
   return (
     (siblings.length === 1 || siblings.some(({ tag }) => tag === "p")) &&
     closest(aside, (outer) => isMain(outer) || outer.tag === "article") !== undefined &&
-    aside.prose > aside.size * 0.6 &&
+    (aside.prose > aside.size * 0.6 || SENTENCE_END.test(textOf(aside))) &&
     isPlainText(aside) &&
     ![SITE_PART, LIKELY_SITE_PART, ARTICLE_BOILERPLATE].some((names) => names.test(namesOf(aside))) &&
     !SELF_PROMOTION.test(textOf(aside))
+  );
+}
+
+/** Whether an element is a box of text among paragraphs, which DocBook and reStructuredText call a sidebar. */
+function isInset(element: Element): boolean {
+  if (!/^(sidebar)?$/.test(element.attrs.class ?? "") || !(element.attrs.class || element.tag === "aside"))
+    return false;
+  const paragraphs = element.parent?.children
+    .slice(0, 200)
+    .filter((one) => isElement(one) && one.tag === "p" && one.prose > 0);
+  return (
+    (paragraphs?.length ?? 0) > 1 &&
+    element.prose > 0 &&
+    isPlainText(element) &&
+    !SELF_PROMOTION.test(textOf(element))
   );
 }
 
@@ -157,6 +181,7 @@ export function isSitePart(element: Element): boolean {
   const { tag, attrs, size, prose } = element;
   if (tag === "footer" && (element.parent?.tag === "blockquote" || /footnote/.test(namesOf(element))))
     return false;
+  if (isInset(element)) return false;
   if (TAGS.has(tag) || ROLES.has(attrs.role ?? "")) return true;
   if (tag === "aside") return !isNote(element);
   if (tag === "form" && prose < 200 && !hasHeadline(element) && !PRICE.test(textOf(element))) return true;
@@ -197,20 +222,28 @@ export function isArticleBoilerplate(element: Element): boolean {
   const { tag, attrs } = element;
   if (tag === "figcaption") return !isLegend(element);
   if (tag === "header" && hasHeadline(element))
-    return !find(element, (inner) => inner.tag === "p" && inner.prose > 60);
-  if (tag === "figure" && !find(element, (inner) => /^(table|pre|blockquote|img)$/.test(inner.tag)))
+    return !find(element, (inner) => /^(p|li)$/.test(inner.tag) && inner.prose > 60);
+  if (
+    tag === "figure" &&
+    !find(element, (inner) => /^(table|pre|blockquote|img|svg|math|dl|ol)$/.test(inner.tag))
+  )
     return true;
   return (
     /^(author|datePublished|dateModified)$/.test(attrs.itemprop ?? "") ||
-    ARTICLE_BOILERPLATE.test(purposeOf(element))
+    ARTICLE_BOILERPLATE.test(purposeOf(element)) ||
+    // A "teaser" without a link or a heading is the article's own lead.
+    (/\bteasers?\b/.test(`${tag} ${purposeOf(element)}`) &&
+      (element.linked > element.size * 0.1 || element.prose < element.size * 0.9))
   );
 }
 
 /** Whether an element is a few words in a sentence, which would break without them. */
 function isInSentence({ tag, parent, size }: Element): boolean {
+  // The text of a heading stays with the heading, whatever the name of the link around it.
+  if (parent && HEADINGS.has(parent.tag) && tag !== "button" && size > parent.size * 0.7) return true;
   return (
     size < 40 &&
-    /^(a|span|em|strong|b|i|time)$/.test(tag) &&
+    /^(a|span|em|strong|b|i|time|button)$/.test(tag) &&
     parent !== undefined &&
     parent.children.length < 100 &&
     parent.children.some((child) => !isElement(child) && child.trim().length > 20)

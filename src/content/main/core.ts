@@ -1,4 +1,5 @@
 import {
+  closest,
   type Element,
   find,
   findAll,
@@ -62,7 +63,15 @@ function holdersOf(root: Element, summary: string): Set<Element> {
 }
 
 /** The top candidate, as in Readability: the element with the most running text in its nearest descendants. */
-export function coreOf(root: Element, teasers: Set<Element>, summary: string, isProduct: boolean): Element {
+export function coreOf(
+  root: Element,
+  headline: Element | undefined,
+  teasers: Set<Element>,
+  summary: string,
+  isProduct: boolean,
+): Element {
+  const titled = closest(headline, ({ tag }) => tag === "article");
+  const aroundTitled = withAncestors(titled ? [titled] : []);
   const summarised = holdersOf(root, summary);
   let best = { element: root, score: MIN_SCORE };
   const visit = (element: Element, trust: number): number => {
@@ -72,8 +81,11 @@ export function coreOf(root: Element, teasers: Set<Element>, summary: string, is
       if (!isElement(child) || child.prose === 0) continue;
       own -= child.prose;
       if (isProduct && isReviews(child)) continue;
-      const isAside = !/^(body|form)$/.test(child.tag) && ASIDE_TESTS.some((test) => test(child));
-      const isBody = child.attrs.itemprop === "articleBody";
+      const isAside =
+        !aroundTitled.has(child) &&
+        !/^(body|form)$/.test(child.tag) &&
+        ASIDE_TESTS.some((test) => test(child));
+      const isBody = child.attrs.itemprop === "articleBody" || child === titled;
       const ownTrust = isAside ? trust * BOILERPLATE_PENALTY : trust;
       const near = visit(child, isMain(child) || isBody ? Math.max(trust, 1) * 1.5 : ownTrust);
       if (!isAside) nested += teasers.has(child) ? near * DECAY : near;
@@ -88,11 +100,18 @@ export function coreOf(root: Element, teasers: Set<Element>, summary: string, is
   return best.element;
 }
 
-/** The heading that names the page: the `<h1>` that equals its title, or else the first that is no link. */
+/** A heading's text, without the mark of its permalink. */
+export function headingText(heading: Element): string {
+  return oneLine(textOf(heading)).replace(/ ?[¶#§]$|^[¶#] /, "");
+}
+
+/** The heading that names the page: the one that equals its title, or else the first `<h1>` that is no link. */
 export function headlineOf(root: Element, title: string): Element | undefined {
   const headings = findAll(root, ({ tag, size }) => tag === "h1" && size > 0).slice(0, 10);
+  const isTitle = (heading: Element): boolean => headingText(heading) === title;
   return (
-    headings.find((heading) => oneLine(textOf(heading)) === title) ??
+    headings.find(isTitle) ??
+    find(root, (one) => /^h[23]$/.test(one.tag) && one.size < 300 && one.size > 0 && isTitle(one)) ??
     headings.find(({ linked }) => linked === 0)
   );
 }

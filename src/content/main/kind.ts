@@ -38,10 +38,11 @@ export function declaredKindOf(page: ParsedHtml, headline: Element | undefined):
 }
 
 /** For a page that claims nothing: whether it has a long text without code, and a date or a story's URL. */
-export function looksLikeArticle({ url }: ParsedHtml, core: Element): boolean {
-  if (core.prose < 800 || find(core, ({ tag }) => tag === "pre")) return false;
+export function looksLikeArticle({ url }: ParsedHtml, core: Element, isDated: boolean): boolean {
+  if (core.prose < (isDated ? 250 : 800) || find(core, ({ tag }) => tag === "pre")) return false;
   const article = closest(core, ({ tag }) => tag === "article");
   return (
+    isDated ||
     STORY_PATH.test(url) ||
     (article !== undefined && find(article, ({ tag }) => tag === "time") !== undefined)
   );

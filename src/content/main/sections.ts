@@ -10,30 +10,33 @@ import {
 } from "../html/tree.js";
 import { oneLine } from "../text.js";
 import { isTextSection } from "./boilerplate.js";
-
-const ELSEWHERE = new RegExp(
-  `^(${String.raw`(explore |shop |view )?(related|similar|recommended|suggested)( \w+){0,2}
-    you (may|might)( also)? (like|enjoy|be interested).* | (people|customers|shoppers) (who|also) .*
-    recently viewed.* | frequently bought.* | more (from|stories|like this|articles|news|in|on) ?.*
-    (most )?(popular|read|viewed|trending)( \w+)? | (latest|recent) (posts|articles|stories|news) | read next
-    about the authors? | leave a (reply|comment) | share( this.*)? | follow us.* | was this .*(helpful|useful)
-    (subscribe|sign up) (to|for) .*(newsletter|updates|emails?) | on this page | (table of )?contents`.replace(
-    /\s*\n\s*| \| /g,
-    "|",
-  )})\\W*$`,
-  "i",
-);
+import { SIDE_HEADING } from "./wording.js";
 
 const ACTION =
   /^\s*((learn|read|see|view|find out) (more|all|details)|quick (shop|view|add)|add to \w+|(shop|buy) now|continue reading)\W*$/i;
 
 export function leadsElsewhere(heading: Element): boolean {
-  return heading.size < 60 && ELSEWHERE.test(oneLine(textOf(heading)));
+  return heading.size < 60 && SIDE_HEADING.test(oneLine(textOf(heading)));
 }
 
 function firstText(element: Element): Element | undefined {
   const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
   return isElement(first) ? first : undefined;
+}
+
+/** Whether a box of text is marked up like the sections beside it, as "Related links" is in a manual. */
+function isDocumentSection(box: Element): boolean {
+  const isAlike = (other: Element): boolean =>
+    other !== box &&
+    other.attrs.class === box.attrs.class &&
+    other.prose > 300 &&
+    firstText(other)?.tag === firstText(box)?.tag;
+  return (
+    box.prose > 0 &&
+    HEADINGS.has(firstText(box)?.tag ?? "") &&
+    !find(box, ({ tag }) => /^(img|form|input)$/.test(tag)) &&
+    box.parent?.children.slice(0, 50).filter(isElement).some(isAlike) === true
+  );
 }
 
 /** The boxes whose heading says that they lead elsewhere, such as "You may also like". */
@@ -45,7 +48,8 @@ export function sideSections(root: Element, kept: Set<Element>): Set<Element> {
     // The smallest box that begins with the heading and has something under it.
     const opens = (outer: Element): boolean => !kept.has(outer) && firstText(outer) === box;
     while (box.size < heading.size + 30 && box.parent && opens(box.parent)) box = box.parent;
-    const isProse = (box.prose > box.size * 0.7 && box.size > 600) || isTextSection(box);
+    const isProse =
+      (box.prose > box.size * 0.7 && box.size > 600) || isTextSection(box) || isDocumentSection(box);
     if (box !== heading && !isProse && !find(box, ({ tag }) => tag === "pre" || tag === "code"))
       sections.add(box);
   }

@@ -3,9 +3,11 @@ import { descriptionOf, summaryOf } from "../html/metadata.js";
 import {
   clone,
   closest,
+  createElement,
   type Element,
   find,
   findAll,
+  findOutermost,
   isElement,
   isMain,
   type Node,
@@ -13,7 +15,7 @@ import {
   withAncestors,
 } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { weightOf } from "../text.js";
+import { oneLine, weightOf } from "../text.js";
 import { trimArticle } from "./article.js";
 import {
   isArticleBoilerplate,
@@ -26,6 +28,7 @@ import {
 } from "./boilerplate.js";
 import { coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
 import { type DeclaredKind, declaredKindOf, looksLikeArticle } from "./kind.js";
+import { closingParagraphsOf, leadsOf } from "./outer-paragraphs.js";
 import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
 import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
@@ -111,12 +114,22 @@ function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks,
     element.tag === "div" &&
     element.prose > Math.max(main.prose, core.prose) / 2 &&
     holds(main, element);
+  // Where "comments" are all the text there is, as in a live commentary, they are the content.
+  const commented = totalProse(findOutermost(main ?? root, (one) => one.prose > 0 && isComments(one)));
+  const isCommentary = commented > PROSE.ample && (main ?? root).prose - commented < PROSE.brief / 2;
+  // The title page of a book or a part has little but its table of contents.
+  const isIndex = (element: Element): boolean =>
+    element.attrs.class === "toc" &&
+    element.size > root.size / 2 &&
+    element.parent !== undefined &&
+    headline !== undefined &&
+    holds(element.parent, headline);
   const isBoilerplate = (element: Element): boolean =>
     sections.has(element) ||
-    isComments(element) ||
+    (isComments(element) && !isCommentary) ||
     (isRelated(element) && (hasSubject || !main || !holds(main, element)) && !isMisnamed(element)) ||
     (isSitePart(element) && !isMisnamed(element) && !isOnTopic(element, topic));
-  pruneParts(root, (element) => !kept.has(element) && isBoilerplate(element));
+  pruneParts(root, (element) => !kept.has(element) && isBoilerplate(element) && !isIndex(element));
   measure(root);
 }
 
@@ -141,7 +154,7 @@ function confirmsArticle(landmarks: Landmarks, kind: DeclaredKind): boolean {
   return hasOwnText(landmarks) && !isListing(landmarks) && (kind === "story" || !isSpread);
 }
 
-function articleOf({ title, root, core, headline, teasers }: Landmarks, url: string): Element {
+function articleOf({ title, root, core, headline, teasers }: Landmarks, url: string): Element[] {
   const kept = withAncestors([core]);
   const inCore = new Set(findAll(core, () => true));
   const isInArticle = closest(core, isArticleTag) !== undefined;
@@ -153,8 +166,14 @@ function articleOf({ title, root, core, headline, teasers }: Landmarks, url: str
   const isWhole = (element: Element): boolean =>
     isMain(element) || (isArticleTag(element) && headline !== undefined && holds(element, headline));
   const container = widen(core, isWhole);
+  const leads = headline ? leadsOf(root, headline, core) : [];
+  const closing = closingParagraphsOf(container);
   trimArticle(container, kept, url, title);
-  return container;
+  const start = oneLine(textOf(container), 3000);
+  const opening = leads
+    .filter((lead) => !start.includes(oneLine(textOf(lead), 3000).slice(0, 60)))
+    .map((lead) => createElement("p", lead.children));
+  return [...opening, container, ...closing];
 }
 
 /** The container of any other page's content: the one that the page marks, if it is plausible. */
@@ -206,13 +225,13 @@ function mainOf(root: Element, core: Element, headline: Element | undefined): El
 }
 
 /** The elements that hold a page's main content, cleared of boilerplate. The page itself is not changed. */
-export function mainContent(page: ParsedHtml, title: string): Element[] {
+export function mainContent(page: ParsedHtml, title: string, isDated: boolean): Element[] {
   const root = clone(page.visible);
   const teasers = teasersOf(root);
   const headline = headlineOf(root, title);
   const kind = declaredKindOf(page, headline);
   const isProduct = kind === "product" || (kind !== "story" && sellsOneThing(root, headline));
-  const core = coreOf(root, teasers, summaryOf(page.declared), isProduct);
+  const core = coreOf(root, headline, teasers, summaryOf(page.declared), isProduct);
   const thread = isProduct ? undefined : threadOf(page, root, core, headline);
   // A few stray "posts" on a page of something else are no thread.
   if (thread && weightOf(thread.map(textOf).join("")) > root.size / 10) return thread;
@@ -226,8 +245,8 @@ export function mainContent(page: ParsedHtml, title: string): Element[] {
     trimProduct(root, kept, teasers);
     const parts = productParts(main ?? root, headline, descriptionOf(page.declared));
     if (parts) return parts;
-  } else if (kind === "none" ? looksLikeArticle(page, core) : kind !== "other") {
-    if (confirmsArticle(landmarks, kind)) return [articleOf(landmarks, page.url)];
+  } else if (kind === "none" ? looksLikeArticle(page, core, isDated) : kind !== "other") {
+    if (confirmsArticle(landmarks, kind)) return articleOf(landmarks, page.url);
   }
   const region = regionOf(landmarks);
   trimRegion(region, landmarks, isProduct);

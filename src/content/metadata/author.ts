@@ -10,7 +10,8 @@ const AUTHOR_TAGS = `author article:author citation_author dc.creator dcterms.cr
 
 const BY = "by|von|par|por|di|door|av|af|przez";
 const WRITTEN = String.raw`written|posted|published|words|story|text|geschrieben|verfasst|veröffentlicht|erstellt|gepostet|ein (?:\p{L}+)|écrit|publié|rédigé|escrito|publicado|scritto`;
-const ROLE = String.raw`authors?|autor(?:in|en|innen|a|es|e)?|auteure?s?|autrice|text[eo]?|redaktion|verfasser(?:in)?|автор|作者|著者|记者`;
+const ROLE =
+  "authors?|autor(?:in|en|innen|a|es|e)?|auteure?s?|autrice|text[eo]?|redaktion|verfasser(?:in)?|автор|作者|著者|记者";
 const LABEL = `(?:(?:${WRITTEN}) )?(?:${BY}) ?:? |(?:${ROLE}) ?[:：] ?`;
 const LEADING_LABEL = new RegExp(`^(?:${LABEL}|(?:${ROLE}) )`, "iu");
 /** A label at the start of a line, or after a date or a separator. */
@@ -21,10 +22,12 @@ const PARTICLE = "van|von|vom|de[nrl]?|d[aiu]|dos|l[ae]|zu|bin|al";
 const NAME = `${NAME_WORD}(?: (?:(?:${PARTICLE}) ){0,2}${NAME_WORD}){0,3}`;
 const NAMES = new RegExp(`^${NAME}(?:(?: ?,| and| und| et| y| e| &) ${NAME_WORD} ${NAME})*`, "u");
 /** What follows the names in a byline: a date, a separator or a job title. */
-const AFTER_NAMES = /\s+(?:[|·•/–—-]+|on|am|le|el|in|for|für|at|updated|published|posted)\s.*|\s*[|(].*|,?\s+\d.*/i;
+const AFTER_NAMES =
+  /\s+(?:[|·•/–—-]+|on|am|le|el|in|for|für|at|updated|published|posted)\s.*|\s*[|(].*|,?\s+\d.*/i;
 
 const AUTHOR_NAME = /\b(byline|by-line|authors?|autor(in|en)?|auteur|writer|posted-by|submitted-by)\b/;
-const NOT_A_NAME = /\b(avatar|image|photo|bio|description|role|job|label|date|social|twitter|follow|more|count)\b/;
+const NOT_A_NAME =
+  /\b(avatar|image|photo|bio|description|role|job|label|date|social|twitter|follow|more|count)\b/;
 const PROFILE_PATH = /\/(authors?|autor(en|es|in)?|auteurs?|autore|contributors?|journalists?)\/[^/]/;
 
 function withoutLabel(text: string): string {
@@ -32,7 +35,9 @@ function withoutLabel(text: string): string {
 }
 
 function isName(text: string): boolean {
-  return /\p{L}/u.test(text) && !/^(https?:|www\.|@|\/)|^(admin(istrator)?|unknown|null|none|user)$/i.test(text);
+  return (
+    /\p{L}/u.test(text) && !/^(https?:|www\.|@|\/)|^(admin(istrator)?|unknown|null|none|user)$/i.test(text)
+  );
 }
 
 /** The name in an element that is marked up as the author's. */
@@ -66,8 +71,11 @@ function labelledName(text: string): string {
 function namesIn({ text, elements }: TextLine): string[] {
   const marked = elements.map(markedName).filter(isName);
   const labelled = labelledName(text);
-  if (marked.length === 0 || marked.every((name) => labelled.includes(name))) return labelled ? [labelled] : [];
-  return [...new Set(marked)].filter((name) => !marked.some((other) => other !== name && other.includes(name)));
+  if (marked.length === 0 || marked.every((name) => labelled.includes(name)))
+    return labelled ? [labelled] : [];
+  return [...new Set(marked)].filter(
+    (name) => !marked.some((other) => other !== name && other.includes(name)),
+  );
 }
 
 /** Who wrote the page. Many sites give their own name as every page's author, so a byline overrules that. */

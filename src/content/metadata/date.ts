@@ -1,4 +1,4 @@
-import { languageOf, ownData } from "../html/metadata.js";
+import { claimsArticle, languageOf, ownData } from "../html/metadata.js";
 import { type Element, namesOf } from "../html/tree.js";
 import { toIsoDate } from "../iso-date.js";
 import type { ParsedHtml } from "../page.js";
@@ -18,12 +18,15 @@ const MODIFIED =
 const OTHER_EVENT =
   /\b(until|till|from|since|deadline|due|expires?|ends?|starts?|when|valid|deliver\w*|arrives?|joined|born|died|today|retrieved|accessed|bis|ab|seit|termin|wann|beginn|heute|jusqu\w*|hasta|desde|hoy)\b/i;
 const DATE_NAME = /\b(date|datum|time|timestamp|published|posted|pubdate|meta|metadata|byline|dateline)\b/;
+/** A lower-case word that no byline has. */
+const PROSE_WORD = /(?<!\S)(?!read|min|com|door|przez|\p{L}+(day|di|edì|es|ado|ingo|che)\b)\p{Ll}{4}/u;
 const DAY_MS = 86_400_000;
 
 /** The date in an element's attributes: `<time>`, microdata, and the hAtom microformat. */
 function markedDate(element: Element): string | undefined {
   const { tag, attrs } = element;
-  if (tag === "time" || attrs.itemprop?.includes("datePublished")) return toIsoDate(attrs.datetime ?? attrs.content);
+  if (tag === "time" || attrs.itemprop?.includes("datePublished"))
+    return toIsoDate(attrs.datetime ?? attrs.content);
   return /\bpublished\b/.test(namesOf(element)) ? toIsoDate(attrs.title) : undefined;
 }
 
@@ -43,16 +46,20 @@ interface ShownDate {
 /** The date that a line gives for the page. A date in a sentence, or that of an update, is none. */
 function dateIn({ text, elements }: TextLine, language: string | undefined): ShownDate | undefined {
   const written = findDate(text, language);
-  const marked = elements.filter((element) => !isModifiedMark(element)).map(markedDate).find(Boolean);
+  const marked = elements
+    .filter((element) => !isModifiedMark(element))
+    .map(markedDate)
+    .find(Boolean);
   const date = marked ?? written?.date;
   const label = written?.before ?? text.slice(0, 30);
   if (!date || MODIFIED.test(label) || OTHER_EVENT.test(label)) return undefined;
   const names = elements.map((element) => `${namesOf(element)} ${element.attrs.itemprop ?? ""}`).join(" ");
-  const isLabelled = (label.length < 60 && PUBLISHED.test(label)) || /publi|entry-date|post-date/i.test(names);
+  const isLabelled =
+    (label.length < 60 && PUBLISHED.test(label)) || /publi|entry-date|post-date/i.test(names);
   if (!marked && !isLabelled && elements.some(isModifiedMark)) return undefined;
   const isMarked = marked !== undefined || DATE_NAME.test(names);
-  const words = `${label} ${written?.after}`.match(/(?<!\S)\p{Ll}{2,}/gu) ?? [];
-  return isLabelled || isMarked || words.length < 4 ? { date, isLabelled, isMarked } : undefined;
+  const isProse = PROSE_WORD.test(`${label} ${written?.after.slice(0, 12)}`);
+  return isLabelled || isMarked || !isProse ? { date, isLabelled, isMarked } : undefined;
 }
 
 /** The date with which a report begins, as in "Berlin, 5 March 2024 – The board…". */
@@ -96,9 +103,15 @@ export function dateOf(page: ParsedHtml, lines: CreditLines): string | undefined
   }
   // Several dates under one headline are those of a list's entries.
   const isList = new Set(header.map(({ date }) => date.slice(0, 10))).size > 2;
-  const near = [isList ? undefined : shown, ...lines.openings.map((text) => datelineIn(text, language)), dateInUrl(url)];
+  const near = [
+    isList ? undefined : shown,
+    ...lines.openings.map((text) => datelineIn(text, language)),
+    dateInUrl(url),
+  ];
   const date = near.find(isPlausible);
   if (date) return date;
-  const elsewhere = shownIn(lines.body).filter(({ isLabelled, isMarked }) => isLabelled || isMarked);
+  const elsewhere = shownIn(lines.body).filter(
+    ({ isLabelled, isMarked }) => isLabelled || (isMarked && claimsArticle(declared)),
+  );
   return new Set(elsewhere.map((one) => one.date.slice(0, 10))).size === 1 ? elsewhere[0]?.date : undefined;
 }

@@ -33,7 +33,8 @@ function ownLines(root: Element, heading: Element | undefined): TextLine[] {
   const isForeign = (element: Element, isInArticle: boolean): boolean => {
     const { tag, prose } = element;
     if (around.has(element) || prose > root.prose * 0.5) return !around.has(element) && isComments(element);
-    if (FOREIGN_TAG.test(tag) || teasers.has(element) || isComments(element) || isRelated(element)) return true;
+    if (FOREIGN_TAG.test(tag) || teasers.has(element) || isComments(element) || isRelated(element))
+      return true;
     if (tag === "article") return element.linked > 0 && prose < 300;
     return !isInArticle && (tag === "aside" || tag === "footer" || FOREIGN_NAME.test(namesOf(element)));
   };

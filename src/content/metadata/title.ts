@@ -1,7 +1,7 @@
-import { fieldOf } from "../html/metadata.js";
-import { closest, type Element, find, findOutermost, textOf } from "../html/tree.js";
+import { claimsArticle, fieldOf } from "../html/metadata.js";
+import { closest, type Element, find, findOutermost } from "../html/tree.js";
+import { headingText } from "../main/core.js";
 import type { ParsedHtml } from "../page.js";
-import { oneLine } from "../text.js";
 import { comparable, siteNameTest } from "./site-name.js";
 
 /** A page's title, and the heading that shows it, if there is one. */
@@ -12,10 +12,6 @@ export interface Title {
 
 const SEPARATOR = / (?:[|\-–—·•»«›>/~]|::|\/\/|--) | ?[|｜] ?/g;
 const MAX_HEADINGS = 40;
-
-function headingText(heading: Element): string {
-  return oneLine(textOf(heading)).replace(/ ?[¶#§]$|^[¶#] /, "");
-}
 
 /** The ways to cut a title in two at a separator. */
 function splitsOf(title: string): { start: string; separator: string; end: string }[] {
@@ -57,7 +53,7 @@ function isSiteHeading(heading: Element): boolean {
  * it: those often add the site's name, or are reworded for search engines.
  */
 export function titleOf(page: ParsedHtml): Title {
-  const { title, meta, data, types } = page.declared;
+  const { title, meta, data } = page.declared;
   const isSiteName = siteNameTest(page);
   const social = fieldOf(meta.get("og:title") ?? meta.get("twitter:title"));
   const stated = [title, social, fieldOf(data.find((one) => one.headline)?.headline)].filter(Boolean);
@@ -76,19 +72,21 @@ export function titleOf(page: ParsedHtml): Title {
       .map((heading) => ({ text: headingText(heading), heading }));
   const isConfirmed = ({ text }: Title): boolean => confirmed.has(comparable(text)) && !isSiteName(text);
   const headlines = headingsOf(/^h1$/);
-  const exact = headlines.find(isConfirmed) ?? headingsOf(/^h[23]$/).find(isConfirmed);
-  if (exact?.heading?.tag === "h1") return exact;
+  const exact = [...headlines, ...headingsOf(/^h[23]$/)].filter(isConfirmed);
+  // In "Page | Site", an `<h1>` may show the site and an `<h2>` the page.
+  const isLastPart = ({ text }: Title): boolean => splitsOf(title).some(({ end }) => end === text);
+  const best = exact.find((one) => !isLastPart(one)) ?? exact[0];
+  if (best) return best;
 
   const known = wordsOf(cleaned.join(" "));
-  const isArticle = meta.get("og:type") === "article" || /Article\b|BlogPosting/.test(types);
   const isReworded = ({ text }: Title): boolean => {
     const words = [...wordsOf(text)];
     const shared = words.filter((word) => known.has(word)).length;
     if (isSiteName(text)) return false;
     if (shared >= 2 && shared >= words.length / 2) return words.length >= wordsOf(cleaned[0] ?? "").size / 3;
-    return headlines.length === 1 && words.length >= 4 && (isArticle || shared >= 1);
+    return headlines.length === 1 && words.length >= 4 && (claimsArticle(page.declared) || shared >= 1);
   };
-  const headline = exact ?? headlines.find(isReworded);
+  const headline = headlines.find(isReworded);
   if (headline) return headline;
   const [first] = headlines;
   const shorter = cleaned.find((text) => text !== title && !isSiteName(text) && title.includes(text));

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig, type Options } from "tsup";
 
@@ -77,6 +77,9 @@ const extension: Options = {
 // and `npm start`, leaves it as it is: a running server may still load from it.
 const isQuick = Boolean(process.env.SKIP_TYPES);
 if (!isQuick) rmSync("dist", { recursive: true, force: true });
+
+// PDFs in Chinese, Japanese and Korean name standard character maps, which unpdf does not include.
+if (!existsSync("dist/cmaps")) cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 
 export default defineConfig([
   {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { isPageRanges, PAGE_RANGES_RULE } from "../content/pdf/page-range.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
 import type { Driver } from "../core/driver.js";
 import type { SearchEngine } from "../core/engine.js";
@@ -139,6 +140,8 @@ export const fetchOptionsSchema = z.partial(
     cursor: z.string(),
     includeHtml: z.boolean(),
     fullPage: z.boolean(),
+    pages: z.string().check(z.refine(isPageRanges, PAGE_RANGES_RULE)),
+    convert: z.boolean(),
   }),
 );
 export const loginOptionsSchema = z.partial(

@@ -97,6 +97,10 @@ export interface FetchOptions extends CallOptions {
   includeHtml?: boolean | undefined;
   /** Gives the whole page, not just its main content. */
   fullPage?: boolean | undefined;
+  /** The pages of a PDF to read, from 1: `"7"`, `"30-45"`, `"30-"` or `"1,4-6"`. Default: all. */
+  pages?: string | undefined;
+  /** Gives CSV as a Markdown table, and a feed as a list of entries. Default: only with a `query`. */
+  convert?: boolean | undefined;
   /** Rewrites the page's text before the budget cuts it, so that no half of a secret is left. */
   redact?: ((text: string) => string) | undefined;
 }

@@ -19,6 +19,8 @@ export interface PageDocument {
   date?: string;
   /** A BCP 47 tag, such as `en` or `pt-BR`. */
   language?: string;
+  /** The number of pages of a PDF, also when only some were read. */
+  pageCount?: number;
 }
 
 /** What a reader made of a file or page. */
@@ -29,5 +31,16 @@ export interface ReadResult {
   warnings?: Warning[];
 }
 
-/** Reads one kind of file. `name` is the title of a file that has none of its own. */
-export type Reader = (file: { bytes: Uint8Array; contentType?: string; name: string }) => Promise<ReadResult>;
+/** A file that is not a web page, and how the caller wants it read. */
+export interface FileInput {
+  url: string;
+  bytes: Uint8Array;
+  contentType?: string;
+  /** The title of a file that has none of its own. */
+  name: string;
+  pages?: string;
+  convert?: boolean;
+}
+
+/** Reads one kind of file. */
+export type Reader = (file: FileInput) => Promise<ReadResult>;

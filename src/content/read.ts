@@ -14,6 +14,10 @@ export interface ReadInput {
   status: number;
   contentType?: string;
   fullPage?: boolean;
+  /** Of a PDF: see `parsePageRanges`. */
+  pages?: string;
+  /** Whether CSV and feeds become Markdown. */
+  convert?: boolean;
   html?: string;
   bytes?: Uint8Array;
 }
@@ -52,7 +56,7 @@ export async function read(input: ReadInput): Promise<Reading> {
   if (html !== undefined) return readPage(html, input);
   const kind = mediaKind(contentType, bytes);
   if (kind === "unsupported" || kind === "unknown") throw unsupportedContent(url, contentType);
-  if (kind !== "html") return (await READERS[kind]())({ bytes, contentType, name: fileNameOf(url) });
+  if (kind !== "html") return (await READERS[kind]())({ ...input, bytes, name: fileNameOf(url) });
   const text = await decodeText(bytes, contentType);
   const reading = readPage(text, input);
   return reading.wall ? reading : { ...reading, html: text };

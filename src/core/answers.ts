@@ -51,6 +51,8 @@ export interface FetchAnswer {
   /** ISO 8601, only as precise as is known. */
   date?: string;
   language?: string;
+  /** The number of pages of a PDF, also when only some were read. */
+  pageCount?: number;
   /** With `includeHtml`. */
   html?: string;
   /** With `include`: what `content` holds, in its order, as parts that can be cited. */

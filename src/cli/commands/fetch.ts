@@ -13,6 +13,8 @@ export const command: Command = {
     "max-tokens": { value: "N", help: "The most to give (8000)" },
     format: { value: "FORMAT", help: "markdown (the default) or text" },
     "full-page": { help: "Give the whole page, not just its main content" },
+    pages: { value: "RANGE", help: "The pages of a PDF to read, such as 30-45" },
+    convert: { help: "Give CSV as a table, and a feed as a list of entries" },
     "include-html": { help: "Add the page's HTML to the JSON" },
     ...CALL_FLAGS,
     ...JSON_FLAG,
@@ -32,6 +34,8 @@ export const command: Command = {
       maxTokens: flagValue(flags, "max-tokens", wholeNumber(1)),
       format: flagValue(flags, "format", oneOf(["markdown", "text"])),
       fullPage: Boolean(flags["full-page"]),
+      pages: flags.pages,
+      convert: flags.convert ? true : undefined,
       includeHtml: Boolean(flags["include-html"]),
     };
     const { withClient } = await import("../open-client.js");

@@ -1,111 +1,177 @@
-import { escapeInline, escapeLineStarts, type Rendered } from "../markdown/inline.js";
-import { weightOf, withoutDataUris, withoutInvisible } from "../text.js";
+import { withAlignedTables } from "./aligned-tables.js";
+import { regionsOf } from "./columns.js";
+import type { Drawing, Glyph } from "./drawing.js";
+import { type Box, boundsOf, commonest, runsOf, transformBox } from "./geometry.js";
+import {
+  type Fragment,
+  fragmentsOf,
+  isMonospace,
+  isRightToLeft,
+  type Row,
+  rowsOf,
+  UNSPACED,
+} from "./lines.js";
+import { type Listing, type Paragraph, paragraphsOf, SENTENCE_END } from "./paragraphs.js";
+import { type RuledTable, ruledTables } from "./ruled-tables.js";
+import { runningHeads } from "./running-heads.js";
+import type { Grid } from "./table-rows.js";
+import { uprightMatrix, type Word, wordsOf } from "./words.js";
 
-/** A piece of text as PDF.js reports it. */
-interface TextPiece {
-  str: string;
-  /** A matrix whose last two numbers are the position. */
-  transform: number[];
-  height: number;
-  hasEOL: boolean;
+/** A page, turned so that most of its text is horizontal. */
+export interface PageLayout {
+  number: number;
+  box: Box;
+  rules: Box[];
+  fragments: Fragment[];
+  tables: RuledTable[];
+  /** The text in each other direction, such as the label of an axis or a watermark. */
+  turned: Fragment[][];
 }
 
-/** A line of a page. `y` grows upwards. */
-export interface TextLine {
-  text: string;
-  x: number;
-  y: number;
-  size: number;
+/** `isAside` marks what may stand in the middle of a paragraph that continues on the next page. */
+export type Block = (Paragraph | Listing | { kind: "table"; page: number; grid: Grid }) & {
+  isAside?: boolean;
+};
+
+const CAPTION = /^(Table|Figure|Fig\.) [\d.]+[:.]/;
+
+/** The text of a scan is often skewed by a few degrees. */
+function direction(angle: number): number {
+  const square = Math.round(angle / 90) * 90;
+  return ((Math.abs(angle - square) <= 8 ? square : angle) + 360) % 360;
 }
 
-const BULLET = /^[•◦▪‣●■]\s*/;
-const UNSPACED = /[\u2e80-\u9fff\uff00-\uffef]$/;
-
-export function linesOf(pieces: TextPiece[]): TextLine[] {
-  const lines: TextLine[] = [];
-  let line: TextLine | undefined;
-  let longest = 0;
-  for (const { str, transform, height, hasEOL } of pieces) {
-    const [x = 0, y = 0] = transform.slice(4);
-    if (line && str.trim() && Math.abs(y - line.y) > Math.max(height, line.size) * 0.7) line = undefined;
-    if (!line && str.trim()) {
-      line = { text: "", x, y, size: 0 };
-      longest = 0;
-      lines.push(line);
-    }
-    if (line) {
-      line.text += str;
-      if (str.trim().length > longest) [longest, line.size] = [str.trim().length, Math.round(height * 2) / 2];
-    }
-    if (hasEOL) line = undefined;
-  }
-  return lines.map((one) => ({
-    ...one,
-    text: withoutInvisible(one.text)
-      .replace(/\s+/g, " ")
-      .replace(/(?: ?\.){5,}/g, " …")
-      .trim(),
-  }));
+/** Turns vertical Chinese or Japanese that is drawn as upright glyphs, each below the one before it. */
+function withVerticalText(glyphs: Glyph[]): Glyph[] {
+  const isBelow = (glyph: Glyph, previous: Glyph): boolean =>
+    Math.abs(glyph.x - previous.x) < glyph.size * 0.1 &&
+    Math.abs((glyph.y - previous.y) / glyph.size - 1) < 0.15 &&
+    glyph.angle === 0 &&
+    UNSPACED.test(glyph.text);
+  if (!glyphs.some((glyph, index) => index > 0 && isBelow(glyph, glyphs[index - 1] ?? glyph))) return glyphs;
+  const runs = runsOf(glyphs, isBelow);
+  return runs.flatMap((run, index) => {
+    // The last line may be as short as one glyph.
+    const before = runs[index - 1];
+    const isVertical = run.length > 2 || (before && before.length > 2 && before[0].y === run[0].y);
+    return isVertical ? run.map((glyph) => ({ ...glyph, angle: 90, width: glyph.size })) : run;
+  });
 }
 
-function commonest(weighted: [value: number, weight: number][]): number {
-  const totals = new Map<number, number>();
-  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
-  return [...totals].sort((a, b) => b[1] - a[1] || a[0] - b[0])[0]?.[0] ?? 0;
-}
-
-/** Joins wrapped lines. One that is well short of `fullLength` was ended on purpose, as in a table or a listing. */
-function joinLines(lines: TextLine[], fullLength: number): string {
-  return lines
-    .map(({ text }, index) => {
-      const next = lines[index + 1]?.text;
-      if (next === undefined) return text;
-      if (/\p{Ll}-$/u.test(text) && /^\p{Ll}/u.test(next)) return text.slice(0, -1);
-      if (weightOf(text) < fullLength * 0.6) return `${text}\n`;
-      return /\S-$/.test(text) || UNSPACED.test(text) ? text : `${text} `;
-    })
-    .join("");
-}
-
-function paragraphsOf(lines: TextLine[]): TextLine[][] {
-  const gaps = lines.map((line, index) => Math.round((lines[index - 1]?.y ?? line.y) - line.y));
-  const usualGap = commonest(gaps.filter((gap) => gap > 0).map((gap) => [gap, 1]));
-  const paragraphs: TextLine[][] = [];
-  lines.forEach((line, index) => {
-    const previous = lines[index - 1];
-    const gap = gaps[index] ?? 0;
-    const endsSentence = /[.!?:。]["”)]?$/.test(previous?.text ?? "");
-    const widestGap = Math.min(
-      Math.max(usualGap * 1.25, line.size * 1.3),
-      line.size * (endsSentence ? 1.9 : 2.6),
+export function layoutOf(drawing: Drawing, number: number, pageBox: Box): PageLayout {
+  const glyphs = withVerticalText(drawing.glyphs);
+  const main = commonest(glyphs, ({ angle }) => direction(angle));
+  const upright = ({ left, top, right, bottom }: Box): Box =>
+    transformBox(uprightMatrix(main), [left, top, right, bottom]);
+  const rules = drawing.rules.map(upright);
+  const wordsAt = (angle: number): Word[] =>
+    wordsOf(
+      glyphs.filter((glyph) => direction(glyph.angle) === angle),
+      angle,
+      angle === main ? rules : [],
     );
-    const continues =
-      previous &&
-      Math.abs(previous.size - line.size) < 1 &&
-      gap <= widestGap &&
-      !BULLET.test(line.text) &&
-      // A new column, or an indented first line.
-      !(endsSentence && (gap < 0 || line.x - previous.x > line.size * 0.8));
-    if (continues) paragraphs.at(-1)?.push(line);
-    else paragraphs.push([line]);
-  });
-  return paragraphs;
+  const { tables, rest } = ruledTables(wordsAt(main), rules);
+  const others = [...new Set(glyphs.map(({ angle }) => direction(angle)))].filter((angle) => angle !== main);
+  const turned = others.map((angle) => fragmentsOf(wordsAt(angle)));
+  return { number, box: upright(pageBox), rules, fragments: fragmentsOf(rest), tables, turned };
 }
 
-/** Joins the lines of each page into paragraphs, and takes short ones in larger type for headings. */
-export function blocksOf(pages: TextLine[][]): Rendered[] {
-  const bodySize = commonest(pages.flat().map((line) => [line.size, line.text.length]));
-  const lengths = pages
-    .flat()
-    .map((line) => weightOf(line.text))
-    .sort((a, b) => a - b);
-  const fullLength = lengths[Math.floor(lengths.length * 0.75)] ?? 0;
-  return pages.flatMap(paragraphsOf).map((lines) => {
-    const scale = (lines[0]?.size ?? 0) / bodySize;
-    const isHeading = scale >= 1.15 && joinLines(lines, 0).length < 150;
-    const text = withoutDataUris(joinLines(lines, isHeading ? 0 : fullLength));
-    const markdown = escapeLineStarts(escapeInline(text.replace(BULLET, "")));
-    if (BULLET.test(text)) return { markdown: `- ${markdown}`, text };
-    return { markdown: isHeading ? `${scale >= 1.6 ? "#" : "##"} ${escapeInline(text)}` : markdown, text };
+function tableBlock(grid: Grid, words: Word[], page: number): Block {
+  return { kind: "table", page, grid: isRightToLeft(words) ? grid.map((row) => row.toReversed()) : grid };
+}
+
+function blocksOfRegion(
+  region: (Fragment | RuledTable)[],
+  { number, rules }: PageLayout,
+  hasCode: boolean,
+): Block[] {
+  const column = boundsOf(region);
+  const sorted = region.toSorted((a, b) => a.y - b.y);
+  return runsOf(sorted, (a, b) => !("grid" in a || "grid" in b)).flatMap((run) => {
+    if ("grid" in run[0]) return [tableBlock(run[0].grid, run[0].words, number)];
+    const parts = withAlignedTables(rowsOf(run), rules, hasCode);
+    return runsOf(parts, (a, b) => !("grid" in a || "grid" in b)).flatMap((rows): Block[] =>
+      "grid" in rows[0]
+        ? [
+            tableBlock(
+              rows[0].grid,
+              rows[0].rows.flatMap(({ words }) => words),
+              number,
+            ),
+          ]
+        : paragraphsOf(rows as Row[], column, number, hasCode),
+    );
   });
+}
+
+function continues(paragraph: Paragraph, next: Block): next is Paragraph {
+  const [last, first] = [paragraph.lines.at(-1), next.kind === "paragraph" ? next.lines[0] : undefined];
+  if (!last || !first || next.kind !== "paragraph" || SENTENCE_END.test(last.text)) return false;
+  if (
+    Math.abs(paragraph.size - next.size) >= 1 ||
+    paragraph.isBold !== next.isBold ||
+    first.page > last.page + 1
+  )
+    return false;
+  const isRunningText = paragraph.lines.length > 1 && !paragraph.lines.at(-2)?.isShort;
+  return /^\p{Ll}/u.test(first.text)
+    ? isRunningText || !last.isShort
+    : isRunningText && !last.isShort && /^[\p{L}\p{N}(]/u.test(first.text);
+}
+
+/** Joins a paragraph that runs over the end of a column or page. Notes and tables between its parts follow it. */
+function joinedRegions(regions: Block[][], bodySize: number): Block[] {
+  const blocks: Block[] = [];
+  const isBody = (block: Block): boolean =>
+    !block.isAside &&
+    block.kind !== "table" &&
+    !(
+      block.kind === "paragraph" &&
+      (block.size <= bodySize - 0.9 || CAPTION.test(block.lines[0]?.text ?? ""))
+    );
+  let open: Block | undefined;
+  for (const region of regions) {
+    const first = region.find(isBody);
+    const isJoined = open?.kind === "paragraph" && first && continues(open, first);
+    if (isJoined && open?.kind === "paragraph") {
+      const last = open.lines.at(-1);
+      if (last) last.isShort = false;
+      open.lines.push(...first.lines);
+    }
+    const rest = region.filter((block) => !(isJoined && block === first));
+    blocks.push(...rest);
+    open = rest.findLast(isBody) ?? open;
+  }
+  return blocks;
+}
+
+/** The content of pages in reading order, and the font size of their body text. */
+export function blocksOf(pages: PageLayout[]): { blocks: Block[]; bodySize: number } {
+  const all = pages.flatMap(({ fragments, tables }) => [...fragments, ...tables]);
+  const hasCode = !isMonospace(all.flatMap(({ words }) => words));
+  const prose = all.filter(({ words }) => !hasCode || !isMonospace(words));
+  const bodySize = commonest(
+    prose,
+    ({ size }) => size,
+    (one) => ("grid" in one ? 1 : one.right - one.left),
+  );
+  const heads = runningHeads(pages, bodySize);
+  const regions = pages.flatMap((page, index) => {
+    const blocksIn = (fragments: Fragment[]): Block[][] =>
+      regionsOf(fragments).map((region) => blocksOfRegion(region, page, hasCode));
+    const asides = (fragments: Fragment[]): Block[] =>
+      blocksIn(fragments)
+        .flat()
+        .map((block) => ({ ...block, isAside: true }));
+    const own = heads[index] ?? [];
+    const inHeads = new Set(own.flatMap(({ row }) => row.fragments));
+    const kept = own.filter(({ isKept }) => isKept).flatMap(({ row }) => row.fragments);
+    const middle = (page.box.top + page.box.bottom) / 2;
+    return [
+      asides(kept.filter(({ y }) => y < middle)),
+      ...blocksIn([...page.fragments.filter((fragment) => !inHeads.has(fragment)), ...page.tables]),
+      ...[...page.turned, kept.filter(({ y }) => y >= middle)].map(asides),
+    ];
+  });
+  return { blocks: joinedRegions(regions, bodySize), bodySize };
 }

@@ -1,80 +1,109 @@
-import { getResolvedPDFJS } from "unpdf";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
+import { setImmediate } from "node:timers/promises";
+import { createError } from "../../core/advice.js";
 import type { Reader } from "../document.js";
-import { toIsoDate } from "../iso-date.js";
+import { fileDocument, unreadable } from "../file.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
-import { excerptOf, oneLine } from "../text.js";
-import { blocksOf, linesOf, type TextLine } from "./layout.js";
-import { metered } from "./meter.js";
+import { drawingOf, type PageContext } from "./drawing.js";
+import { type Font, fontOf } from "./fonts.js";
+import { type FormField, fieldGlyphs } from "./form-fields.js";
+import type { Matrix } from "./geometry.js";
+import { blocksOf, layoutOf, type PageLayout } from "./layout.js";
+import { parsePageRanges } from "./page-range.js";
+import { type Pdf, withPdf } from "./pdfjs.js";
+import { type Gap, gapWarnings, readableGlyphs } from "./unread.js";
+import { writeBlocks } from "./write.js";
 
-interface Contents {
-  pages: TextLine[][];
-  info: Record<string, unknown>;
+/** What programs write when the author gave no title. */
+const PLACEHOLDER_TITLE =
+  /^(about:blank|untitled|PowerPoint Presentation|Microsoft \w+ - .*|\S+\.(dvi|docx?|indd|qxd|tex))$/i;
+
+function pageNumbers(pages: string | undefined, count: number): number[] {
+  const ranges = parsePageRanges(pages ?? "1-")
+    .map(([first, last]) => ({ first, length: Math.min(last, count) - first + 1 }))
+    .filter(({ length }) => length > 0);
+  const selected = ranges.reduce((sum, { length }) => sum + length, 0);
+  const { pdfPages } = CONTENT_LIMITS;
+  if (selected > pdfPages) {
+    const fact = `The PDF has ${count} pages, and at most ${pdfPages} pages are read at once.`;
+    throw createError("too_large", fact, [`set {pages} to a range such as "1-100"`]);
+  }
+  if (selected === 0 && count > 0) {
+    throw createError("invalid_input", `The PDF ends at page ${count}.`, [`set {pages} within "1-${count}"`]);
+  }
+  return ranges.flatMap(({ first, length }) => Array.from({ length }, (_, index) => first + index));
 }
 
-async function contentsOf(bytes: Uint8Array): Promise<Contents> {
-  const { getDocument } = await getResolvedPDFJS();
-  return metered(async (check) => {
-    const task = getDocument({
-      data: bytes,
-      isEvalSupported: false,
-      useSystemFonts: true,
-      useWasm: false,
-      verbosity: 0,
-    });
-    try {
-      const pdf = await task.promise;
-      const { pdfPages, outputCharacters } = CONTENT_LIMITS;
-      if (pdf.numPages > pdfPages) throw overLimit(pdfPages, "pages");
-      const pages: TextLine[][] = [];
-      let characters = 0;
-      for (let number = 1; number <= pdf.numPages; number++) {
-        const page = await pdf.getPage(number);
-        const lines = linesOf((await page.getTextContent()).items.filter((item) => "str" in item));
-        check();
-        page.cleanup();
-        pages.push(lines);
-        for (const line of lines) characters += line.text.length;
-        if (characters > outputCharacters) throw overLimit(outputCharacters, "characters of text");
-      }
-      return { pages, info: { ...(await pdf.getMetadata()).info } };
-    } finally {
-      await task.destroy();
-    }
-  });
-}
-
-function unreadable(reason: string, cause?: unknown): SearchwrightError {
-  return new SearchwrightError("unsupported_content", `The PDF ${reason}. Look for another copy of it.`, {
-    cause,
-  });
-}
-
-/** The text of a PDF. Only for the extraction worker: see `metered`. */
-export const readPdf: Reader = async ({ bytes, name }) => {
-  const { pages, info } = await contentsOf(new Uint8Array(bytes)).catch((error: unknown) => {
-    if (isSearchwrightError(error)) throw error;
-    const isLocked = (error as Error | undefined)?.name === "PasswordException";
-    throw unreadable(
-      isLocked ? "is encrypted and needs a password" : `is damaged (${oneLine(messageOf(error), 100)})`,
-      error,
-    );
-  });
-  const blocks = blocksOf(pages);
-  const text = blocks.map((block) => block.text).join("\n\n");
-  if (!text.trim())
-    throw unreadable("has no text that can be read: it may be scanned images, which need OCR");
-  const field = (key: string): string => (typeof info[key] === "string" ? oneLine(info[key]) : "");
-  const heading = blocks.slice(0, 5).find((block) => block.markdown.startsWith("#"));
-  const date = toIsoDate(/\d{8}/.exec(field("CreationDate"))?.[0]);
-  const document = {
-    title: field("Title") || heading?.text || name,
-    markdown: blocks.map((block) => block.markdown).join("\n\n"),
-    text,
-    excerpt: excerptOf(text),
-    ...(field("Author") && { author: field("Author") }),
-    ...(date && { date }),
-    ...(/^[a-z]{2,3}(-\w{2,8})*$/i.test(field("Language")) && { language: field("Language") }),
+async function drawPage(pdf: Pdf, number: number, shared: Pick<PageContext, "operators" | "isLayerVisible">) {
+  const page = await pdf.getPage(number);
+  const [list, annotations] = await Promise.all([page.getOperatorList(), page.getAnnotations()]);
+  const fields: FormField[] = annotations.filter(({ fieldType }) => fieldType && fieldType !== "Sig");
+  // Fonts are registered in promise callbacks that may come after the operator list.
+  await setImmediate();
+  const fonts = new Map<string, Font>();
+  const font = (id: string): Font | undefined => {
+    const data = !fonts.has(id) && page.commonObjs.has(id) && page.commonObjs.get(id);
+    if (data && typeof data === "object") fonts.set(id, fontOf(data));
+    return fonts.get(id);
   };
-  return { document, contentType: "application/pdf" };
+  const { transform, width, height } = page.getViewport({ scale: 1 });
+  const matrix = transform as Matrix;
+  const box = { left: 0, top: 0, right: width, bottom: height };
+  const skippedAnnotations = new Set(fields.map(({ id }) => id));
+  const drawing = drawingOf(list, {
+    ...shared,
+    matrix,
+    box,
+    skippedAnnotations,
+    font,
+  });
+  page.cleanup();
+  return { box, drawing: { ...drawing, glyphs: [...drawing.glyphs, ...fieldGlyphs(fields, matrix)] } };
+}
+
+function contentsOf(bytes: Uint8Array, range: string | undefined) {
+  return withPdf(bytes, async ({ pdf, operators, check, takeDamage }) => {
+    const layers = await pdf.getOptionalContentConfig();
+    const shared = { operators, isLayerVisible: (layer: unknown) => layers.isVisible(layer) };
+    const { outputCharacters } = CONTENT_LIMITS;
+    const pages: PageLayout[] = [];
+    const gaps: { gap: Gap; page: number }[] = [];
+    let characters = 0;
+    for (const page of pageNumbers(range, pdf.numPages)) {
+      const drawn = await drawPage(pdf, page, shared).catch(() => undefined);
+      check();
+      if (takeDamage() || !drawn) gaps.push({ gap: "damage", page });
+      if (!drawn) continue;
+      const readable = readableGlyphs(drawn.drawing, drawn.box);
+      characters += readable.glyphs.length;
+      if (characters > outputCharacters) throw overLimit(outputCharacters, "characters of text");
+      pages.push(layoutOf({ ...drawn.drawing, glyphs: readable.glyphs }, page, drawn.box));
+      gaps.push(...readable.gaps.map((gap) => ({ gap, page })));
+    }
+    const info: Record<string, unknown> = { ...(await pdf.getMetadata()).info };
+    return { pages, gaps, info, pageCount: pdf.numPages };
+  });
+}
+
+/** Only for the extraction worker: see `withPdf`. */
+export const readPdf: Reader = async ({ bytes, name, pages: range }) => {
+  const { pages, gaps, info, pageCount } = await contentsOf(bytes, range);
+  const { blocks, bodySize } = blocksOf(pages);
+  const { anchors, heading, ...content } = writeBlocks(blocks, bodySize);
+  const warnings = gapWarnings(gaps);
+  if (!content.text.trim()) {
+    const isScan = gaps.every(({ gap }) => gap === "scan");
+    const reason = isScan
+      ? ": it may be scanned images, which need OCR"
+      : `. ${warnings.at(-1)?.message.slice(0, -1)}`;
+    throw unreadable(`The PDF has no text that can be read${range ? " on these pages" : ""}${reason}.`);
+  }
+  const field = (key: string): string | undefined => (typeof info[key] === "string" ? info[key] : undefined);
+  const title = field("Title")?.trim() ?? "";
+  const document = fileDocument(content, {
+    title: (PLACEHOLDER_TITLE.test(title) ? "" : title) || (pages[0]?.number === 1 && heading) || name,
+    author: field("Author"),
+    date: /\d{8}/.exec(field("CreationDate") ?? "")?.[0],
+    language: field("Language"),
+  });
+  return { document: { ...document, anchors, pageCount }, contentType: "application/pdf", warnings };
 };

@@ -50,8 +50,7 @@ function readPage(html: string, { url, status, contentType, fullPage }: ReadInpu
   };
 }
 
-/** Reads whatever was fetched. `html` is in the result only when it was decoded here. */
-export async function read(input: ReadInput): Promise<Reading> {
+async function readByKind(input: ReadInput): Promise<Reading> {
   const { url, contentType, html, bytes = new Uint8Array() } = input;
   if (html !== undefined) return readPage(html, input);
   const kind = mediaKind(contentType, bytes);
@@ -60,4 +59,12 @@ export async function read(input: ReadInput): Promise<Reading> {
   const text = await decodeText(bytes, contentType);
   const reading = readPage(text, input);
   return reading.wall ? reading : { ...reading, html: text };
+}
+
+/** Reads whatever was fetched. `html` is in the result only when it was decoded here. */
+export async function read(input: ReadInput): Promise<Reading> {
+  const reading = await readByKind(input);
+  if (reading.wall || input.pages === undefined || reading.document.pageCount !== undefined) return reading;
+  const message = `Only a PDF has pages to choose from. This is ${reading.contentType}, so all of it was read.`;
+  return { ...reading, warnings: [...(reading.warnings ?? []), { code: "unsupported_option", message }] };
 }

@@ -46,6 +46,8 @@ export class Fetcher {
       url,
       driver: fetchDriverFor(options, given.driver),
       fullPage: given.fullPage,
+      pages: given.pages,
+      convert: given.convert ?? Boolean(given.query?.trim()),
       includeHtml: given.includeHtml,
       linkOf: options.engines.find((engine) => isPageEngine(engine) && engine.isLink?.(url)),
       takeClearedTab: () => cleared?.take(url),

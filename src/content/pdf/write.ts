@@ -1,6 +1,6 @@
-import type { Anchor } from "../structure/types.js";
 import { escapeLineStarts, fenceFor, type Rendered } from "../markdown/inline.js";
 import { pipeTable } from "../markdown/pipe-table.js";
+import type { Anchor } from "../structure/types.js";
 import { runsOf } from "./geometry.js";
 import { type JoinLines, lineJoiner, vocabularyOf } from "./hyphens.js";
 import type { Block } from "./layout.js";

@@ -40,6 +40,7 @@ export async function readTab(load: TabLoad, navigation?: Navigation): Promise<T
 async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutcome> {
   const { request, workers, deadline } = load;
   const { signal } = deadline;
+  const { fullPage, pages, convert } = request;
   const body = await bodyOf(load, navigation);
   const { url, status, html } = body;
   const refusal = { url, status, retryAfterMs: retryAfterMs(navigation?.retryAfter) };
@@ -49,7 +50,7 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
   const mayBeWall = html !== undefined && status !== 404 && status !== 410;
   const read =
     status < 400
-      ? await workers.read({ ...body, fullPage: request.fullPage }, signal)
+      ? await workers.read({ ...body, fullPage, pages, convert }, signal)
       : { wall: mayBeWall ? await workers.detectWall({ url, html, status }, signal) : undefined };
   if (read.wall === "blocked") return { kind: "blocked", ...refusal };
   if (read.wall) return { kind: "wall", wall: read.wall, url };
@@ -62,7 +63,7 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
     document: read.document,
     ...(request.includeHtml && read.html && { html: await workers.run("withoutMarks", read.html, signal) }),
     driver: request.driver.name,
-    warnings: [],
+    warnings: read.warnings ?? [],
     fetchedAt: new Date().toISOString(),
   };
   return { kind: "page", url, page };

@@ -22,6 +22,10 @@ export interface PageRequest extends HostRequest {
   /** Accepts a cached copy up to this old, and caches the page. */
   maxAgeMs?: number;
   fullPage?: boolean;
+  /** Of a PDF. */
+  pages?: string;
+  /** Whether CSV and feeds become Markdown. */
+  convert?: boolean;
   includeHtml?: boolean;
   /** Set when `url` is a redirect link of this engine. */
   linkOf?: SearchEngine;

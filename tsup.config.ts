@@ -18,7 +18,7 @@ const library = {
 const node: Options = { target: "node20", splitting: true, shims: true, noExternal: ["p-queue"] };
 
 /** Packages of many small files, which take longer to load than all of our own code. */
-const SLOW_TO_LOAD = ["p-queue", /^zod\b/, "cheerio/slim", "htmlparser2", /^css-/];
+const SLOW_TO_LOAD = ["p-queue", /^zod\b/, "cheerio/slim", "htmlparser2", /^css-/, /^culori\b/];
 
 /** The command also carries the MCP SDK, which `searchwright mcp` needs before it can list its tools. */
 const command: Options = {
@@ -67,6 +67,7 @@ const extension: Options = {
     background: "src/extension/background.ts",
     options: "src/extension/options.ts",
     popup: "src/extension/popup.ts",
+    serializer: "src/extension/serializer.ts",
   },
   noExternal: [/./],
   outDir: "dist/extension",

@@ -1,11 +1,7 @@
-import { HIDDEN_ATTRIBUTE } from "../core/page.js";
 import { firstParts, nextPart } from "./budget/parts.js";
+import { withoutMarks } from "./html/marks.js";
 import { read } from "./read.js";
 import { detectWall } from "./walls.js";
-
-function withoutMarks(html: string): string {
-  return html.replaceAll(` ${HIDDEN_ATTRIBUTE}=""`, "");
-}
 
 /** All work that grows with a page. A client runs it in a worker, so that no page can block the event loop. */
 export const JOBS = { detectWall, read, withoutMarks, firstParts, nextPart };

@@ -1,18 +1,41 @@
-/**
- * Characters that draw nothing and so can carry text past a reader: controls, tag characters, bidi
- * overrides, zero-width spaces, and runs of joiners or variation selectors longer than writing needs.
- */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escape sequences start with ESC.
+const ANSI_ESCAPE = /\x1b(?:\[[0-?]{0,60}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)/g;
+/** Controls and the characters that Unicode says to render as nothing. Group 1 is a flag made of tag characters. */
 const INVISIBLE =
-  /[^\P{Cc}\t\n\r\f]|[\u00ad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[\p{Variation_Selector}\p{Join_Control}]{3,}/gu;
-const MAYBE_INVISIBLE = /[^\t\n\r -~\u00a0-\u00ac\u00ae-\u1800\u2010-\u2029\u3000-\ud7ff]/;
+  /(\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f})|[^\P{Cc}\t\n\r\f]|[\ufff9-\ufffb]|(?![\p{Variation_Selector}\p{Join_Control}])\p{Default_Ignorable_Code_Point}/gu;
+const MODIFIERS = /[\p{Variation_Selector}\p{Join_Control}]+/gu;
+/** A quick test that passes most text. */
+const MAYBE_INVISIBLE =
+  /[^\t\n\r -~\u00a0-\u00ac\u00ae-\u02ff\u0370-\u061b\u061d-\u115e\u1161-\u17b3\u2010-\u2029\u3000-\u3163\u3165-\ud7ff]/;
+/** The Arabic, Syriac, Indic and South-East Asian scripts, in which joiners are part of spelling. */
+const JOINING_SCRIPT = /[\u0600-\u109f\u1780-\u18af\ua800-\uabff\ufb50-\ufdff\ufe70-\ufefc]/;
 
 const DATA_URI =
   /\bdata:(?:[a-z]{1,20}\\?\/[\w.+-]{1,80})?(?:;[\w=.-]{1,40}){0,4},(?:[\w+/=%.~-]|\\\/){16}[\w+/=%.~-]*(?:\\\/[\w+/=]*)*/gi;
 
 const EXCERPT_LENGTH = 300;
 
+/** Whether a run of joiners and variation selectors is one that writing or an emoji needs in its place. */
+function isMeaningful(run: string, before: string, after: string): boolean {
+  if (/^\p{Join_Control}{1,2}$/u.test(run) && JOINING_SCRIPT.test(before + after)) return true;
+  if (/[\p{Extended_Pictographic}\p{Emoji_Modifier}]$/u.test(before)) {
+    const joins = /^\ufe0f?\u200d$/.test(run) && /^\p{Extended_Pictographic}/u.test(after);
+    return joins || run === "\ufe0e" || run === "\ufe0f";
+  }
+  if (run === "\ufe0f") return after[0] === "\u20e3";
+  if (/\p{Script=Han}$/u.test(before)) return /^[\ufe00-\ufe02\u{e0100}-\u{e011f}]$/u.test(run);
+  return /^[\u180b-\u180f]$/.test(run) && /\p{Script=Mongolian}$/u.test(before);
+}
+
+/** Removes terminal colours and the characters that render as nothing, which can carry text past a reader. */
 export function withoutInvisible(text: string): string {
-  return MAYBE_INVISIBLE.test(text) ? text.replace(INVISIBLE, "") : text;
+  if (!MAYBE_INVISIBLE.test(text)) return text;
+  // Modifiers are judged last, because removing the other characters can join them into one run.
+  const rest = text.replace(ANSI_ESCAPE, "").replace(INVISIBLE, "$1");
+  return rest.replace(MODIFIERS, (run, index: number) => {
+    const end = index + run.length;
+    return isMeaningful(run, rest.slice(Math.max(index - 2, 0), index), rest.slice(end, end + 2)) ? run : "";
+  });
 }
 
 /** Replaces data URIs that are written out in text: they cost many tokens and say nothing. */

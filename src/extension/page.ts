@@ -7,7 +7,7 @@ import { linkedController, sleep } from "../core/util/time.js";
 import { type CommandResult, unavailable } from "../drivers/relay/protocol.js";
 import { probeContent } from "../in-page/content.js";
 import { aimAtControl } from "../in-page/control.js";
-import { serializePage } from "../in-page/serialize.js";
+import type { SerializeOptions, serializePage } from "../in-page/serialize.js";
 import type { Frame } from "./frame.js";
 
 const SIZE_CHECK_MS = 250;
@@ -30,6 +30,11 @@ function measure(): { length: number; isLoaded: boolean } {
 function hasStyles(): boolean {
   const links = document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet i][href]:not([disabled])");
   return document.readyState === "complete" || [...links].every((link) => link.sheet);
+}
+
+/** Calls the function that serializer.ts defines in the page's isolated world. */
+function serialize(options: SerializeOptions): ReturnType<typeof serializePage> {
+  return Reflect.get(globalThis, "serializePage")(options);
 }
 
 /** One command's work in a tab's page. Scripts run in the extension's isolated world. */
@@ -67,7 +72,7 @@ export class TabPage {
       maxLength: PAGE_LIMITS.documentBytes,
       ...(markHidden && { hiddenAttribute: HIDDEN_ATTRIBUTE }),
     };
-    const drawn = await this.#evaluate(serializePage, options);
+    const drawn = await this.#evaluate(serialize, options, "serializer.js");
     if (drawn && drawn.html === undefined) throw tooLarge(drawn.url, options.maxLength);
     const { landing } = this.#frame;
     if (drawn || landing.kind !== "page") return { ...landing, ...drawn };
@@ -113,26 +118,28 @@ export class TabPage {
   }
 
   /** Runs a function in the page that the frame settles on; undefined if there is none that can be read. */
-  async #evaluate<A, R>(run: (argument: A) => R, argument: A): Promise<R | undefined> {
+  async #evaluate<A, R>(run: (argument: A) => R, argument: A, file?: string): Promise<R | undefined> {
     const frame = this.#frame;
     for (;;) {
       await this.#settled();
       const { count, documentId } = frame;
-      const result = await this.#inject(run, argument);
+      const result = await this.#inject(run, argument, file);
       const patienceMs = result === undefined && documentId ? LEAVING_MS : 0;
       if (patienceMs > 0) await frame.until(() => frame.count > count, this.#signal, patienceMs);
       if (frame.count === count) return result;
     }
   }
 
-  /** Runs a function in the present document; undefined if that is left first, or may not be scripted. */
-  async #inject<A, R>(func: (argument: A) => R, argument: A): Promise<R | undefined> {
+  /** Runs `file`, then a function, in the present document; undefined if that is left first, or may not be scripted. */
+  async #inject<A, R>(func: (argument: A) => R, argument: A, file?: string): Promise<R | undefined> {
     const frame = this.#frame;
     const { documentId } = frame;
     if (!documentId) return undefined;
     const target = { tabId: this.#tabId, documentIds: [documentId] };
-    const running = chrome.scripting
-      .executeScript({ target, func, args: [argument], injectImmediately: true })
+    const loading =
+      file && chrome.scripting.executeScript({ target, files: [file], injectImmediately: true });
+    const running = Promise.resolve(loading)
+      .then(() => chrome.scripting.executeScript({ target, func, args: [argument], injectImmediately: true }))
       .then(
         ([first]) => (first?.result ?? undefined) as R | undefined,
         () => undefined,

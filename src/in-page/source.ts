@@ -15,7 +15,12 @@ const _optionalChain = ([value, ...steps]) => {
   return value;
 };`;
 
+/** A self-contained function. One that is split over files lists the others, and gets them as a second argument. */
+type InPage<A> = ((argument: A) => unknown) & { helpers?: Record<string, unknown> };
+
 /** An expression that calls a self-contained function with a JSON argument, for a page to evaluate. */
-export function callInPage<A>(run: (argument: A) => unknown, argument: A): string {
-  return `(() => {${BUILD_HELPERS}\nreturn (${run})(${JSON.stringify(argument)});})()`;
+export function callInPage<A>(run: InPage<A>, argument: A): string {
+  const helpers = Object.entries(run.helpers ?? {}).map(([name, helper]) => `${name}: ${helper}`);
+  const rest = run.helpers ? `, {${helpers.join(",")}}` : "";
+  return `(() => {${BUILD_HELPERS}\nreturn (${run})(${JSON.stringify(argument)}${rest});})()`;
 }

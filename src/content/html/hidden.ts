@@ -1,7 +1,8 @@
-import { HIDDEN_ATTRIBUTE } from "../../core/page.js";
-import { inkOf, isFolded, isOutOfSight, type TextStyle } from "./looks.js";
+import { isCollapsed, isOutOfSight, type TextStyle, textStyleOf } from "./hiding-styles.js";
+import { isMarkedHidden } from "./marks.js";
 import { measure } from "./measure.js";
-import { cascade, type Style } from "./styles.js";
+import { findTabs, hasReadMoreControl, labelTabs, panelTest } from "./panels.js";
+import type { Style, StyleLookup } from "./styles.js";
 import {
   closest,
   type Element,
@@ -13,80 +14,30 @@ import {
   namesOf,
   prune,
   setOf,
-  textOf,
   withAncestors,
 } from "./tree.js";
 
-/** Elements whose text is not drawn as part of the page. */
-const UNDRAWN = setOf(`
-  head title script style template svg canvas iframe object video audio noembed noframes datalist select
-  textarea rp map meter progress`);
+/** Elements whose text is not rendered as part of the page. */
+const UNRENDERED = setOf(`
+  head title script style template canvas iframe object video audio noembed noframes datalist rp map meter
+  progress desc defs symbol metadata`);
 
-const PANEL_NAME =
-  /\b(tab-?(pane|panel|content|item|body)s?|tabs?-(pane|panel|content)|tabbed-(block|content)|accordion|collapse|collapsible|expandable|disclosure|spoiler|faq-(answer|content|body)|toggle-content|(read|show)-more-(text|content))\b/;
-
-const PANEL_GROUP_NAME = /\b(tab-content|tabs|accordion(-item)?|faq-item|code-group)(\s|$)/;
-const FRAME = /\b(header|footer|nav|aside|sidebar|noscript|dialog|modal|popup|menu|cookies?|consent)\b/;
-const OVERLAY_NAME = /\b(modal|dialog|popup|popover|tooltip|dropdown|menu)\b/;
+const SITE_PART = /\b(header|footer|nav|aside|sidebar|noscript|dialog|modal|popup|menu|cookies?|consent)\b/;
 
 /** Class names by which the common frameworks hide text, for pages whose style sheets were not loaded. */
 const HIDING_CLASS =
-  /(?:^|\s)(hidden|d-none|is-hidden|element-invisible|show-for-sr|(?!not-)[\w-]{0,30}(sr-?only|visually-?hidden|screen-?reader-?(text|only)|hidden-accessible)(_[\w-]+)?)(?:\s|$)/i;
+  /(?:^|\s)(hidden|d-none|is-hidden|element-invisible|show-for-sr|(?!not-)[\w-]{0,30}(sr-?only|visually-?hidden|screen-?reader-?(text|only)|hidden-accessible|offscreen)(_[\w-]+)?)(?:\s|$)/i;
 const SHOWN_ON_DESKTOP =
   /(?:^|\s)(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|not-sr-only)/;
 
-function isUndrawn({ tag, attrs }: Element): boolean {
-  if (tag === "body") return false;
+function isUnrendered({ tag, attrs }: Element): boolean {
   if (tag === "template") return attrs.shadowrootmode === undefined;
-  return (
-    UNDRAWN.has(tag) ||
-    attrs[HIDDEN_ATTRIBUTE] !== undefined ||
-    (tag === "dialog" && attrs.open === undefined)
-  );
+  return UNRENDERED.has(tag) || (tag === "dialog" && attrs.open === undefined);
 }
 
-function nextOf(element: Element | undefined): Element | undefined {
-  const siblings = element?.parent?.children ?? [];
-  if (!element || siblings.length > 200) return undefined;
-  return siblings.slice(siblings.indexOf(element) + 1).find(isElement);
-}
-
-/** Whether an element follows a question in a row of such pairs, which makes an accordion whatever its names. */
-function isAnswer({ parent: pair }: Element): boolean {
-  const asks = (element: Element): boolean => {
-    const [question, answer, more] = element.children.length < 9 ? element.children.filter(isElement) : [];
-    return Boolean(question && answer && !more && question.size < 150 && /[?？]\s*$/.test(textOf(question)));
-  };
-  const row = pair && asks(pair) ? (pair.parent?.children.slice(0, 20) ?? []) : [];
-  return row.filter(isElement).filter(asks).length > 2;
-}
-
-/** Tells the panels of tabs and collapsed sections, which a person can open. */
-function panelTest(elements: Element[]): (element: Element) => boolean {
-  const controlled = new Set<Element | string | undefined>();
-  for (const element of elements) {
-    const { attrs } = element;
-    const toggles = /^(tab|pill|collapse)$/.test(
-      attrs["data-bs-toggle"] ?? attrs["data-toggle"] ?? attrs.role ?? "",
-    );
-    if (!toggles && (attrs["aria-expanded"] === undefined || attrs["aria-haspopup"])) continue;
-    const ids = attrs["aria-controls"] ?? attrs["data-bs-target"] ?? attrs["data-target"] ?? attrs.href;
-    if (ids) for (const id of ids.split(/[\s#]+/)) controlled.add(id);
-    else controlled.add(nextOf(element) ?? nextOf(element.parent));
-  }
-  return (element) => {
-    const { tag, attrs, parent } = element;
-    if (attrs.role === "tabpanel" || attrs.hidden === "until-found") return true;
-    if (OVERLAY_NAME.test(`${namesOf(element)} ${attrs.role}`)) return false;
-    return (
-      controlled.has(element) ||
-      (Boolean(attrs.id) && controlled.has(attrs.id)) ||
-      /^(closed|inactive)$/.test(attrs["data-state"] ?? "") ||
-      PANEL_NAME.test(namesOf(element)) ||
-      isAnswer(element) ||
-      (tag !== "p" && tag !== "span" && PANEL_GROUP_NAME.test(namesOf(parent ?? element)))
-    );
-  };
+/** Whether a browser found the element hidden, with no control that might reveal it. */
+function isHiddenForGood(element: Element): boolean {
+  return isMarkedHidden(element) && element.tag !== "body" && !element.layout.hidden;
 }
 
 /** Whether a page has text to read beside `element`, other than its menus, notices and fallbacks. */
@@ -95,7 +46,7 @@ function showsOtherText(root: Element, element: Element): boolean {
   const shows = (other: Element): boolean => {
     if (other === element || other.size === other.linked) return false;
     if (!around.has(other)) {
-      if (FRAME.test(`${other.tag} ${namesOf(other)}`)) return false;
+      if (SITE_PART.test(`${other.tag} ${namesOf(other)}`)) return false;
       if (/^(p|h1)$/.test(other.tag) && other.size - other.linked > 15) return true;
     }
     const inner = other.children.filter(isElement);
@@ -105,11 +56,11 @@ function showsOtherText(root: Element, element: Element): boolean {
 }
 
 /**
- * Whether a page hides an element only until its scripts have run, so that nobody sees it half drawn: one with
+ * Whether a page hides an element only until its scripts have run, so that nobody sees it half rendered: one with
  * much text and varied markup. A page that shows other text in its place is not waiting for anything, unless
  * it links a style sheet, which may undo the hiding and could as well have hidden any text unnoticed.
  */
-function isCloak(root: Element, element: Element, linksSheet: boolean): boolean {
+function isHiddenUntilLoaded(root: Element, element: Element, linksSheet: boolean): boolean {
   const scope = closest(element, isMain) ?? root;
   // A shop's list has no running text, but in the main region it is no menu either.
   const amount = scope === root ? "prose" : "size";
@@ -119,24 +70,36 @@ function isCloak(root: Element, element: Element, linksSheet: boolean): boolean 
   return (linksSheet && isThePage) || !showsOtherText(root, element);
 }
 
-/** Removes all that a person could not see, even by opening every tab and section, and measures the rest. */
-export function removeHidden(root: Element, elements: Element[]): void {
-  // A browser has applied every style sheet, so its marks overrule what can be guessed here.
-  const isMarked = elements.some(({ attrs }) => attrs[HIDDEN_ATTRIBUTE] !== undefined);
-  const isInert = ({ tag }: Element): boolean => tag === "noscript" || tag === "template";
-  const styleOf = cascade(
-    isMarked ? [] : elements.filter((one) => one.tag === "style" && !closest(one, isInert)),
-  );
-  const isPanel = panelTest(elements);
-  prune(root, isUndrawn);
+/**
+ * Removes all that a person could not see, even by opening every tab and section, and measures the rest.
+ * `isMarked` says that a browser marked the hidden elements, which overrules what can be guessed here.
+ */
+export function removeHidden(
+  root: Element,
+  elements: Element[],
+  styleOf: StyleLookup,
+  isMarked: boolean,
+): void {
+  const isNamedPanel = panelTest(elements);
+  prune(root, (element) => isUnrendered(element) || isHiddenForGood(element));
   measure(root);
+  const tabs = findTabs(
+    elements,
+    (element) =>
+      isMarkedHidden(element) ||
+      element.attrs.hidden !== undefined ||
+      isCollapsed(styleOf(element, false) ?? {}),
+  );
+  const isOpenable = (element: Element): boolean => tabs.has(element) || hasReadMoreControl(element);
+  const isPanel = (element: Element): boolean => isNamedPanel(element) || isOpenable(element);
   const linksSheet = elements.some(({ attrs }) => attrs.rel === "stylesheet");
   const isStreamed = elements.some(({ tag, attrs }) => tag === "template" && /^[BP]:/.test(attrs.id ?? ""));
-  let isCloaked = false;
+  let awaitsVisibility = false;
 
   const isHidden = (element: Element, style: Style | undefined): boolean => {
     const { tag, attrs } = element;
     if (tag === "body") return false;
+    if (isMarkedHidden(element)) return element.layout.hidden !== "collapsed" || !isOpenable(element);
     if (style && isOutOfSight(style)) return true;
     if (attrs.popover !== undefined && !isMarked) return true;
     // React streams a page's parts in hidden elements with such ids, and then moves them into place.
@@ -145,46 +108,57 @@ export function removeHidden(root: Element, elements: Element[]): void {
     const classes = attrs.class ?? "";
     if (!isMarked && !style?.display && HIDING_CLASS.test(classes) && !SHOWN_ON_DESKTOP.test(classes))
       return !isPanel(element);
-    if (!style || !isFolded(style) || isPanel(element)) return false;
-    if (!isMarked && isCloak(root, element, linksSheet)) {
-      isCloaked ||= style.visibility === "hidden";
+    if (!style || !isCollapsed(style) || isPanel(element)) return false;
+    if (!isMarked && isHiddenUntilLoaded(root, element, linksSheet)) {
+      awaitsVisibility ||= style.visibility === "hidden";
       return false;
     }
-    // The style sheet that cloaks a page by `visibility` does the same to its parts.
+    // The style sheet that hides a loading page by `visibility` does the same to its parts.
     return (
-      !isCloaked || /visibility/i.test(attrs.style ?? "") || isFolded({ ...style, visibility: undefined })
+      !awaitsVisibility ||
+      /visibility/i.test(attrs.style ?? "") ||
+      isCollapsed({ ...style, visibility: undefined })
     );
   };
 
   // Pictures and style sheets that were not loaded can put anything behind a text.
   const hasBackdrops =
     linksSheet || elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.bgcolor);
-  const visit = (element: Element, ink: TextStyle): void => {
+  const visit = (element: Element, text: TextStyle): void => {
+    const isUnreadable = text.isTiny || text.lacksContrast;
     element.children = element.children.filter((child) => {
-      if (!isElement(child)) return !(ink.isTiny || ink.isClear) || !child.trim();
-      const isNeeded =
-        !hasBackdrops || ink.isTiny || ink.isClear || HIDING_CLASS.test(child.attrs.class ?? "");
-      const style = styleOf(child, isNeeded);
-      if (isHidden(child, style)) return false;
-      const inherited = hasBackdrops && ink.paper ? { ...ink, paper: undefined } : ink;
-      visit(child, style && !isMarked ? inkOf(style, inherited) : inherited);
+      if (!isElement(child)) return !isUnreadable || !child.trim();
+      const style = styleOf(
+        child,
+        !hasBackdrops || isUnreadable || HIDING_CLASS.test(child.attrs.class ?? ""),
+      );
+      if (isHidden(child, style)) {
+        // Removing a cell that keeps its place would move the next cells under the wrong headings.
+        const isBlank =
+          child.layout.hidden === "blank" || (child.tag === "td" && style?.visibility === "hidden");
+        if (isBlank) child.children = [];
+        return isBlank;
+      }
+      const inherited = hasBackdrops && text.background ? { ...text, background: undefined } : text;
+      visit(child, style && !isMarked ? textStyleOf(style, inherited) : inherited);
       return true;
     });
   };
-  visit(root, { paper: "#ffffff" });
+  visit(root, { background: "#ffffff" });
   measure(root);
   removeFallbacks(root);
+  labelTabs(root, tabs);
 }
 
 /** `<noscript>` counts only where it stands in for the page, as it does for Discourse's threads. */
 function removeFallbacks(root: Element): void {
   const fallbacks = findOutermost(root, ({ tag }) => tag === "noscript");
-  const drawn = fallbacks.reduce((rest, { size }) => rest - size, root.size);
+  const shown = fallbacks.reduce((rest, { size }) => rest - size, root.size);
   const isContent = (element: Element): boolean =>
     isMain(element) || element.tag === "article" || element.attrs.itemprop !== undefined;
   const standsIn = (element: Element): boolean =>
-    element.size > drawn &&
-    (drawn === 0 ||
+    element.size > shown &&
+    (shown === 0 ||
       (element.size > root.size / 10 &&
         (element.prose > 300 || find(element, isContent) !== undefined) &&
         !showsOtherText(root, element)));

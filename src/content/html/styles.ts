@@ -2,7 +2,7 @@ import { compile, type Options } from "css-select";
 import { parse, type Selector } from "css-what";
 import { type Element, find, findAll, isElement, type Node, textOf } from "./tree.js";
 
-/** CSS properties that bear on visibility, with lower-case values. */
+/** The CSS properties that bear on visibility and layout. Those of `::before` are named like `before:content`. */
 export type Style = Record<string, string | undefined>;
 
 interface Declaration {
@@ -16,20 +16,24 @@ interface Rule {
   declarations: Declaration[];
   /** Specificity, then order. */
   rank: number;
-  /** Whether it can take part in hiding an element, as opposed to only undoing that. */
-  mayHide: boolean;
+  /** Whether it can hide an element or change how a block is read, as opposed to only undoing that. */
+  isDecisive: boolean;
   matches?: (element: Element) => boolean;
 }
 
-const PROPERTIES =
-  /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
+const VISIBILITY_PROPERTIES =
+  /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|zoom|rotate|translate|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
+const LAYOUT_PROPERTIES =
+  /^(white-space|font-family|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-template-columns|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
+const LAYOUT_VALUE =
+  /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|table-|(lower|upper)-|decimal)|monospace/;
 
 const HIDING_VALUE =
-  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|(scale\w?|opacity)\(0|[,/]\s*0\)$/;
+  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|(scale\w*|opacity|matrix)\(0?[.,)]|rotate[xy]|90deg|\d{3}v[wh]|^\.\d|^100%$|[,/]\s*0%?\)$/;
 
 const DESKTOP_WIDTH = 1280;
 /** Bounds the work for one element, whatever the size of the style sheets. */
-const MAX_RULES_PER_KEY = 100;
+const MAX_RULES_PER_KEY = 150;
 
 /** `+` and `~` scan an element's siblings, so in a very long row they see only its two ends. */
 function siblingsOf(node: Node): Node[] {
@@ -55,12 +59,13 @@ const adapter: Options<Node, Element>["adapter"] = {
 
 function declarationsOf(css: string): Declaration[] {
   const declarations: Declaration[] = [];
-  for (const part of withoutComments(css).toLowerCase().split(";")) {
+  for (const part of withoutComments(css).split(";")) {
     const colon = part.indexOf(":");
-    const property = part.slice(0, colon).trim();
-    if (colon < 0 || !PROPERTIES.test(property)) continue;
-    const [value = "", flag] = part.slice(colon + 1, colon + 200).split("!");
-    declarations.push({ property, value: value.trim(), important: flag !== undefined });
+    const property = part.slice(0, colon).trim().toLowerCase();
+    if (colon < 0 || !(VISIBILITY_PROPERTIES.test(property) || LAYOUT_PROPERTIES.test(property))) continue;
+    const [written = "", flag] = part.slice(colon + 1, colon + 200).split(/!\s*important/i);
+    const value = (property === "content" ? written : written.toLowerCase()).trim();
+    declarations.push({ property, value, important: flag !== undefined });
   }
   return declarations;
 }
@@ -72,9 +77,20 @@ function canHide(declarations: Declaration[]): boolean {
     declarations.some(({ property, value }) =>
       /^(margin-)?(left|top|right|bottom)$/.test(property)
         ? /\d{3}/.test(value)
-        : !/^(padding|background|overflow)/.test(property) && HIDING_VALUE.test(value),
+        : !/^(padding|background|overflow)/.test(property) &&
+          VISIBILITY_PROPERTIES.test(property) &&
+          HIDING_VALUE.test(value) &&
+          (value !== "100%" || property === "text-indent"),
     )
   );
+}
+
+/** The declarations of a rule for `::before` or `::after`, as properties of the element. */
+function forPseudoElement(name: string, declarations: Declaration[]): Declaration[] {
+  return declarations
+    .filter(({ property, value }) => property !== "content" || /attr\(|["'][^"'\s]/.test(value))
+    .filter(({ property }) => /^(content|display|visibility|opacity|font-family|font-size)$/.test(property))
+    .map((declaration) => ({ ...declaration, property: `${name}:${declaration.property}` }));
 }
 
 function withoutComments(css: string): string {
@@ -148,19 +164,30 @@ function attempt<T>(work: () => T): T | undefined {
   }
 }
 
+/** Gives an element's own style, without what it inherits. */
+export type StyleLookup = (element: Element, isNeeded: boolean) => Style | undefined;
+
 /**
  * Gives each element's own style, from its `style` attribute and the `<style>` elements given. Matching is
- * costly, so unless `isNeeded` it gives nothing for an element that no rule could hide.
+ * costly, so unless `isNeeded` it gives nothing for an element that no decisive rule matches.
  */
-export function cascade(sheets: Element[]): (element: Element, isNeeded: boolean) => Style | undefined {
+export function cascade(sheets: Element[]): StyleLookup {
   const index = new Map<string, Rule[]>();
   let order = 0;
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
-      const declarations = declarationsOf(body);
-      if (declarations.length === 0) continue;
-      const mayHide = canHide(declarations);
-      for (const selector of attempt(() => parse(selectors)) ?? []) {
+      const declared = declarationsOf(body);
+      if (declared.length === 0) continue;
+      const mayHide = canHide(declared);
+      const affectsVisibility = declared.some(({ property }) => VISIBILITY_PROPERTIES.test(property));
+      const affectsLayout = declared.some(
+        ({ property, value }) => property === "content" || LAYOUT_VALUE.test(value),
+      );
+      for (const whole of attempt(() => parse(selectors)) ?? []) {
+        const last = whole.at(-1);
+        const pseudo = last?.type === "pseudo-element" && /^(before|after)$/.test(last.name) ? last.name : "";
+        const selector = pseudo ? whole.slice(0, -1) : whole;
+        const declarations = pseudo ? forPseudoElement(pseudo, declared) : declared;
         // These never hold on a page at rest, style something other than the element, or are costly to match.
         const isSkipped = selector.some(
           (part) =>
@@ -168,11 +195,16 @@ export function cascade(sheets: Element[]): (element: Element, isNeeded: boolean
             (part.type === "pseudo" && /^(hover|focus|active|has|nth-)/.test(part.name)),
         );
         const key = keyOf(selector);
-        if (isSkipped || selector.length > 20) continue;
+        if (isSkipped || selector.length > 20 || declarations.length === 0) continue;
         const rules = index.get(key) ?? [];
         index.set(key, rules);
         const rank = specificityOf(selector) * 1e7 + order++;
-        if (rules.length < MAX_RULES_PER_KEY) rules.push({ selector, declarations, rank, mayHide });
+        // Rules that only affect layout must not crowd out those that hide text.
+        const limit = affectsVisibility && !pseudo ? MAX_RULES_PER_KEY : MAX_RULES_PER_KEY / 3;
+        const isDecisive = pseudo
+          ? declarations.some(({ property }) => property.endsWith("content"))
+          : mayHide || affectsLayout;
+        if (rules.length < limit) rules.push({ selector, declarations, rank, isDecisive });
       }
     }
   }
@@ -186,7 +218,7 @@ export function cascade(sheets: Element[]): (element: Element, isNeeded: boolean
       rule.matches ??= attempt(() => compile([rule.selector], { adapter })) ?? (() => false);
       return rule.matches(element);
     };
-    if (!isNeeded && !keys.some((key) => index.get(key)?.some((rule) => rule.mayHide && matches(rule))))
+    if (!isNeeded && !keys.some((key) => index.get(key)?.some((rule) => rule.isDecisive && matches(rule))))
       return [];
     return keys.flatMap((key) => index.get(key)?.filter(matches) ?? []).sort((a, b) => a.rank - b.rank);
   };

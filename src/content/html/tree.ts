@@ -1,15 +1,21 @@
+import type { Layout } from "../../core/page.js";
+
 /** An element of a parsed page. Text is a plain string among `children`. */
 export interface Element {
   tag: string;
   attrs: Record<string, string | undefined>;
   children: Node[];
   parent: Element | undefined;
+  /** Shared between elements, so it is replaced and never changed. */
+  layout: Readonly<Layout>;
   /** The weight of all text inside, as of the last `measure`. */
   size: number;
   /** The part of `size` that is in links. */
   linked: number;
   /** The part of `size` that reads as running text. */
   prose: number;
+  /** What a list item shows in place of a bullet, such as `3.` or `(b)`. */
+  marker?: string;
   /** The cache of `namesOf`. */
   names: string | undefined;
 }
@@ -29,12 +35,50 @@ export const BLOCKS = setOf(`
   figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav noscript ol p pre search
   section summary table tbody td tfoot th thead tr ul xmp`);
 
+export const DEFAULT_LAYOUT: Readonly<Layout> = {};
+
 export function createElement(tag: string, children: Node[] = []): Element {
-  return { tag, attrs: {}, children, parent: undefined, size: 0, linked: 0, prose: 0, names: undefined };
+  return {
+    tag,
+    attrs: {},
+    children,
+    parent: undefined,
+    layout: DEFAULT_LAYOUT,
+    size: 0,
+    linked: 0,
+    prose: 0,
+    names: undefined,
+  };
 }
 
 export function isElement(node: Node | undefined): node is Element {
   return typeof node === "object";
+}
+
+/** Whether an element starts a new line, by its layout or else by its tag. */
+export function isBlock({ tag, layout }: Element): boolean {
+  return layout.display ? layout.display !== "inline" : BLOCKS.has(tag);
+}
+
+export function hasClass({ attrs }: Element, name: string): boolean {
+  return attrs.class?.includes(name) === true && attrs.class.split(/\s+/).includes(name);
+}
+
+export function childElements(element: Element | undefined): Element[] {
+  return element?.children.filter(isElement) ?? [];
+}
+
+/** Gives `parent` these children, and them their parent. */
+export function setChildren(parent: Element, children: Node[]): Element {
+  parent.children = children;
+  for (const child of children) if (isElement(child)) child.parent = parent;
+  return parent;
+}
+
+/** The nodes after an element. None are given in a very long row, where each search would be slow. */
+export function nodesAfter(element: Element | undefined): Node[] {
+  const siblings = element?.parent?.children ?? [];
+  return element && siblings.length <= 400 ? siblings.slice(siblings.indexOf(element) + 1) : [];
 }
 
 export function isMain({ tag, attrs }: Element): boolean {
@@ -107,7 +151,7 @@ export function textOf(node: Node): string {
   if (!isElement(node)) return node;
   let text = "";
   for (const child of node.children) text += textOf(child);
-  return BLOCKS.has(node.tag) || node.tag === "br" ? ` ${text} ` : text;
+  return isBlock(node) || node.tag === "br" ? ` ${text} ` : text;
 }
 
 /** An element's classes and id as lower-case words: `postBody main_col` gives `post-body main-col`. */

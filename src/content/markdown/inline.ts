@@ -45,10 +45,10 @@ export function escapeInline(text: string): string {
   });
 }
 
-/** Escapes what would start a heading, list, quote, rule or link definition at the start of a line. */
+/** Escapes what would start a heading, list, quote, rule, definition or link definition at the start of a line. */
 export function escapeLineStarts(markdown: string): string {
   return markdown
-    .replace(/^(?=#{1,6}(?:\s|$)|>|[-+](?:\s|$)|[-=:|][-=:| ]*$|\[(?:[^\]\\\n]|\\.){0,999}\]:)/gm, "\\")
+    .replace(/^(?=#{1,6}(?:\s|$)|>|[-+:](?:\s|$)|[-=:|][-=:| ]*$|\[(?:[^\]\\\n]|\\.){0,999}\]:)/gm, "\\")
     .replace(/^(\d{1,9})(?=[.)](?:\s|$))/gm, "$1\\");
 }
 
@@ -61,6 +61,12 @@ export function fenceFor(code: string, shortest: number): string {
   let length = shortest;
   for (const [run] of code.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
   return "`".repeat(length);
+}
+
+/** What goes before and after `code` to make it a code span. */
+export function codeDelimiters(code: string): [string, string] {
+  const fence = fenceFor(code, 1);
+  return fence.length > 1 ? [`${fence} `, ` ${fence}`] : [fence, fence];
 }
 
 function wrap(markdown: string, before: string, after: string): string {
@@ -84,6 +90,13 @@ function plain(runs: Run[]): string {
   return withoutDataUris(runs.map((run) => run.text).join(""));
 }
 
+/** The plain text of runs. Struck-out text keeps its marks, because without them it would read as current. */
+function plainWithStrikes(runs: Run[]): string {
+  return groups(runs, (run) => run.marks.strike)
+    .map((group) => (group[0].marks.strike ? wrap(plain(group), "~~", "~~") : plain(group)))
+    .join("");
+}
+
 function format(runs: Run[], level: number): string {
   const mark = NESTING[level];
   if (mark && !runs.some((run) => run.marks[mark])) return format(runs, level + 1);
@@ -100,9 +113,7 @@ function format(runs: Run[], level: number): string {
     const value = group[0].marks[mark];
     if (value && mark === "code") {
       const code = plain(group).replaceAll("\n", " ");
-      const fence = fenceFor(code, 1);
-      const pad = fence.length > 1 ? " " : "";
-      return wrap(code, fence + pad, pad + fence);
+      return wrap(code, ...codeDelimiters(code));
     }
     const inner = format(group, level + 1);
     if (!value || mark === "code") return inner;
@@ -120,13 +131,28 @@ function format(runs: Run[], level: number): string {
 }
 
 /** Collects the inline content of one block, and collapses its white space as a browser does. */
-export class Line {
+export class InlineBuilder {
   private runs: Run[] = [];
 
   /** Whether nothing has been written since the start or the last line break. */
   get isFresh(): boolean {
     const last = this.runs.at(-1);
     return !last || last.text === "\n";
+  }
+
+  /** The last few characters that were written. */
+  get tail(): string {
+    return this.runs
+      .slice(-6)
+      .map(({ text }) => text.slice(-20))
+      .join("");
+  }
+
+  /** Takes back a space at the end. */
+  trimEnd(): void {
+    const last = this.runs.at(-1);
+    if (last?.text === " ") this.runs.pop();
+    else if (last?.text.endsWith(" ")) last.text = last.text.slice(0, -1);
   }
 
   write(written: string, marks: Marks): void {
@@ -150,6 +176,6 @@ export class Line {
     this.runs = [];
     const tidy = (text: string): string => text.trim().replace(/ ?\n ?/g, "\n");
     const markdown = tidy(format(runs, 0));
-    return markdown ? { markdown, text: tidy(plain(runs)) } : undefined;
+    return markdown ? { markdown, text: tidy(plainWithStrikes(runs)) } : undefined;
   }
 }

@@ -1,8 +1,9 @@
+import { isLineNumbers } from "../html/code-blocks.js";
 import {
-  BLOCKS,
+  closest,
   type Element,
-  find,
   HEADINGS,
+  isBlock,
   isElement,
   type Node,
   namesOf,
@@ -12,13 +13,19 @@ import {
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import type { SourceMap } from "../structure/source-map.js";
 import { oneLine } from "../text.js";
-import { isCodeLines, isGutter, renderCode } from "./code.js";
-import { escapeBrackets, escapeInline, escapeLineStarts, Line, type Marks, type Rendered } from "./inline.js";
-import { dataRows, renderTable } from "./table.js";
-
-interface Block extends Rendered {
-  isList?: boolean;
-}
+import { type Block, definitionBlocks, formulaBlock, joinBlocks, listBlock, quoteBlock } from "./blocks.js";
+import { renderCode, renderCodeInline } from "./code.js";
+import {
+  escapeBrackets,
+  escapeInline,
+  escapeLineStarts,
+  InlineBuilder,
+  type Marks,
+  type Rendered,
+} from "./inline.js";
+import { writeCents, writeScript } from "./script-elements.js";
+import { dataRows, renderTable, rowsOf } from "./table.js";
+import { imageUrls, resolveUrl } from "./urls.js";
 
 const MARKS = new Map<string, Marks>([
   ...["b", "strong"].map((tag) => [tag, { bold: true }] as const),
@@ -27,46 +34,20 @@ const MARKS = new Map<string, Marks>([
   ...["code", "kbd", "samp", "tt"].map((tag) => [tag, { code: true }] as const),
 ]);
 const LISTS = setOf("ul ol menu dir");
-const BOXES = setOf("a button label time");
-const MAX_URL_LENGTH = 2000;
 /** Deeper lists and quotes are not indented further, since each level lengthens every line inside it. */
 const MAX_INDENTS = 12;
-
-function join(blocks: Block[], separator: (next: Block) => string = () => "\n\n"): Rendered {
-  const all = (form: keyof Rendered): string =>
-    blocks
-      .filter((block) => block[form])
-      .map((block, index) => (index > 0 ? separator(block) : "") + block[form])
-      .join("");
-  return { markdown: all("markdown"), text: all("text") };
-}
-
-/** Whether two inline elements in a row are boxes that a style sheet sets apart, so that they need a space. */
-function areApart(left: Element, right: Element): boolean {
-  if (left.size < 2 || right.size < 2) return false;
-  if (left.tag === "span" && right.tag === "span") {
-    return (
-      /\bblock\b/.test(left.attrs.class ?? "") || (right.size < 100 && /^[\p{Lu}\p{Sc}]/u.test(textOf(right)))
-    );
-  }
-  return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
-}
 
 function checkLength(characters: number): void {
   const limit = CONTENT_LIMITS.outputCharacters;
   if (characters > limit) throw overLimit(limit, "characters of Markdown");
 }
 
-function indent(text: string, width: number): string {
-  return text.replace(/\n(?=[^\n])/g, `\n${" ".repeat(width)}`);
-}
-
 class Renderer {
   private blocks: Block[] = [];
-  private readonly line = new Line();
+  private readonly inline = new InlineBuilder();
   private indents = 0;
   /** Inside a heading or a table cell, where Markdown allows one line only. */
-  private isFlat = false;
+  private isOneLine = false;
   private linkCharacters = 0;
 
   constructor(
@@ -76,91 +57,101 @@ class Renderer {
 
   /** The blocks that `nodes` make, apart from all others. */
   collect(nodes: Node[], marks: Marks): Block[] {
-    this.endLine();
+    this.endParagraph();
     const outer = this.blocks;
     this.blocks = [];
     this.visitAll(nodes, marks);
-    this.endLine();
+    this.endParagraph();
     const inner = this.blocks;
     this.blocks = outer;
     return inner;
   }
 
-  private add(block: Block | undefined): void {
-    this.endLine();
-    if (!block?.markdown) return;
-    this.blocks.push(block);
-    this.sources?.block(block.markdown);
+  private add(kind: Block["kind"], content: Rendered | undefined): void {
+    this.endParagraph();
+    if (!content?.markdown) return;
+    this.blocks.push({ ...content, kind });
+    if (!this.isOneLine) this.sources?.block(content.markdown);
   }
 
-  private endLine(): void {
-    const line = this.line.take();
+  private endParagraph(): void {
+    const line = this.inline.take();
     if (!line) return;
-    const markdown = this.isFlat ? line.markdown : escapeLineStarts(line.markdown).replaceAll("\n", "  \n");
-    this.blocks.push({ markdown, text: line.text });
-    if (!this.isFlat) this.sources?.block(markdown);
+    const markdown = this.isOneLine
+      ? line.markdown
+      : escapeLineStarts(line.markdown).replaceAll("\n", "  \n");
+    this.blocks.push({ kind: "paragraph", markdown, text: line.text });
+    if (!this.isOneLine) this.sources?.block(markdown);
   }
 
   private visitAll(nodes: Node[], marks: Marks): void {
-    let previous: Node | undefined;
     for (const node of nodes) {
       this.sources?.enter(node);
-      if (isElement(node)) {
-        if (isElement(previous) && !marks.code && areApart(previous, node)) this.line.write(" ", marks);
-        this.visit(node, marks);
-      } else this.line.write(node, marks);
+      if (isElement(node)) this.visit(node, marks);
+      else this.inline.write(node, marks);
       this.sources?.leave(node);
-      previous = node;
     }
   }
 
-  private visit(element: Element, marks: Marks): void {
-    const { tag, children } = element;
+  private visit(element: Element, outer: Marks): void {
+    const { tag, layout } = element;
+    const styled = layout.decoration ? { ...outer, strike: true } : outer;
+    const marks = MARKS.has(tag) ? { ...styled, ...MARKS.get(tag) } : styled;
     if (tag === "br") {
-      if (this.line.isFresh) this.endLine();
-      else this.line.break();
+      if (this.inline.isFresh) this.endParagraph();
+      else this.inline.break();
     } else if (tag === "img") this.image(element, marks);
-    else if (tag === "a") this.link(element, marks);
     else if (tag === "math") this.formula(element, marks);
-    else if (tag === "input") this.checkbox(element);
-    else if (BLOCKS.has(tag)) this.block(element, marks);
-    else if (tag === "sup" && /^[-−+]?\d+$/.test(textOf(element)) && !find(element, isElement)) {
-      // Without the mark, 10<sup>3</sup> would read as 103.
-      this.visitAll(["^", ...children], marks);
-    } else if (element.attrs.class === "katex") {
-      const formula = find(element, (inner) => inner.tag === "math");
-      this.visitAll(formula ? [formula] : children, marks);
-    } else if (
-      tag === "code" &&
-      !this.isFlat &&
-      /\bblock\b|white-space: ?pre/.test(element.attrs.style ?? "")
-    ) {
-      this.add(renderCode(element));
-    } else this.visitAll(children, MARKS.has(tag) ? { ...marks, ...MARKS.get(tag) } : marks);
+    else if (tag === "input" && element.size === 0) this.checkbox(element);
+    else if (layout.display === "block") {
+      this.startLine(marks);
+      this.content(element, marks);
+      this.startLine(marks);
+    } else if (isBlock(element)) this.block(element, marks);
+    else if (!writeCents(this.inline, element, marks))
+      writeScript(this.inline, element, marks, () => this.content(element, marks));
+  }
+
+  private content(element: Element, marks: Marks): void {
+    if (element.tag === "a") this.link(element, marks);
+    else this.visitAll(element.children, marks);
+  }
+
+  /** Inside a link a space stands for the line break, which would make two links of it. */
+  private startLine(marks: Marks): void {
+    if (marks.href) this.inline.write(" ", marks);
+    else if (!this.inline.isFresh) this.inline.break();
   }
 
   private block(element: Element, marks: Marks): void {
     const { tag, children } = element;
-    if (tag === "td" && isGutter(element)) return;
-    this.endLine();
-    const rows = tag === "table" && !this.isFlat && dataRows(element);
+    if (tag === "td" && isLineNumbers(element)) return;
+    this.endParagraph();
+    const rows = tag === "table" && !this.isOneLine && dataRows(element);
+    const isCode = tag === "pre" || tag === "xmp";
     const canIndent = this.indents < MAX_INDENTS;
-    if (this.isFlat) this.visitAll(children, tag === "pre" ? { ...marks, code: true } : marks);
-    else if (tag === "pre" || tag === "xmp" || isCodeLines(element)) this.add(renderCode(element));
-    else if (tag === "hr") this.add({ markdown: "---", text: "" });
+    if (this.isOneLine) {
+      if (isCode) this.add("code", renderCodeInline(element));
+      else if (tag === "table") this.nestedTable(element, marks);
+      else this.visitAll(element.marker ? [`${element.marker} `, ...children] : children, marks);
+    } else if (isCode) this.add("code", renderCode(element));
+    else if (tag === "hr") this.add("rule", { markdown: "---", text: "" });
     else if (HEADINGS.has(tag)) this.heading(element, marks);
     else if (LISTS.has(tag) && canIndent) this.list(element, marks);
-    else if (tag === "blockquote" && canIndent) {
-      const { markdown, text } = join(this.indented(children, marks));
-      if (markdown) this.add({ markdown: markdown.replace(/^/gm, "> ").replace(/^> $/gm, ">"), text });
-    } else if (rows) {
+    else if (tag === "blockquote" && canIndent) this.add("quote", quoteBlock(this.indented(children, marks)));
+    else if (tag === "dt") this.term(element, marks);
+    else if (tag === "dd") this.definition(element, marks);
+    else if (rows) {
       this.visitAll(
         children.filter((child) => isElement(child) && child.tag === "caption"),
         marks,
       );
-      this.add(renderTable(rows, (cell) => this.flat(cell, marks)));
+      this.add(
+        "table",
+        renderTable(rows, (cell) => this.oneLine(cell, marks)),
+      );
     } else this.visitAll(children, marks);
-    this.endLine();
+    this.endParagraph();
   }
 
   private indented(nodes: Node[], marks: Marks): Block[] {
@@ -170,11 +161,35 @@ class Renderer {
     return blocks;
   }
 
-  private flat(element: Element, marks: Marks): Rendered {
-    this.isFlat = true;
-    const { markdown, text } = join(this.collect(element.children, marks), () => " ");
-    this.isFlat = false;
+  private oneLine(element: Element, marks: Marks): Rendered {
+    const wasOneLine = this.isOneLine;
+    const isStruck = element.layout.decoration ?? element.parent?.layout.decoration;
+    this.isOneLine = true;
+    const { markdown, text } = joinBlocks(
+      this.collect(element.children, isStruck ? { ...marks, strike: true } : marks),
+      () => " ",
+    );
+    this.isOneLine = wasOneLine;
     return { markdown: markdown.replaceAll("\n", " "), text: text.replaceAll("\n", " ") };
+  }
+
+  /** A table inside a cell, with commas between its cells and semicolons between its rows. */
+  private nestedTable(table: Element, marks: Marks): void {
+    const rows = rowsOf(table);
+    if (rows.flat().reduce((sum, { size }) => sum + size, 0) < table.size) {
+      this.visitAll(table.children, marks);
+      return;
+    }
+    const lines = rows.map((cells) =>
+      joinBlocks(
+        cells.map((cell) => this.oneLine(cell, marks)),
+        () => ", ",
+      ),
+    );
+    this.add(
+      "table",
+      joinBlocks(lines, () => "; "),
+    );
   }
 
   private heading(element: Element, marks: Marks): void {
@@ -183,28 +198,38 @@ class Renderer {
       this.visitAll(element.children, marks);
       return;
     }
-    const { markdown, text } = this.flat(element, marks);
+    const { markdown, text } = this.oneLine(element, marks);
     const hashes = "#".repeat(Number(element.tag[1]));
-    if (markdown) this.add({ markdown: `${hashes} ${markdown.replace(/ (#+)$/, " \\$1")}`, text });
+    if (markdown) this.add("heading", { markdown: `${hashes} ${markdown.replace(/ (#+)$/, " \\$1")}`, text });
+  }
+
+  private term({ children }: Element, marks: Marks): void {
+    for (const block of this.collect(children, marks))
+      this.add(block.kind === "paragraph" ? "term" : block.kind, block);
+  }
+
+  private definition({ children }: Element, marks: Marks): void {
+    const last = this.blocks.at(-1)?.kind;
+    const own = this.collect(children, marks);
+    // Wikis indent with a <dd> that defines nothing.
+    const blocks =
+      last === "term" || last === "definition"
+        ? definitionBlocks(last === "term" ? this.blocks.pop() : undefined, own)
+        : own;
+    for (const block of blocks) this.blocks.push(block);
   }
 
   private list(element: Element, marks: Marks): void {
-    const items: Node[][] = [];
+    const groups: { marker: string | undefined; nodes: Node[] }[] = [];
     for (const child of element.children) {
-      const last = items.at(-1);
-      const isItem = isElement(child) && !LISTS.has(child.tag) && child.size > 0;
-      if (last && !isItem) last.push(child);
-      else items.push([child]);
+      const last = groups.at(-1);
+      const isItem =
+        isElement(child) && !LISTS.has(child.tag) && (child.size > 0 || child.marker !== undefined);
+      if (last && !isItem) last.nodes.push(child);
+      else groups.push({ marker: isElement(child) ? child.marker : undefined, nodes: [child] });
     }
-    let number = /^\d{1,8}$/.test(element.attrs.start ?? "") ? Number(element.attrs.start) : 1;
-    const rendered = items.flatMap((nodes) => {
-      const { markdown, text } = join(this.indented(nodes, marks), (next) => (next.isList ? "\n" : "\n\n"));
-      if (!markdown) return [];
-      const marker = element.tag === "ol" ? `${number++}. ` : "- ";
-      return { markdown: marker + indent(markdown, marker.length), text };
-    });
-    // Only a list that starts at 1 may follow a paragraph without a blank line.
-    this.add({ ...join(rendered, () => "\n"), isList: /^(-|1\.)/.test(rendered[0]?.markdown ?? "") });
+    const items = groups.map(({ marker, nodes }) => ({ marker, blocks: this.indented(nodes, marks) }));
+    this.add("list", listBlock(items));
   }
 
   private link(element: Element, marks: Marks): void {
@@ -219,57 +244,56 @@ class Renderer {
     this.visitAll(element.children, href ? { ...marks, href } : marks);
   }
 
-  private image({ attrs }: Element, marks: Marks): void {
-    const alt = oneLine(attrs.alt ?? "", 300);
-    if (!alt || marks.code || Number.parseInt(attrs.width ?? "", 10) <= 2) return;
+  private image(image: Element, marks: Marks): void {
+    const alt = oneLine(image.attrs.alt ?? "", 300);
+    if (!alt || marks.code || Number.parseInt(image.attrs.width ?? "", 10) <= 2) return;
     if (/^\p{Extended_Pictographic}\S{0,10}$/u.test(alt)) {
-      this.line.write(alt, marks);
+      this.inline.write(alt, marks);
       return;
     }
-    const source = [attrs["data-src"], attrs["data-lazy-src"], attrs.src, attrs.srcset?.trim().split(/\s/)[0]]
-      .map((address) => this.resolve(address || undefined, /^https?:$/))
-      .find(Boolean);
-    if (source)
-      this.line.embed({ markdown: `![${escapeBrackets(escapeInline(alt))}](${source})`, text: "" }, marks);
+    for (const url of imageUrls(image)) {
+      const source = this.resolve(url, /^https?:$/);
+      if (!source) continue;
+      this.inline.embed({ markdown: `![${escapeBrackets(escapeInline(alt))}](${source})`, text: "" }, marks);
+      return;
+    }
   }
 
   private formula(element: Element, marks: Marks): void {
-    const annotation = find(element, ({ attrs }) => attrs.encoding === "application/x-tex");
-    const tex = oneLine(element.attrs.alttext ?? (annotation ? textOf(annotation) : ""), 2000);
-    const markdown = `$${tex
-      .replace(/<(?=\S)/g, "< ")
-      .replaceAll("](", "] (")
-      .replaceAll("`", "'")}$`;
-    if (tex) this.line.embed({ markdown, text: tex }, marks);
-    else this.visitAll(element.children, marks);
+    const tex = oneLine(textOf(element), 10_000);
+    const isDisplay = element.attrs.display === "block" && !this.isOneLine && !marks.href;
+    if (tex && isDisplay) this.add("formula", formulaBlock(tex, true));
+    else if (tex) this.inline.embed(formulaBlock(tex, false), marks);
   }
 
-  private checkbox({ attrs, parent }: Element): void {
-    if (attrs.type !== "checkbox" || parent?.tag !== "li" || !this.line.isFresh) return;
-    this.line.embed({ markdown: attrs.checked === undefined ? "[ ]" : "[x]", text: "" }, {});
-    this.line.write(" ", {});
+  private checkbox(input: Element): void {
+    const { attrs, parent } = input;
+    const isOption = attrs.type === "checkbox" || attrs.type === "radio";
+    const isShown =
+      parent?.tag === "li"
+        ? this.inline.isFresh
+        : parent?.tag === "td" ||
+          (parent?.tag === "label" && parent.size > 0) ||
+          (attrs.checked !== undefined && closest(parent, ({ tag }) => tag === "form"));
+    if (!isOption || !isShown) return;
+    this.inline.embed({ markdown: attrs.checked === undefined ? "[ ]" : "[x]", text: "" }, {});
+    this.inline.write(" ", {});
   }
 
-  /** An absolute address that is safe between Markdown's parentheses. */
-  private resolve(address: string | undefined, schemes: RegExp): string | undefined {
-    if (address === undefined || address.length > MAX_URL_LENGTH || !URL.canParse(address, this.base))
-      return undefined;
-    const { href, protocol } = new URL(address, this.base);
-    if (!schemes.test(protocol) || href.length > MAX_URL_LENGTH || /\bdata:\w+\//i.test(href))
-      return undefined;
-    this.linkCharacters += href.length;
+  private resolve(url: string | undefined, schemes: RegExp): string | undefined {
+    const resolved = resolveUrl(url, this.base, schemes);
+    this.linkCharacters += resolved?.length ?? 0;
     checkLength(this.linkCharacters);
-    const unsafe = /^[^()]*(\([^()]*\)[^()]*)*$/.test(href) ? /[\s<>\\`|]/g : /[\s<>\\`|()]/g;
-    return href.replace(unsafe, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+    return resolved;
   }
 }
 
-/** Writes measured nodes as Markdown and as plain text. Links are resolved against `base`. */
+/** Writes normalised, measured nodes as Markdown and as plain text. Links are resolved against `base`. */
 export function render(nodes: Node[], base: string, sources?: SourceMap): Rendered {
   sources?.reset();
   const blocks = new Renderer(base, sources).collect(nodes, {});
-  const isRule = (block: Block | undefined): boolean => !block || block.markdown === "---";
-  const rendered = join(
+  const isRule = (block: Block | undefined): boolean => !block || block.kind === "rule";
+  const rendered = joinBlocks(
     blocks.filter(
       (block, index) => !(isRule(block) && (isRule(blocks[index - 1]) || isRule(blocks[index + 1]))),
     ),

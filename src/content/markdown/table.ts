@@ -1,20 +1,48 @@
-import { type Element, find, findOutermost, HEADINGS, isElement } from "../html/tree.js";
+import { childElements, type Element, find, findOutermost, HEADINGS } from "../html/tree.js";
 import type { Rendered } from "./inline.js";
+import { pipeTable } from "./pipe-table.js";
 
 const MAX_COLUMNS = 100;
+/** A table or code block inside a cell is written on one line, which suits only one of up to this size. */
+const MAX_NESTED_SIZE = 1500;
 const EMPTY: Rendered = { markdown: "", text: "" };
 
-function cellsOf(row: Element): Element[] {
-  return row.children.filter(isElement).filter(({ tag }) => tag === "td" || tag === "th");
+function isCell({ tag }: Element): boolean {
+  return tag === "td" || tag === "th";
+}
+
+/** The cells of each row of a table, without those of the tables inside it. */
+export function rowsOf(table: Element): Element[][] {
+  // ARIA allows wrappers between a row and its cells.
+  return findOutermost(table, ({ tag }) => tag === "tr").map((row) => findOutermost(row, isCell));
+}
+
+/** Whether a table that holds tables or code blocks is still one of data, by its headings or its regular shape. */
+function isRegular(rows: Element[][], nested: Element[]): boolean {
+  const [head = []] = rows;
+  if (rows.length < 2 || nested.some(({ size }) => size > MAX_NESTED_SIZE)) return false;
+  const isHeading = ({ tag, size }: Element): boolean => tag === "th" && size > 0;
+  if (
+    head.filter(isHeading).length > 1 ||
+    rows.every(([first, second]) => first && second && isHeading(first))
+  )
+    return true;
+  const isShort = ({ size, linked }: Element): boolean => size < 200 && linked <= size / 2;
+  return (
+    head.length > 1 &&
+    head.every(({ size }) => size > 0 && size < 40) &&
+    rows.every((row) => row.length === head.length && row.every(isShort))
+  );
 }
 
 /** The rows of cells of a table of data, or `undefined` for one that only lays out a page. */
 export function dataRows(table: Element): Element[][] | undefined {
   if (table.attrs.role === "presentation") return undefined;
-  if (find(table, ({ tag }) => tag === "table" || tag === "pre")) return undefined;
-  const rows = findOutermost(table, ({ tag }) => tag === "tr").map(cellsOf);
+  const rows = rowsOf(table);
+  const nested = findOutermost(table, ({ tag }) => tag === "table" || tag === "pre");
+  if (nested.length > 0 && !isRegular(rows, nested)) return undefined;
   const cells = rows.flat();
-  const caption = find(table, ({ tag }) => tag === "caption")?.size ?? 0;
+  const caption = childElements(table).find(({ tag }) => tag === "caption")?.size ?? 0;
   const holdsAllText = cells.reduce((sum, cell) => sum + cell.size, caption) >= table.size;
   if (!holdsAllText || rows.some((row) => row.length > MAX_COLUMNS)) return undefined;
   if (cells.some(({ tag }) => tag === "th")) return rows;
@@ -43,16 +71,5 @@ export function renderTable(
       return row;
     })
     .filter((row) => row.some((cell) => cell.markdown));
-  if (grid.length === 0) return undefined;
-  const width = grid.reduce((widest, row) => Math.max(widest, row.length), 0);
-  const lineOf = (cell: (column: number) => string): string =>
-    `| ${Array.from({ length: width }, (_, column) => cell(column)).join(" | ")} |`;
-  const lines = grid.map((row) => lineOf((column) => row[column]?.markdown.replaceAll("|", "\\|") ?? ""));
-  lines.splice(
-    1,
-    0,
-    lineOf(() => "---"),
-  );
-  const text = grid.map((row) => row.map((cell) => cell.text).join("\t")).join("\n");
-  return { markdown: lines.join("\n"), text };
+  return grid.length > 0 ? pipeTable(grid) : undefined;
 }

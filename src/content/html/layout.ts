@@ -1,0 +1,179 @@
+// Derives each element's layout from markup and inline style sheets, for pages that no browser laid out.
+import type { Layout } from "../../core/page.js";
+import { lengthOf } from "./hiding-styles.js";
+import type { Style, StyleLookup } from "./styles.js";
+import { BLOCKS, DEFAULT_LAYOUT, type Element, isElement, type Node, setOf, textOf } from "./tree.js";
+
+const MONOSPACE = /mono|courier|consol|menlo/;
+const MONOSPACE_TAGS = setOf("pre code tt kbd samp");
+/** Inline elements that style sheets usually set apart from their neighbours. */
+const BOXES = setOf("a button label time");
+/** The most characters in a label, price or cell that is set beside others on one line. */
+const SHORT_TEXT = 40;
+
+/** Class names whose meaning is the same on every site, for pages whose style sheets were not loaded. */
+const UTILITY_CLASSES: [RegExp, Style][] = [
+  [/^(d-)?block$/, { display: "block" }],
+  [/^(d-)?(inline-)?flex$/, { display: "flex" }],
+  [/^flex-col(umn)?$/, { "flex-direction": "column" }],
+  [/(^|-)(line-through|strike(-?through)?)$/, { "text-decoration": "line-through" }],
+  [/^(align-super|superscript)$/, { "vertical-align": "super" }],
+  [/^(align-sub|subscript)$/, { "vertical-align": "sub" }],
+  [/^(whitespace-pre|blob-code|hljs-ln-code)$/, { "white-space": "pre" }],
+  [/^whitespace-pre-(wrap|line)$/, { "white-space": "pre-wrap" }],
+  [/^font-mono(space)?$/, { "font-family": "monospace" }],
+  [/^(user-)?select-none$/, { "user-select": "none" }],
+  [/^m[lsx]-[1-9]/, { "margin-left": "4px" }],
+  [/^m[rex]-[1-9]/, { "margin-right": "4px" }],
+];
+
+/** What an element's children need to know of it. */
+interface Context {
+  isRow: boolean;
+  isTableRow: boolean;
+  isCode: boolean;
+  isMonospace: boolean;
+  whiteSpace: string;
+  listStyle: string | undefined;
+}
+
+function displayOf(element: Element, style: Style, parent: Context): Layout["display"] {
+  const { tag, size } = element;
+  const isBlockTag = BLOCKS.has(tag);
+  const display = style.display?.replace("none", "") || (isBlockTag ? "block" : "inline");
+  if (display === "table-row" && tag !== "tr" && !parent.isCode) return "row";
+  if (display === "table-cell" && parent.isTableRow) return "cell";
+  const startsLine = !parent.isRow && !/^(inline|table-cell|contents|var)/.test(display);
+  if (tag === "div" && !startsLine) {
+    const isLabel = size <= SHORT_TEXT && element.children.filter(isElement).length < 2;
+    return display === "inline" || parent.isCode || isLabel ? "inline" : undefined;
+  }
+  const floats = /left|right/.test(style.float ?? "") || /absolute|fixed/.test(style.position ?? "");
+  return !isBlockTag && startsLine && !floats ? "block" : undefined;
+}
+
+function scriptOf({ size }: Element, style: Style): Layout["script"] {
+  const align = style["vertical-align"] ?? "";
+  if (align === "super" || align === "sub") return align === "sub" ? "sub" : "sup";
+  if (size > 8 || !style["font-size"]) return undefined;
+  const shift =
+    style.position === "relative" ? -lengthOf(style.top) || lengthOf(style.bottom) : lengthOf(align);
+  if (shift >= 3 || (align.endsWith("top") && size <= 2)) return "sup";
+  return shift <= -3 ? "sub" : undefined;
+}
+
+function gapOf(style: Style, parent: Context): Layout["gap"] {
+  const isBox =
+    parent.isRow || style.display === "table-cell" || (style.display === "inline-block" && style.width);
+  const [top, right = top, , left = right] = style.margin?.split(/\s+/) ?? [];
+  const isWide = (...lengths: (string | undefined)[]): boolean =>
+    [style["margin-inline"], ...lengths].some((length) => lengthOf(length) >= 3);
+  const before =
+    isBox ||
+    style.float === "right" ||
+    isWide(style["margin-left"] ?? left, style["margin-inline-start"], style["padding-left"]);
+  const after =
+    isBox || isWide(style["margin-right"] ?? right, style["margin-inline-end"], style["padding-right"]);
+  return before && after ? "both" : before ? "before" : after ? "after" : undefined;
+}
+
+/** The text that a pseudo-element shows. Counters need a browser. */
+function generatedText({ attrs }: Element, style: Style, pseudo: "before" | "after"): string | undefined {
+  const of = (property: string): string => style[`${pseudo}:${property}`] ?? "";
+  const content = of("content");
+  if (!content || /counter|url\(/.test(content) || /icon|awesome|symbol/.test(of("font-family")))
+    return undefined;
+  if (of("display") === "none" || of("visibility") === "hidden") return undefined;
+  if (lengthOf(of("opacity")) < 0.05 || lengthOf(of("font-size")) < 2) return undefined;
+  const decode = (_escape: string, hex: string): string =>
+    String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff));
+  const text = [...content.matchAll(/"([^"]*)"|'([^']*)'|attr\(([\w-]+)\)/g)]
+    .map(
+      ([, double, single, name = ""]) =>
+        (double ?? single)?.replace(/\\([\da-f]{1,6}) ?/gi, decode) ?? attrs[name],
+    )
+    .join("");
+  if (!/[\p{L}\p{N}\p{Sc}%+−✓✔✗✘✕★☆✅❌]/u.test(text)) return undefined;
+  return /block/.test(of("display")) ? ` ${text} ` : text;
+}
+
+/** Whether two inline elements in a row are likely to be set apart by a style sheet that was not loaded. */
+function seemApart(left: Element, right: Element): boolean {
+  if (left.size < 2 || right.size < 2) return false;
+  if (left.tag === "span" && right.tag === "span")
+    return right.size < 100 && /^[\p{Lu}\p{Sc}]/u.test(textOf(right));
+  return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
+}
+
+function layoutOf(element: Element, style: Style, parent: Context): [Layout, Context] {
+  const { tag } = element;
+  const layout: Layout = { display: displayOf(element, style, parent) };
+  const isBlock = layout.display ? layout.display === "block" : BLOCKS.has(tag);
+  const font = style["font-family"] ?? style.font;
+  const isMonospace = font ? MONOSPACE.test(font) : parent.isMonospace || MONOSPACE_TAGS.has(tag);
+  const whiteSpace = style["white-space"] ?? parent.whiteSpace;
+  const isPreserved = /^(pre|pre-wrap|break-spaces)$/.test(whiteSpace);
+  const listStyle = /[\w-]*(alpha|latin|roman|decimal)[\w-]*/.exec(
+    style["list-style-type"] ?? style["list-style"] ?? "",
+  )?.[0];
+  if (parent.isCode) {
+    if ((style["user-select"] ?? style["-webkit-user-select"]) === "none") layout.select = "none";
+  } else {
+    if (
+      tag !== "pre" &&
+      (whiteSpace !== parent.whiteSpace || (isPreserved && isMonospace !== parent.isMonospace))
+    ) {
+      const kept =
+        whiteSpace === "pre" ? "pre" : isPreserved || whiteSpace === "pre-line" ? "lines" : "normal";
+      layout.whiteSpace = isPreserved && isMonospace ? "code" : kept;
+    }
+    if (/line-through/.test(style["text-decoration-line"] ?? style["text-decoration"] ?? ""))
+      layout.decoration = "strike";
+    if (!isBlock) layout.script = scriptOf(element, style);
+    if (!isBlock && !layout.script && !MONOSPACE_TAGS.has(tag)) layout.gap = gapOf(style, parent);
+    if (tag === "li") layout.listStyle = listStyle ?? parent.listStyle;
+    layout.before = generatedText(element, style, "before");
+    layout.after = generatedText(element, style, "after");
+  }
+  const isRow =
+    (/flex$/.test(style.display ?? "") &&
+      !/column/.test(style["flex-direction"] ?? style["flex-flow"] ?? "")) ||
+    (/grid$/.test(style.display ?? "") && /\s/.test(style["grid-template-columns"] ?? ""));
+  const isCode = parent.isCode || tag === "pre" || (isBlock && layout.whiteSpace === "code");
+  return [
+    layout,
+    { isRow, isTableRow: layout.display === "row", isCode, isMonospace, whiteSpace, listStyle },
+  ];
+}
+
+/** Sets `layout` on every element under `root`, which must be measured. */
+export function deriveLayout(root: Element, styleOf: StyleLookup): void {
+  const utilityStyles = new Map<string, Style>();
+  const utilityStyleOf = (classes = ""): Style => {
+    let style = utilityStyles.get(classes);
+    if (!style) {
+      const names = classes.slice(0, 500).split(/\s+/);
+      const matches = UTILITY_CLASSES.filter(([pattern]) => names.some((name) => pattern.test(name)));
+      style = Object.assign({}, ...matches.map(([, declared]) => declared)) as Style;
+      utilityStyles.set(classes, style);
+    }
+    return style;
+  };
+  const visit = (element: Element, context: Context, inCodeSpan: boolean): void => {
+    let previous: Node | undefined;
+    for (const child of element.children) {
+      if (isElement(child) && child.tag !== "math") {
+        const own = styleOf(child, !BLOCKS.has(child.tag) && !context.isCode);
+        const utility = utilityStyleOf(child.attrs.class);
+        const [layout, inner] = layoutOf(child, own ? { ...utility, ...own } : utility, context);
+        if (!inCodeSpan && !layout.script && isElement(previous) && seemApart(previous, child))
+          layout.gap = layout.gap && layout.gap !== "before" ? "both" : "before";
+        child.layout = Object.values(layout).some(Boolean) ? layout : DEFAULT_LAYOUT;
+        visit(child, inner, inCodeSpan || inner.isCode || MONOSPACE_TAGS.has(child.tag));
+      }
+      previous = child;
+    }
+  };
+  const context = { isRow: false, isTableRow: false, isCode: false, isMonospace: false };
+  visit(root, { ...context, whiteSpace: "normal", listStyle: undefined }, false);
+}

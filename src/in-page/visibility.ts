@@ -1,0 +1,197 @@
+import type { Contrast } from "./contrast.js";
+import type { Dom } from "./dom.js";
+import type { Sections } from "./sections.js";
+
+/** What an element and its ancestors mean for the visibility of its children. */
+export interface Visibility {
+  /** The element gets the hidden mark. */
+  isHidden?: boolean;
+  /** Styles are not read below it: it is hidden for good, or holds no text. */
+  isUnchecked?: boolean;
+  /** Inside a collapsed section, or content that has yet to animate in, where sizes mean nothing. */
+  isCollapsed?: boolean;
+  /** `visibility: hidden` was inherited from an element that counts as content all the same. */
+  inheritsInvisible?: boolean;
+  /** The element's own text cannot be seen, though its child elements may be. */
+  isTextHidden?: boolean;
+  /** The products of the opacities and of the scale factors so far. */
+  opacity?: number;
+  scale?: number;
+  /** An opaque layer that is painted over the element's text. */
+  cover?: DOMRect;
+}
+
+/** Decides on one element, given the decision on its parent. */
+export type VisibilityTest = (
+  element: Element,
+  style: CSSStyleDeclaration,
+  children: Node[],
+  parent: Visibility,
+) => Visibility;
+
+/** Runs in the page, so it uses nothing outside itself. */
+export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Contrast): VisibilityTest {
+  const { isText, isElement, nameOf } = dom;
+  const { documentElement: root, body } = document;
+  const [viewWidth, viewHeight, scrolledX, scrolledY] = [innerWidth, innerHeight, scrollX, scrollY];
+  const HIDDEN: Visibility = { isHidden: true, isUnchecked: true };
+  /** Text or a box of fewer pixels than this cannot be read. */
+  const MIN_SIZE = 4;
+  const MIN_OPACITY = 0.05;
+  /** A taller layer is more likely a loading screen than a patch over some text. */
+  const MAX_COVER_HEIGHT = 300;
+
+  const someAncestor = (element: Element, test: (ancestor: Element) => unknown): boolean => {
+    for (let above = element.parentElement; above && above !== root; above = above.parentElement) {
+      if (test(above)) return true;
+    }
+    return false;
+  };
+  const overlaps = (a: DOMRect, b: DOMRect): boolean =>
+    a.left < b.right - 1 && a.right > b.left + 1 && a.top < b.bottom && a.bottom > b.top;
+  const textBox = (element: Element): DOMRect => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return range.getBoundingClientRect();
+  };
+
+  const isClippedAway = (style: CSSStyleDeclaration, floats: boolean): boolean => {
+    if (floats && style.clip.startsWith("rect")) {
+      const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+/g)?.map(Number) ?? [];
+      if (right - left <= 1 || bottom - top <= 1) return true;
+    }
+    return /^(inset\((5\d|[6-9]\d|100)%|inset\([^)]*\b100%|(circle|ellipse)\(0(px|%)?[ )]|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(
+      style.clipPath,
+    );
+  };
+
+  const isOffPage = (element: Element, box: DOMRect, position: string, isTransformed: boolean): boolean => {
+    const isFixed = position === "fixed";
+    const isFar = box.left + scrolledX >= viewWidth * (isFixed ? 1 : 3);
+    // A carousel moves its slides far to the right too, but inside a box that crops them.
+    const crops = (above: Element): boolean =>
+      above !== body && getComputedStyle(above).overflowX !== "visible";
+    const isBeyond =
+      (isFar && (isFixed || position === "absolute" || !someAncestor(element, crops))) ||
+      (isFixed && box.top >= viewHeight && (element as HTMLElement).offsetParent === null) ||
+      ((isTransformed || position === "absolute") &&
+        box.top > 5000 + (body?.offsetHeight ?? 0) * 2 &&
+        !someAncestor(element, crops));
+    if (!isBeyond && box.right + scrolledX >= 0 && box.bottom + scrolledY >= 0) return false;
+    return !someAncestor(element, (above) => above.scrollTop || above.scrollLeft);
+  };
+
+  /** The factor by which transforms scale the element, or 0 if it is clipped, flattened or off the page. */
+  const visibleScale = (
+    element: Element,
+    style: CSSStyleDeclaration,
+    position: string,
+    inherited = 1,
+  ): number => {
+    if (isClippedAway(style, position === "absolute" || position === "fixed")) return 0;
+    const box = element.getBoundingClientRect();
+    const thickness = Math.min(box.width, box.height);
+    const { offsetWidth, offsetHeight } = element as HTMLElement;
+    if (thickness < MIN_SIZE) {
+      if (/^(inline|contents)$/.test(style.display)) return inherited;
+      // A frame around a picture that was not loaded has no size either.
+      if (style.overflow !== "visible") return /\S/.test(element.textContent ?? "") ? 0 : inherited;
+      if (Math.min(offsetWidth, offsetHeight) >= MIN_SIZE * 2) return 0;
+    }
+    const isOutside = box.right + scrolledX < 0 || box.bottom + scrolledY < 0 || box.left >= viewWidth;
+    const mayBeOff = isOutside || position === "fixed" || box.top > 5000;
+    const isResized = Math.abs(box.height - offsetHeight) > 1 || Math.abs(box.width - offsetWidth) > 1;
+    if (!mayBeOff && !isResized) return inherited;
+    const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
+    if (isTransformed && Math.max(box.width, box.height) <= 1) return 0;
+    const isMoved = position !== "static" || isTransformed || (isOutside && /-\d{3}/.test(style.margin));
+    if (isMoved && box.width + box.height > 0 && isOffPage(element, box, position, isTransformed)) return 0;
+    const area = offsetWidth * offsetHeight;
+    return isResized && area > 0 && thickness > 0 ? Math.sqrt((box.width * box.height) / area) : inherited;
+  };
+
+  /** The box of a last child that is an empty, opaque layer over its siblings. */
+  const coverOf = (children: Node[]): DOMRect | undefined => {
+    const last = children.findLast(isElement);
+    if (!last || last.firstChild || children.length < 2 || !/^(div|span)$/.test(nameOf(last)))
+      return undefined;
+    const style = getComputedStyle(last);
+    if (style.position !== "absolute" || contrast.alphaOf(style.backgroundColor) < 1) return undefined;
+    const isPlain =
+      style.opacity === "1" && style.visibility === "visible" && style.mixBlendMode === "normal";
+    const isStill = style.animationName === "none" && !/[1-9]/.test(style.transitionDuration);
+    if (!isPlain || !isStill || style.clipPath !== "none" || Number(style.zIndex) < 0) return undefined;
+    const box = last.getBoundingClientRect();
+    return box.height <= MAX_COVER_HEIGHT ? box : undefined;
+  };
+
+  const isUnreadable = (element: Element, style: CSSStyleDeclaration, own: Visibility): boolean => {
+    const svg = (element as SVGElement).ownerSVGElement;
+    if (svg && !own.isCollapsed) {
+      const box = element.getBoundingClientRect();
+      if (box.height < MIN_SIZE || !overlaps(box, svg.getBoundingClientRect()))
+        return style.display !== "none";
+    }
+    if (!svg && Number.parseFloat(style.fontSize) * (own.scale ?? 1) < MIN_SIZE) return true;
+    const indent = Number.parseFloat(style.textIndent);
+    if (indent <= -999) return true;
+    if (indent !== 0 && !own.isCollapsed && style.overflow !== "visible") {
+      if (!overlaps(textBox(element), element.getBoundingClientRect())) return true;
+    }
+    if (own.cover) {
+      const [text, { left, right, top, bottom }] = [textBox(element), own.cover];
+      if (
+        text.left >= left - 1 &&
+        text.right <= right + 1 &&
+        text.top >= top - 2 &&
+        text.bottom <= bottom + 2
+      )
+        return true;
+    }
+    return contrast.lacksContrast(element, style);
+  };
+
+  return (element, style, children, parent) => {
+    const isInvisible = !parent.inheritsInvisible && style.visibility !== "visible";
+    const inheritsInvisible = parent.inheritsInvisible || isInvisible;
+    const isUndisplayed = style.display === "none";
+    // Pages hide themselves whole until their scripts have run.
+    if (element === root || element === body)
+      return { inheritsInvisible, isCollapsed: parent.isCollapsed || isUndisplayed };
+    const { contentVisibility, position } = style;
+    const isGone = isUndisplayed || contentVisibility === "hidden";
+    const filtered = /opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1;
+    const opacity = (parent.opacity ?? 1) * Number(style.opacity) * Number(filtered);
+    const isFaded = opacity < MIN_OPACITY;
+    const scale = isGone || parent.isCollapsed ? 1 : visibleScale(element, style, position, parent.scale);
+    if (isGone || isFaded || isInvisible || scale === 0) {
+      // A rendered formula stands beside a hidden copy in MathML.
+      const isFormula = element.childElementCount === 1 && element.firstElementChild?.localName === "math";
+      const isWaiting = !isGone && (isFaded || isInvisible) && sections.isEntering(element, style);
+      // Sections collapse; they are not pushed off the page.
+      const isClosed = (isGone || isInvisible || position !== "absolute") && sections.isSection(element);
+      if (isFormula || isWaiting || isClosed) return { isCollapsed: true, inheritsInvisible };
+      if (isGone)
+        return sections.mayBeCollapsed(element)
+          ? { isHidden: true, isCollapsed: true, inheritsInvisible }
+          : HIDDEN;
+      const showsPart =
+        isInvisible &&
+        !isFaded &&
+        [...element.querySelectorAll("*")].some((part) => getComputedStyle(part).visibility === "visible");
+      return showsPart ? { isCollapsed: parent.isCollapsed, isTextHidden: true } : HIDDEN;
+    }
+    const isShut = nameOf(element) === "details" && !element.hasAttribute("open");
+    const isCollapsed = parent.isCollapsed || isShut || contentVisibility === "auto";
+    const staysBelow =
+      parent.cover && style.zIndex === "auto" && position === "static" && style.transform === "none";
+    const ownCover = position === "static" || isCollapsed ? undefined : coverOf(children);
+    const cover = ownCover ?? (staysBelow ? parent.cover : undefined);
+    const own: Visibility = { isCollapsed, inheritsInvisible, opacity, scale, cover, isTextHidden: false };
+    if (!children.some((child) => isText(child) && /\S/.test(child.data))) return own;
+    // The computed font size leaves out `zoom`.
+    const zoom = element.currentCSSZoom ?? 1;
+    own.isTextHidden = isUnreadable(element, style, zoom === 1 ? own : { ...own, scale: scale * zoom });
+    return own.isTextHidden && children.every(isText) ? HIDDEN : own;
+  };
+}

@@ -1,6 +1,6 @@
 import type { BrowserType } from "patchright";
-import { SearchwrightError } from "../core/errors.js";
-import { mendPatchright } from "./patchright/catch-closed-page.js";
+import { createError } from "../core/advice.js";
+import { catchClosedPageErrors } from "./patchright/catch-closed-page.js";
 
 /** The library that starts and drives the browser. */
 export type Backend = "patchright" | "rebrowser";
@@ -9,7 +9,7 @@ export type Backend = "patchright" | "rebrowser";
 export async function loadBackend(backend: Backend): Promise<BrowserType> {
   if (backend === "patchright") {
     const { chromium } = await import("patchright");
-    mendPatchright(chromium);
+    catchClosedPageErrors(chromium);
     return chromium;
   }
   // Bundlers fail on a literal import of a peer that is not installed.
@@ -17,10 +17,7 @@ export async function loadBackend(backend: Backend): Promise<BrowserType> {
   try {
     return (await import(/* webpackIgnore: true */ /* @vite-ignore */ name)).chromium;
   } catch (cause) {
-    throw new SearchwrightError(
-      "browser_unavailable",
-      `The rebrowser backend could not be loaded. Run \`npm install ${name}\`, or leave backend out.`,
-      { cause },
-    );
+    const advice = [`run \`npm install ${name}\``, "leave {backend} out"];
+    throw createError("browser_unavailable", "The rebrowser backend could not be loaded.", advice, { cause });
   }
 }

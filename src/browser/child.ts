@@ -3,7 +3,17 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { Socket } from "node:net";
 import { onExit, within } from "./lifetime.js";
 
-/** The browser's process, which the backends do not hand out. */
+/** Calls back with each child process that Node spawns, until the result is called. */
+export function onSpawn(listener: (child: ChildProcess) => void): () => void {
+  const onChild = (message: unknown): void => {
+    const child = (message as { process: ChildProcess }).process;
+    child.once("spawn", () => listener(child));
+  };
+  subscribe("child_process", onChild);
+  return () => void unsubscribe("child_process", onChild);
+}
+
+/** The browser's process, which the backends do not expose. */
 export class BrowserProcess {
   #child?: ChildProcess;
   #exited: Promise<unknown> = Promise.resolve();
@@ -16,19 +26,9 @@ export class BrowserProcess {
   }
 
   /** Runs `launch`, and adopts the process that it starts with the argument `marker`. */
-  async adopt<T>(marker: string, launch: () => Promise<T>): Promise<T> {
-    const onChild = (message: unknown): void => {
-      const child = (message as { process: ChildProcess }).process;
-      child.once("spawn", () => {
-        if (child.spawnargs.includes(marker)) this.#own(child);
-      });
-    };
-    subscribe("child_process", onChild);
-    try {
-      return await launch();
-    } finally {
-      unsubscribe("child_process", onChild);
-    }
+  adopt<T>(marker: string, launch: () => Promise<T>): Promise<T> {
+    const stop = onSpawn((child) => child.spawnargs.includes(marker) && this.#own(child));
+    return launch().finally(stop);
   }
 
   #own(child: ChildProcess): void {
@@ -37,7 +37,7 @@ export class BrowserProcess {
     // Signal 0 does nothing else: the browser then sees its pipe close, saves them and ends.
     const cancel = onExit(() => child.kill(0));
     this.#exited = new Promise((resolve) => child.once("exit", resolve)).then(cancel);
-    // The wait lets the backend speak first, since it knows why a launch failed.
+    // Delayed so that the backend's error comes first, since that says why a launch failed.
     child.once("exit", () => setTimeout(() => this.#child === child && this.#onEnded(), 1000).unref());
     child.unref();
     for (const pipe of child.stdio) (pipe as Socket | null)?.unref();

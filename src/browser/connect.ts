@@ -11,7 +11,7 @@ import { ignore, keepAlive, within } from "./lifetime.js";
 const CONNECT_TIMEOUT_MS = 10_000;
 
 /**
- * Joins a browser that runs elsewhere, in its default context. Its traffic passes no proxy of ours, so
+ * Connects to a remote browser, in its default context. Its traffic passes no proxy of ours, so
  * `admit` does nothing, and `close` only disconnects.
  */
 export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): Promise<ProfileBrowser> {

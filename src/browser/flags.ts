@@ -1,6 +1,6 @@
 import type { BrowserContextOptions, BrowserType } from "patchright";
 import { DISABLED_FEATURES } from "./features.js";
-import { headlessFlags, type LaunchFlags, OZONE, webGlArgs } from "./hidden.js";
+import { headlessFlags, type LaunchFlags, ozoneFlags } from "./hidden.js";
 
 /** Options for every browser context. Each `null` turns off an emulation, so that pages see the system's value. */
 export const CONTEXT_OPTIONS = {
@@ -38,7 +38,8 @@ const COMMON_ARGS = [
 interface LaunchTarget {
   executablePath: string;
   visible?: boolean;
-  profileDir?: string;
+  /** The profile's folder. */
+  dir?: string;
   /** The user's own flags. */
   args?: readonly string[];
 }
@@ -55,7 +56,6 @@ export async function launchFlags(chromium: BrowserType, target: LaunchTarget): 
 
 async function displayFlags(chromium: BrowserType, target: LaunchTarget): Promise<LaunchFlags> {
   if (target.visible) return { headless: false, args: [] };
-  if (process.platform === "linux")
-    return { ...OZONE, args: [...OZONE.args, ...webGlArgs(target.args ?? [])] };
-  return headlessFlags(chromium, target.executablePath, target.profileDir);
+  if (process.platform === "linux") return ozoneFlags(target.args ?? []);
+  return headlessFlags(chromium, target.executablePath, target.dir);
 }

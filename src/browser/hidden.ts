@@ -4,39 +4,33 @@ import { join } from "node:path";
 import type { BrowserType, CDPSession } from "patchright";
 import { ignore } from "./lifetime.js";
 
-/** How to run a browser that nobody sees, and that no page can tell from one that somebody does. */
+/** How to start a browser, visible or hidden. */
 export interface LaunchFlags {
   headless: boolean;
   args: string[];
   ignoreDefaultArgs?: string[];
-  /** Has to be applied to each page, where flags alone leave a tell. */
+  /** Has to be applied to each page, where flags alone leave a headless fingerprint. */
   preparePage?(page: CDPSession): Promise<unknown>;
 }
 
-/** A full browser that draws to no screen. It has no headless mode's tells, and runs only on Linux. */
-export const OZONE: LaunchFlags = {
-  headless: false,
-  args: [
-    "--ozone-platform=headless",
-    "--ozone-override-screen-size=1920,1080",
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-    // Nobody could close the preview, so `print()` would block its page for ever.
-    "--disable-print-preview",
-  ],
-};
+const OZONE_ARGS = [
+  "--ozone-platform=headless",
+  "--ozone-override-screen-size=1920,1080",
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+  // Nobody could close the preview, so `print()` would block its page for ever.
+  "--disable-print-preview",
+];
 
 /** Device files of Mesa's drivers, NVIDIA's and WSL's. */
 const GPU_DEVICES = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
 
-/**
- * Flags that give `OZONE` WebGL where a visible browser has it. Without a display only EGL reaches the GPU, and
- * loading EGL takes about 60 MB, so it is left out where Chromium would refuse WebGL anyway.
- */
-export function webGlArgs(userArgs: readonly string[]): string[] {
-  const hasWebGl =
-    userArgs.includes("--ignore-gpu-blocklist") || GPU_DEVICES.some((path) => existsSync(path));
+/** A full browser on Ozone's displayless platform, which only Linux has. It has no headless mode's fingerprint. */
+export function ozoneFlags(userArgs: readonly string[]): LaunchFlags {
+  // Without a display only EGL gives WebGL. It takes about 60 MB, so it is left out where Chromium has no GPU.
+  const hasGpu = userArgs.includes("--ignore-gpu-blocklist") || GPU_DEVICES.some((path) => existsSync(path));
   // Pages are still composited in software, so screenshots do not depend on the GPU's driver.
-  return hasWebGl ? ["--use-angle=gl-egl", "--disable-gpu-compositing"] : [];
+  const webGlArgs = hasGpu ? ["--use-angle=gl-egl", "--disable-gpu-compositing"] : [];
+  return { headless: false, args: [...OZONE_ARGS, ...webGlArgs] };
 }
 
 interface Identity {
@@ -45,7 +39,7 @@ interface Identity {
 }
 
 /**
- * Headless mode with its tells removed. The flag corrects the user agent everywhere, workers included, but
+ * Headless mode without its fingerprint. `--user-agent` corrects the user agent everywhere, workers included, but
  * blanks the detailed client hints, so each page gets the real ones back.
  */
 export async function headlessFlags(
@@ -53,7 +47,7 @@ export async function headlessFlags(
   executablePath: string,
   cacheDir?: string,
 ): Promise<LaunchFlags> {
-  const { userAgent, hints } = await rememberedIdentity(chromium, executablePath, cacheDir);
+  const { userAgent, hints } = await cachedIdentity(chromium, executablePath, cacheDir);
   return {
     headless: true,
     args: [`--user-agent=${userAgent}`, "--screen-info={1920x1080}", "--enable-gpu"],
@@ -63,12 +57,13 @@ export async function headlessFlags(
   };
 }
 
-async function rememberedIdentity(chromium: BrowserType, path: string, cacheDir?: string): Promise<Identity> {
+async function cachedIdentity(chromium: BrowserType, path: string, cacheDir?: string): Promise<Identity> {
   const build = `${path} ${(await stat(path)).mtimeMs}`;
   const file = cacheDir && join(cacheDir, "searchwright-identity.json");
-  const kept = file ? await readFile(file, "utf8").then(JSON.parse).catch(ignore) : undefined;
-  if (kept?.version === 1 && kept.build === build && kept.identity?.hints?.fullVersion) return kept.identity;
-  const identity = await askIdentity(chromium, path);
+  const cached = file ? await readFile(file, "utf8").then(JSON.parse).catch(ignore) : undefined;
+  if (cached?.version === 1 && cached.build === build && cached.identity?.hints?.fullVersion)
+    return cached.identity;
+  const identity = await readIdentity(chromium, path);
   if (file) await writeFile(file, JSON.stringify({ version: 1, build, identity })).catch(ignore);
   return identity;
 }
@@ -80,7 +75,7 @@ const READ_IDENTITY = `navigator.userAgentData
     hints: { ...hints, fullVersion: uaFullVersion },
   }))`;
 
-async function askIdentity(chromium: BrowserType, executablePath: string): Promise<Identity> {
+async function readIdentity(chromium: BrowserType, executablePath: string): Promise<Identity> {
   const browser = await chromium.launch({
     executablePath,
     args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"],

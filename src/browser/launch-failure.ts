@@ -1,8 +1,7 @@
-import type { ChildProcess } from "node:child_process";
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { stripVTControlCharacters } from "node:util";
 import { createError } from "../core/advice.js";
 import { isSearchwrightError, messageOf, type SearchwrightError } from "../core/errors.js";
+import { onSpawn } from "./child.js";
 import { isSnap } from "./find.js";
 import { profileInUse } from "./profiles.js";
 
@@ -28,7 +27,7 @@ const POLICY_MESSAGES: [RegExp, string][] = [
  */
 export function watchForPolicyRefusal(executablePath: string, onRefusal: (error: Error) => void): () => void {
   let isWatching = true;
-  const watch = (child: ChildProcess): void => {
+  const stop = onSpawn((child) => {
     if (child.spawnfile !== executablePath) return;
     child.stderr?.on("data", (chunk: Buffer) => {
       const reason = isWatching && policyReason(String(chunk));
@@ -36,19 +35,14 @@ export function watchForPolicyRefusal(executablePath: string, onRefusal: (error:
       onRefusal(new Error(reason));
       child.kill();
     });
-  };
-  const onChild = (message: unknown): void => {
-    const child = (message as { process: ChildProcess }).process;
-    child.once("spawn", () => watch(child));
-  };
-  subscribe("child_process", onChild);
+  });
   return () => {
     isWatching = false;
-    unsubscribe("child_process", onChild);
+    stop();
   };
 }
 
-/** Reads why a launch failed from the backend's log. Throws `profile_in_use`, which no other browser would cure. */
+/** Reads why a launch failed from the backend's log. Throws `profile_in_use`, which no other browser would fix. */
 export function readLaunchFailure(cause: unknown, executablePath: string, dir?: string): LaunchFailure {
   if (isSearchwrightError(cause, "profile_in_use")) throw cause;
   const log = isSearchwrightError(cause)

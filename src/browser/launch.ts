@@ -4,7 +4,7 @@ import { createError } from "../core/advice.js";
 import { messageOf, type SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { hasDisplay } from "../core/util/platform.js";
-import { abortable, describeDuration } from "../core/util/time.js";
+import { abortable, describeDuration, linkedController } from "../core/util/time.js";
 import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
 import { findBrowsers } from "./find.js";
@@ -35,7 +35,7 @@ export interface LaunchSettings {
   signal?: AbortSignal;
 }
 
-/** A browser behind the address guard. It never keeps Node alive: wrap what is awaited in `keepAlive`. */
+/** A browser behind the SSRF guard. It never keeps Node alive: wrap what is awaited in `keepAlive`. */
 export interface RunningBrowser {
   /** Aborts with a retryable `browser_unavailable` once the browser has gone, for whatever reason. */
   lost: AbortSignal;
@@ -64,7 +64,7 @@ export interface BrowserChoice {
 }
 
 type Handle = Browser | BrowserContext;
-type Start<T> = (chromium: BrowserType, options: LaunchOptions, onGone: () => void) => Promise<T>;
+type Start<T> = (chromium: BrowserType, options: LaunchOptions, onClosed: () => void) => Promise<T>;
 
 interface LaunchCandidate {
   chromium: BrowserType;
@@ -87,25 +87,25 @@ export async function launchProfile(
   settings: LaunchSettings,
 ): Promise<ProfileBrowser & BrowserChoice> {
   const [context, running] = await keepAlive(
-    launch(settings, dir, async (chromium, options, onGone) => {
+    launch(settings, dir, async (chromium, options, onClosed) => {
       const opened = await chromium.launchPersistentContext(dir, {
         ...options,
         ...CONTEXT_OPTIONS,
         artifactsDir: join(dir, "searchwright-scratch"),
       });
-      return opened.once("close", onGone);
+      return opened.once("close", onClosed);
     }),
   );
   return { ...running, context };
 }
 
-/** Starts a browser that keeps nothing. Give each of its contexts `CONTEXT_OPTIONS`. */
+/** Starts a browser with no profile. Give each of its contexts `CONTEXT_OPTIONS`. */
 export async function launchBrowser(
   settings: LaunchSettings,
 ): Promise<RunningBrowser & { browser: Browser }> {
   const [browser, running] = await keepAlive(
-    launch(settings, undefined, async (chromium, options, onGone) =>
-      (await chromium.launch(options)).once("disconnected", onGone),
+    launch(settings, undefined, async (chromium, options, onClosed) =>
+      (await chromium.launch(options)).once("disconnected", onClosed),
     ),
   );
   return { ...running, browser };
@@ -164,29 +164,23 @@ async function launchCandidate<T extends Handle>(
 ): Promise<[T, RunningBrowser]> {
   const proxies = await startProxies();
   const lost = new AbortController();
-  const onGone = (): void => lost.abort(browserLost());
-  const child = new BrowserProcess(onGone);
-  let cleaned: Promise<void> | undefined;
-  const cleanUp = (): Promise<void> => {
-    onGone();
-    cleaned ??= child.kill().then(proxies.close);
-    return cleaned;
+  const onClosed = (): void => lost.abort(browserLost());
+  const child = new BrowserProcess(onClosed);
+  const cleanUp = async (): Promise<void> => {
+    onClosed();
+    await child.kill();
+    await proxies.close();
+    if (dir) await clearSingleton(dir);
   };
-  const failed = new AbortController();
+  const failed = linkedController(settings.signal, lost.signal);
   const stopWatching = watchForPolicyRefusal(executablePath, (error) => failed.abort(error));
   const onTimeout = (): void =>
     failed.abort(new Error(`it did not answer within ${describeDuration(timeoutMs)}`));
   const timer = setTimeout(onTimeout, timeoutMs);
-  const step = <R>(work: Promise<R>): Promise<R> =>
-    abortable(abortable(abortable(work, failed.signal), lost.signal), settings.signal);
+  const step = <R>(work: Promise<R>): Promise<R> => abortable(work, failed.signal);
   try {
     const { args, preparePage, ...mode } = await step(
-      launchFlags(chromium, {
-        executablePath,
-        visible: settings.visible,
-        args: settings.args,
-        profileDir: dir,
-      }),
+      launchFlags(chromium, { ...settings, executablePath, dir }),
     );
     const options: LaunchOptions = {
       ...mode,
@@ -202,7 +196,7 @@ async function launchCandidate<T extends Handle>(
       sandboxedIfPossible(async (chromiumSandbox) => {
         if (dir && !(await clearSingleton(dir))) throw profileInUse(dir);
         lost.signal.throwIfAborted();
-        return start(chromium, { ...options, chromiumSandbox }, onGone);
+        return start(chromium, { ...options, chromiumSandbox }, onClosed);
       }),
     );
     const handle = await step(starting);
@@ -214,7 +208,6 @@ async function launchCandidate<T extends Handle>(
       const wasRunning = !lost.signal.aborted;
       const isClosed = await abortable(handle.close(), deadline).then(() => true, ignore);
       await cleanUp();
-      if (dir) await clearSingleton(dir);
       return wasRunning && isClosed === true;
     };
     const close = (deadline = AbortSignal.timeout(GRACEFUL_CLOSE_MS)): Promise<boolean> => {
@@ -228,11 +221,11 @@ async function launchCandidate<T extends Handle>(
     ];
   } catch (error) {
     await cleanUp();
-    if (dir) await clearSingleton(dir);
     throw error;
   } finally {
     clearTimeout(timer);
     stopWatching();
+    failed.release();
   }
 }
 

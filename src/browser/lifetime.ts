@@ -32,8 +32,8 @@ function processHook(event: "beforeExit" | "exit"): (callback: () => void) => ()
   };
 }
 
-/** Calls back when Node has nothing left to do. Returns the way to cancel that. */
+/** Calls back when Node has nothing left to do. Returns a function that cancels this. */
 export const onBeforeExit = /* @__PURE__ */ processHook("beforeExit");
 
-/** Calls back as Node exits, ahead of the listeners added so far. Returns the way to cancel that. */
+/** Calls back as Node exits, ahead of the listeners added so far. Returns a function that cancels this. */
 export const onExit = /* @__PURE__ */ processHook("exit");

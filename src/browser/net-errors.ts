@@ -10,7 +10,7 @@ const CAUSES: [RegExp, string, ...Advice[]][] = [
     'if that is your company\'s, see "Private certificate authorities" in docs/network.md',
   ],
   [/CERT_/, "its certificate is not valid", "check the URL, and this machine's clock"],
-  [/SSL_/, "no secure connection could be made", "check that the site speaks https"],
+  [/SSL_/, "no secure connection could be made", "check that the site supports https"],
   [/NAME_NOT_RESOLVED/, "its name was not found", "check the URL"],
   [/CONNECTION_REFUSED/, "the connection was refused", "check the URL, and that the server is running"],
   [/TIMED_OUT/, "the server did not answer", { retry: "later" }],
@@ -33,7 +33,7 @@ export function loadFailure(url: string, errorText: string): SearchwrightError {
       `Refused ${describeValue(url)}: browsers do not connect to that port, which belongs to another protocol.`,
     );
   }
-  const [, cause = "the browser gave up on it", ...advice] =
+  const [, cause = "the browser stopped loading it", ...advice] =
     CAUSES.find(([pattern]) => pattern.test(code)) ?? [];
   const fact = `${describeValue(url)} could not be loaded (${code}): ${cause}.`;
   return createError("network_error", fact, advice, { retryable: !/CERT_/.test(code) });

@@ -45,7 +45,7 @@ export async function prepareProfile(dir: string): Promise<string> {
   }
 }
 
-/** Takes a prepared profile for this process; undefined if another process or browser has it. */
+/** Locks a prepared profile for this process; undefined if another process or browser has it. */
 export async function claimProfile(dir: string): Promise<Unlock | undefined> {
   const unlock = await lockFolder(dir);
   const deadline = performance.now() + ORPHAN_WAIT_MS;
@@ -65,5 +65,5 @@ export async function isProfileBusy(dir: string): Promise<boolean> {
 /** The error for a profile that another process has. */
 export function profileInUse(dir: string, advice: Advice = "use another {profileDir}"): SearchwrightError {
   const fact = `The browser profile ${dir} is in use by another process.`;
-  return createError("profile_in_use", fact, ["close that one or let it fall idle", advice]);
+  return createError("profile_in_use", fact, ["close that one or wait until it is idle", advice]);
 }

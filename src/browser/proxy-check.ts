@@ -4,7 +4,7 @@ import type { Proxies } from "./proxies.js";
 
 /**
  * Throws unless the browser sends its requests to the guard proxy. A managed `ProxySettings` policy overrides
- * `--proxy-server` without a word, so one request is made to see where it goes. Call it before any guard is admitted.
+ * `--proxy-server` silently, so one request is made to see where it goes. Call it before any guard is admitted.
  */
 export async function requireGuardProxy(handle: Browser | BrowserContext, proxies: Proxies): Promise<void> {
   const [startPage] = "pages" in handle ? handle.pages() : [];

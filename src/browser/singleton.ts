@@ -23,7 +23,7 @@ export async function hasLiveBrowser(dir: string): Promise<boolean> {
 
 /**
  * Removes what a dead browser left: its lock, which hangs the next launch if it names another host, and its
- * temporary folder. False, with nothing removed, if the browser lives.
+ * temporary folder. False, with nothing removed, if the browser is running.
  */
 export async function clearSingleton(dir: string): Promise<boolean> {
   if (await hasLiveBrowser(dir)) return false;

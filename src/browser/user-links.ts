@@ -22,7 +22,7 @@ export async function forwardUserLinks(browser: Browser, executablePath: string)
 }
 
 /**
- * Tells such tabs by their `auto_toplevel` transition, which no page can cause. A missing opener is not enough:
+ * Recognises such tabs by their `auto_toplevel` transition, which no page can cause. A missing opener is not enough:
  * a page could then open any URL in the user's own browser.
  */
 async function onSystemTab(session: CDPSession, forward: (url: string) => void): Promise<void> {
@@ -30,7 +30,7 @@ async function onSystemTab(session: CDPSession, forward: (url: string) => void):
   const pending = new Map<string, string>();
   /** The same by session, while their history is being read. */
   const inspected = new Map<string, { targetId: string; url: string }>();
-  const askHistory = async (targetId: string, url: string): Promise<void> => {
+  const requestHistory = async (targetId: string, url: string): Promise<void> => {
     const { sessionId } = await session.send("Target.attachToTarget", { targetId });
     inspected.set(sessionId, { targetId, url });
     const message = JSON.stringify({ id: 1, method: "Page.getNavigationHistory" });
@@ -41,7 +41,7 @@ async function onSystemTab(session: CDPSession, forward: (url: string) => void):
   });
   session.on("Target.targetInfoChanged", ({ targetInfo: { targetId, title } }) => {
     const url = pending.get(targetId);
-    if (url && title && pending.delete(targetId)) askHistory(targetId, url).catch(ignore);
+    if (url && title && pending.delete(targetId)) requestHistory(targetId, url).catch(ignore);
   });
   session.on("Target.targetDestroyed", ({ targetId }) => pending.delete(targetId));
   session.on("Target.detachedFromTarget", ({ sessionId }) => inspected.delete(sessionId));

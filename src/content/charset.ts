@@ -20,10 +20,16 @@ function snifferOptions(bytes: Uint8Array, contentType: string | undefined) {
   };
 }
 
-/** The name of the encoding that `decodeText` uses. */
-export async function encodingOf(bytes: Uint8Array, contentType: string | undefined): Promise<string> {
+/**
+ * The encoding that `decodeText` uses, where a browser has to be told: it never guesses UTF-8, for one. Undefined
+ * for an undeclared legacy encoding, which Chromium guesses better than the default here.
+ */
+export async function charsetOverride(bytes: Uint8Array, contentType?: string): Promise<string | undefined> {
   const { getEncoding } = await import("encoding-sniffer/sniffer");
-  return getEncoding(bytes, snifferOptions(bytes, contentType));
+  const options = snifferOptions(bytes, contentType);
+  const encoding = getEncoding(bytes, options);
+  const { transportLayerEncodingLabel } = options;
+  return encoding === getEncoding(bytes, { transportLayerEncodingLabel }) ? undefined : encoding;
 }
 
 /** Decodes by the BOM, the header's charset, a meta tag or an XML declaration. Invalid bytes become U+FFFD. */

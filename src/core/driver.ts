@@ -20,7 +20,7 @@ export interface DriverContext {
 export interface OpenOptions extends DriverContext, Abortable {
   /** A `login` tab must be on the main profile, or else fail with `profile_in_use`. */
   purpose: "search" | "fetch" | "login";
-  /** All of the tab's traffic has to pass it. */
+  /** The SSRF guard, which all of the tab's traffic has to pass. */
   guard: AddressGuard;
 }
 
@@ -32,20 +32,20 @@ export interface Navigation {
   contentType?: string;
   /** The `Retry-After` header. */
   retryAfter?: string;
-  /** The HTML as it was served, where the driver has it sooner than `read` could give the drawn page. */
+  /** The HTML as it was served, where the driver has it sooner than `read` could give the rendered page. */
   html?: string;
   /** The exact body when it is not HTML, such as a PDF, text or JSON. There is then no page to `read`. */
   bytes?: Uint8Array;
 }
 
-/** One picture of a tab. `width` and `height` are the CSS pixels in which pointer input is given. */
+/** One screenshot of a tab. `width` and `height` are the CSS pixels in which pointer input is given. */
 export interface ViewFrame {
   jpeg: Uint8Array;
   width: number;
   height: number;
 }
 
-/** One thing that a person did. `key` is a `KeyboardEvent.key`. */
+/** One mouse or keyboard event. `key` is a `KeyboardEvent.key`. */
 export type ViewInput =
   | { type: "move"; x: number; y: number }
   | { type: "down" | "up"; x: number; y: number; button: "left" | "middle" | "right"; clicks: number }
@@ -53,9 +53,9 @@ export type ViewInput =
   | { type: "keydown" | "keyup"; key: string }
   | { type: "text"; text: string };
 
-/** Lets a person see and work a tab from elsewhere. */
+/** Lets a person see and control a tab remotely. */
 export interface RemoteView {
-  /** Sends the present picture, then each change, until `signal` aborts. Resolves once it has begun. */
+  /** Sends the current frame, then each change, until `signal` aborts. Resolves once it has begun. */
   watch(onFrame: (frame: ViewFrame) => void, options: Abortable): Promise<void>;
   send(input: ViewInput, options: Abortable): Promise<void>;
 }
@@ -76,6 +76,7 @@ export interface ReadOptions extends Abortable {
  * crash or was closed by a person, every operation fails with a retryable `browser_unavailable`.
  */
 export interface Tab {
+  /** Loads `url`, following redirects. Rejects if the guard refuses it or no response arrives. */
   navigate(url: string, options: Abortable): Promise<Navigation>;
   /** The page as it is now, fully parsed; during a navigation, the page that it leads to. */
   read(options: ReadOptions): Promise<PageSnapshot>;
@@ -87,7 +88,7 @@ export interface Tab {
   settle?(options: Abortable & { timeoutMs: number }): Promise<void>;
   /** One GET with the tab's cookies and redirects off. Several may run at once. */
   request?(url: string, options: Abortable): Promise<LinkReply>;
-  /** Puts the tab in front of a person. With no display, fails at once with `browser_unavailable`. */
+  /** Shows the tab in a window. With no display, fails at once with `browser_unavailable`. */
   show?(options: Abortable): Promise<void>;
   /** Undoes `show`; the tab stays usable. Closing a shown tab hides it too. */
   hide?(options: Abortable): Promise<void>;
@@ -114,17 +115,38 @@ export interface DriverHealth {
   profileDir?: string;
   /** The `DriverProfile.id` that it uses or would try first. */
   profile?: string;
-  /** How long ago its other end was last heard. */
+  /** For the relay: the time since the extension's last message. */
   lastSeenMs?: number;
 }
 
-/** Loads pages, and knows no engine. It starts on first use, and keeps Node alive only while awaited. */
+/**
+ * Loads pages, and knows no engine. It starts on first use, and keeps Node alive only while awaited.
+ *
+ * @example
+ * ```ts
+ * import { type Driver, SearchClient, stealth } from "searchwright";
+ *
+ * // Wraps the default driver, to log each tab that is opened.
+ * const browser = stealth();
+ * const logged: Driver = {
+ *   name: "logged",
+ *   scripts: browser.scripts,
+ *   open(options) {
+ *     console.error(`Opening a tab for a ${options.purpose}`);
+ *     return browser.open(options);
+ *   },
+ *   close: async () => browser.close?.(),
+ * };
+ * const web = new SearchClient({ drivers: [logged] });
+ * ```
+ */
 export interface Driver {
   readonly name: string;
   /** Whether pages' scripts run. */
   readonly scripts: boolean;
+  /** A new tab, which the caller closes. Several may be open at once. */
   open(options: OpenOptions): Promise<Tab>;
-  /** Settles which profile `open` will use, without starting a browser. */
+  /** Chooses which profile `open` will use, without starting a browser. */
   profile?(context: DriverContext & Abortable): Promise<DriverProfile>;
   /** Starts no browser. */
   health?(context: DriverContext): Promise<DriverHealth>;

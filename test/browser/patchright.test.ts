@@ -4,7 +4,7 @@ import type { Page } from "patchright";
 import { expect, it } from "vitest";
 import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
-import { hushPatchright } from "../../src/browser/patchright/disable-instrumentation.js";
+import { disableInstrumentation } from "../../src/browser/patchright/disable-instrumentation.js";
 import { site } from "../support/driver-contract.js";
 import { closing } from "../support/resources.js";
 import { OFFLINE, onlyOnLinux, ownDriver } from "./support.js";
@@ -55,7 +55,7 @@ it("disable-instrumentation.ts stops interception, request events and patchright
   expect(await load(server.url)).toEqual({ intercepts: true, seesRequests: true, hasWorld: true });
   // patchright enters its world a moment after the load.
   await page.title();
-  const enableInput = await hushPatchright(page);
+  const enableInput = await disableInstrumentation(page);
   // Within one site, Chromium itself recreates the worlds of the page before.
   expect(await load(`http://localhost:${server.port}`)).toEqual({
     intercepts: false,

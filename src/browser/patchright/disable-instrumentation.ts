@@ -1,7 +1,7 @@
 import type { Page } from "patchright";
 import { ignore } from "../lifetime.js";
 
-// The little of patchright's insides that is touched. A version that is built differently is only slower.
+// patchright's internals, at the pinned version. test/browser/patchright.test.ts checks that the patch applies.
 interface InnerPage {
   mainFrame(): { _context?(): Promise<unknown> };
   delegate: {
@@ -12,14 +12,14 @@ interface InnerPage {
 type Bridged = Page & { _connection: { toImpl(outer: unknown): InnerPage } };
 
 /**
- * patchright pauses and records each of a page's requests, and makes a JavaScript world of its own in each
+ * patchright pauses and records each of a page's requests, and creates an isolated world in each
  * document. A page that is driven over CDP needs neither, and loads about a sixth sooner without. The handle keeps
  * its URL, its dialog, pop-up, crash and close events, and `close`. Call the result before using its mouse or
  * keyboard, which need that world.
  */
-export async function hushPatchright(page: Page): Promise<() => void> {
+export async function disableInstrumentation(page: Page): Promise<() => void> {
   let frame: ReturnType<InnerPage["mainFrame"]> | undefined;
-  const hush = async (): Promise<void> => {
+  const disable = async (): Promise<void> => {
     const inner = (page as Bridged)._connection.toImpl(page);
     const session = inner.delegate._mainFrameSession._client;
     await inner.delegate._networkManager.setRequestInterception(false);
@@ -34,6 +34,6 @@ export async function hushPatchright(page: Page): Promise<() => void> {
       session.send("Page.removeScriptToEvaluateOnNewDocument", { identifier: "1" }),
     ]);
   };
-  await hush().catch(ignore);
+  await disable().catch(ignore);
   return () => void delete frame?._context;
 }

@@ -24,13 +24,13 @@ export interface StealthOptions {
   /** How long the browser stays warm after its last call. Default: 60000. */
   idleMs?: number | undefined;
   /**
-   * Use the browser at this DevTools address (`http`, `https`, `ws` or `wss`) and start none. Its traffic does
+   * Use the browser at this DevTools URL (`http`, `https`, `ws` or `wss`) and start none. Its traffic does
    * not pass the guard's proxy, so only part of it is checked: see docs/browser.md.
    */
   cdpUrl?: string | undefined;
 }
 
-/** Flags that would take the browser past the address guard, or away from its profile. */
+/** Flags that would take the browser past the SSRF guard, or away from its profile. */
 const RESERVED_FLAG =
   /^--?(proxy-(server|pac-url|auto-detect|bypass-list)|no-proxy-server|user-data-dir|remote-debugging-pipe)(=|$)/;
 

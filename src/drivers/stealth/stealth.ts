@@ -11,6 +11,7 @@ import {
   profileInUse,
   siblingProfiles,
 } from "../../browser/profiles.js";
+import { createError } from "../../core/advice.js";
 import type {
   Abortable,
   Driver,
@@ -20,33 +21,32 @@ import type {
   OpenOptions,
   Tab,
 } from "../../core/driver.js";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import { check } from "../../core/util/check.js";
 import { abortable } from "../../core/util/time.js";
 import type { BrowserHost } from "./browser/host.js";
-import { existingHost, hostForProfile, hostForRemote } from "./browser/hosts.js";
+import { existingHost, hostForProfile, hostForRemote } from "./browser/host-registry.js";
+import { LOAD_POLICIES } from "./load-policy.js";
 import { type StealthOptions, stealthSchema } from "./options.js";
 import { StealthTab } from "./tab.js";
 
 const IDLE_MS = 60_000;
-/** A profile that `profile()` has settled on is kept at least this long for the `open` that follows. */
+/** A profile that `profile()` has chosen stays locked at least this long for the `open` that follows. */
 const MIN_IDLE_MS = 100;
 
 /**
- * The default driver: a real Chrome, Edge or Chromium on a lasting profile, hidden without the tells of a
- * headless browser. It starts on first use, stays warm for a minute, and never keeps Node alive.
+ * The default driver: a real Chrome, Edge or Chromium on a persistent profile, hidden without a headless
+ * browser's fingerprint. It starts on first use, stays warm for a minute, and never keeps Node alive.
  */
 export function stealth(options: StealthOptions = {}): Driver {
   const checked = check(stealthSchema, options, "stealth()");
   const local = (["profileDir", "executablePath", "args"] as const).find(
     (name) => checked[name] !== undefined,
   );
-  const misfit = local ?? (checked.display === "visible" ? "display" : undefined);
-  if (checked.cdpUrl && misfit) {
-    throw new SearchwrightError(
-      "invalid_input",
-      `stealth(): ${misfit} cannot be used with cdpUrl, whose browser is already running. Leave one out.`,
-    );
+  const conflict = local ?? (checked.display === "visible" ? "display" : undefined);
+  if (checked.cdpUrl && conflict) {
+    const fact = `stealth(): ${conflict} cannot be used with cdpUrl, whose browser is already running.`;
+    throw createError("invalid_input", fact, ["leave one out"]);
   }
   return new StealthDriver({ ...checked, profileDir: checked.profileDir && resolve(checked.profileDir) });
 }
@@ -58,12 +58,12 @@ class StealthDriver implements Driver {
   readonly scripts = true;
   readonly #options: StealthOptions;
   readonly #launch: LaunchSettings;
-  /** The hosts that this driver has joined, by the folder of the main profile that each stands for. */
-  readonly #homes = new Map<string, ProfileHost>();
+  /** The host in use for each main profile's folder. It may be on a sibling profile. */
+  readonly #current = new Map<string, ProfileHost>();
   readonly #joined = new Set<BrowserHost>();
   readonly #tabs = new Set<StealthTab>();
-  /** Counts `close` calls, so that an `open` that was under way can tell. */
-  #closings = 0;
+  /** Counts `close` calls, so that an `open` can tell that the driver was closed meanwhile. */
+  #closeCount = 0;
 
   constructor(options: StealthOptions) {
     const { executablePath, backend, args, allowManagedProxy, display } = options;
@@ -72,20 +72,23 @@ class StealthDriver implements Driver {
   }
 
   async open(options: OpenOptions): Promise<Tab> {
-    const closings = this.#closings;
+    const closeCount = this.#closeCount;
     try {
       return await this.#open(options);
     } catch (error) {
-      // A browser that died while idle is often found out only by the next call.
+      // A browser that died while idle is often noticed only by the next call.
       const isLost = isSearchwrightError(error, "browser_unavailable") && error.retryable;
-      if (!isLost || this.#options.cdpUrl || closings !== this.#closings) throw error;
+      if (!isLost || this.#options.cdpUrl || closeCount !== this.#closeCount) throw error;
       return this.#open(options);
     }
   }
 
   async #open(options: OpenOptions): Promise<Tab> {
-    const { host } = await this.#home(options, options.purpose === "login");
-    const tab: StealthTab = new StealthTab(host, this.#launch, options, () => this.#tabs.delete(tab));
+    const policy = LOAD_POLICIES[options.purpose];
+    const { host } = await this.#selectHost(options, policy.interactive);
+    const tab: StealthTab = new StealthTab(host, this.#launch, options.guard, policy, () =>
+      this.#tabs.delete(tab),
+    );
     this.#tabs.add(tab);
     try {
       await tab.start(options.signal);
@@ -97,7 +100,7 @@ class StealthDriver implements Driver {
   }
 
   async profile(context: DriverContext & Abortable): Promise<DriverProfile> {
-    const { profile } = await this.#home(context, false);
+    const { profile } = await this.#selectHost(context, false);
     if (profile.id === this.#mainProfile(context).id) return { id: profile.id };
     const message =
       `The main browser profile is in use by another process, so ${profile.dir} is used, which lacks its ` +
@@ -108,8 +111,8 @@ class StealthDriver implements Driver {
   async health(context: DriverContext): Promise<DriverHealth> {
     const { cdpUrl, profileDir, executablePath, display } = this.#options;
     const main = this.#mainProfile(context);
-    const home = this.#homes.get(main.dir);
-    const { id, dir } = home && !home.host.ended ? home.profile : main;
+    const current = this.#current.get(main.dir);
+    const { id, dir } = current && !current.host.ended ? current.profile : main;
     const where = cdpUrl ? { profile: id } : { profile: id, profileDir: dir };
     const host = await existingHost(cdpUrl ?? (await realpath(dir).catch(ignore)) ?? dir);
     if (host?.isRunning) return { state: "running", available: true, ...where };
@@ -124,12 +127,12 @@ class StealthDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    this.#closings++;
+    this.#closeCount++;
     const hosts = [...this.#joined];
     this.#joined.clear();
-    this.#homes.clear();
-    // Leaving first spares a browser that is ending the work of tidying its tabs.
-    const leaving = hosts.map((host) => host.leave(this));
+    this.#current.clear();
+    // Leave the hosts first, so that a browser that is about to exit does not blank its tabs.
+    const leaving = hosts.map((host) => host.removeUser(this));
     await Promise.all([...leaving, ...[...this.#tabs].map((tab) => tab.close())]);
   }
 
@@ -140,32 +143,32 @@ class StealthDriver implements Driver {
   }
 
   /** Joins the host that the driver has been using, or else that of the first profile that is free. */
-  async #home(context: DriverContext & Abortable, needsMain: boolean): Promise<ProfileHost> {
+  async #selectHost(context: DriverContext & Abortable, needsMain: boolean): Promise<ProfileHost> {
     context.signal.throwIfAborted();
     const main = this.#mainProfile(context);
-    let home = this.#homes.get(main.dir);
-    if (!home || home.host.ended || (needsMain && home.profile.id !== main.id)) {
-      const closings = this.#closings;
-      const finding = this.#findHome(context, needsMain).then(async (found) => {
+    let current = this.#current.get(main.dir);
+    if (!current || current.host.ended || (needsMain && current.profile.id !== main.id)) {
+      const closeCount = this.#closeCount;
+      const finding = this.#findHost(context, needsMain).then(async (found) => {
         this.#join(found.host);
-        if (closings === this.#closings) return found;
-        if (!this.#homes.has(main.dir)) await found.host.leave(this);
+        if (closeCount === this.#closeCount) return found;
+        if (!this.#current.has(main.dir)) await found.host.removeUser(this);
         throw browserLost("The browser was closed");
       });
-      home = await keepAlive(abortable(finding, context.signal));
-      this.#homes.set(main.dir, home);
+      current = await keepAlive(abortable(finding, context.signal));
+      this.#current.set(main.dir, current);
     }
-    this.#join(home.host);
-    return home;
+    this.#join(current.host);
+    return current;
   }
 
   #join(host: BrowserHost): void {
     for (const old of this.#joined) if (old.ended) this.#joined.delete(old);
     this.#joined.add(host);
-    host.join(this, Math.max(this.#options.idleMs ?? IDLE_MS, MIN_IDLE_MS));
+    host.addUser(this, Math.max(this.#options.idleMs ?? IDLE_MS, MIN_IDLE_MS));
   }
 
-  async #findHome(context: DriverContext, needsMain: boolean): Promise<ProfileHost> {
+  async #findHost(context: DriverContext, needsMain: boolean): Promise<ProfileHost> {
     const { cdpUrl, profileDir } = this.#options;
     const main = this.#mainProfile(context);
     const mayUseSibling = !cdpUrl && !profileDir && !needsMain;

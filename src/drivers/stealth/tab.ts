@@ -1,102 +1,113 @@
 import { browserLost, type LaunchSettings, requireDisplay } from "../../browser/launch.js";
 import { ignore, keepAlive, within } from "../../browser/lifetime.js";
-import type { Abortable, Navigation, OpenOptions, ReadOptions, RemoteView, Tab } from "../../core/driver.js";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
+import { createError } from "../../core/advice.js";
+import type { Abortable, Navigation, ReadOptions, RemoteView, Tab } from "../../core/driver.js";
+import { isSearchwrightError, messageOf } from "../../core/errors.js";
+import type { AddressGuard } from "../../core/guard.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/util/time.js";
 import type { BrowserHost, HostedTab } from "./browser/host.js";
 import type { PagePool } from "./browser/pool.js";
 import { watchSize } from "./browser/watchdog.js";
+import type { LoadPolicy } from "./load-policy.js";
 import { PageLease } from "./page/page-lease.js";
 import { Screencast, sendInput } from "./page/view.js";
 
-type Lease = { pool: PagePool; visit: PageLease };
+/** How long a held tab may take to load its page again after a relaunch. */
+const RESTORE_MS = 15_000;
 
-/** A call's tab. It outlives the browser's own tab when a relaunch replaces that, and comes back at its URL. */
+/** A call's tab. It leases a page from the pool, and after a relaunch leases another and reloads its URL. */
 export class StealthTab implements Tab, HostedTab {
   readonly #host: BrowserHost;
   readonly #settings: LaunchSettings;
-  readonly #options: Pick<OpenOptions, "guard" | "purpose">;
+  readonly #guard: AddressGuard;
+  readonly #policy: LoadPolicy;
   readonly #onClose: () => void;
   readonly #closed = new AbortController();
   readonly #screencast = new Screencast();
-  #seat?: Lease;
-  #seating?: Promise<Lease>;
+  #pool?: PagePool;
+  #lease?: PageLease;
+  #leasing?: Promise<PageLease>;
   /** Where the tab was when its browser was replaced. */
-  #returnTo?: string;
+  #restoreUrl?: string;
+  /** Operations in flight, the wait for a pooled page included. */
   #operations = 0;
-  #isSeating = false;
   #isHeld = false;
-  /** Its page may be hung or huge. */
-  #isSuspect = false;
+  /** The watchdog stopped its page, which is then not reused. */
+  #isOversized = false;
   isShown = false;
 
-  constructor(host: BrowserHost, settings: LaunchSettings, options: OpenOptions, onClose: () => void) {
+  constructor(
+    host: BrowserHost,
+    settings: LaunchSettings,
+    guard: AddressGuard,
+    policy: LoadPolicy,
+    onClose: () => void,
+  ) {
     this.#host = host;
     this.#settings = settings;
-    this.#options = { guard: options.guard, purpose: options.purpose };
+    this.#guard = guard;
+    this.#policy = policy;
     this.#onClose = onClose;
-    host.admit(this);
+    host.addTab(this);
   }
 
   readonly view: RemoteView = {
     watch: (onFrame, { signal }) =>
-      this.#run(signal, (visit) => {
-        visit.attend();
+      this.#run(signal, (lease) => {
+        lease.makeInteractive();
         this.#screencast.add(onFrame, signal);
-        return this.#screencast.film(visit.page);
+        return this.#screencast.start(lease.page);
       }),
-    send: (input, { signal }) => this.#run(signal, (visit) => sendInput(visit.page, input)),
+    send: (input, { signal }) => this.#run(signal, (lease) => sendInput(lease.page, input)),
   };
 
-  /** Gets the tab its page, starting the browser if need be. */
+  /** Leases a page, starting the browser if need be. */
   start(signal: AbortSignal): Promise<void> {
     return this.#run(signal, async () => {});
   }
 
   navigate(url: string, { signal }: Abortable): Promise<Navigation> {
-    this.#returnTo = undefined;
-    return this.#run(signal, (visit, stop) => visit.navigate(url, stop));
+    this.#restoreUrl = undefined;
+    return this.#run(signal, (lease, stop) => lease.navigate(url, stop));
   }
 
   read(options: ReadOptions): Promise<PageSnapshot> {
-    return this.#run(options.signal, (visit, signal) => visit.read({ ...options, signal }));
+    return this.#run(options.signal, (lease, signal) => lease.read({ ...options, signal }));
   }
 
   press({ selector }: Control, { signal }: Abortable): Promise<boolean> {
-    return this.#run(signal, (visit, stop) => visit.press(selector, stop));
+    return this.#run(signal, (lease, stop) => lease.press(selector, stop));
   }
 
   settle({ signal, timeoutMs }: Abortable & { timeoutMs: number }): Promise<void> {
-    return this.#run(signal, (visit, stop) => visit.settle(timeoutMs, stop));
+    return this.#run(signal, (lease, stop) => lease.settle(timeoutMs, stop));
   }
 
   request(url: string, { signal }: Abortable): Promise<LinkReply> {
-    return this.#run(signal, (visit, stop) => visit.request(url, stop));
+    return this.#run(signal, (lease, stop) => lease.request(url, stop));
   }
 
   hold(): void {
     this.#isHeld = true;
-    this.#seat?.visit.attend();
+    this.#lease?.makeInteractive();
   }
 
   async show({ signal }: Abortable): Promise<void> {
     if (this.#host.isRemote) {
-      throw new SearchwrightError(
-        "browser_unavailable",
-        "A browser that runs elsewhere (cdpUrl) cannot show a window here. Use handOff(), and open its solveUrl.",
-      );
+      const fact = "A browser that runs elsewhere (cdpUrl) cannot show a window here.";
+      throw createError("browser_unavailable", fact, ["use handOff(), and open its solveUrl"]);
     }
     requireDisplay();
     await this.start(signal);
     this.hold();
     this.isShown = true;
     try {
-      await keepAlive(abortable(this.#host.fitWindow(this.#settings), signal));
+      await keepAlive(abortable(this.#host.updateVisibility(this.#settings), signal));
       await this.#run(signal, ({ page }) => {
         page.allowsPopups = true;
-        // The browser outlives a window that the person closes, and would open the next tab in a new one.
-        page.lost.addEventListener("abort", () => this.#seat?.visit.page === page && void this.#hide());
+        // Hide the browser if the person closes the window. It keeps running, and would open a new one.
+        page.lost.addEventListener("abort", () => this.#lease?.page === page && void this.#hide());
         return page.native.bringToFront();
       });
     } catch (error) {
@@ -112,18 +123,18 @@ export class StealthTab implements Tab, HostedTab {
   async #hide(): Promise<void> {
     if (!this.isShown) return;
     this.isShown = false;
-    await this.#host.fitWindow(this.#settings).catch(ignore);
+    await this.#host.updateVisibility(this.#settings).catch(ignore);
   }
 
   get isBusy(): boolean {
-    return this.#isSeating || this.#operations > 0 || (this.#seat !== undefined && !this.#isHeld);
+    return this.#operations > 0 || (this.#lease !== undefined && !this.#isHeld);
   }
 
   evict(): void {
-    const visit = this.#seat?.visit;
-    if (!visit || !this.#isHeld || visit.page.lost.aborted) return;
-    this.#returnTo = visit.frame.hasPage ? visit.page.native.url() : visit.frame.content?.url;
-    this.#seat = this.#seating = undefined;
+    const lease = this.#lease;
+    if (!lease || !this.#isHeld || lease.page.lost.aborted) return;
+    this.#restoreUrl = lease.frame.hasPage ? lease.page.native.url() : lease.frame.content?.url;
+    this.#lease = this.#leasing = undefined;
     this.#screencast.stop();
     // Otherwise the page is loaded again only if it is used again, which spares the site a request.
     if (this.#screencast.isWatched) this.start(this.#closed.signal).catch(ignore);
@@ -133,77 +144,67 @@ export class StealthTab implements Tab, HostedTab {
     if (this.#closed.signal.aborted) return;
     this.#closed.abort(browserLost("The tab was closed"));
     this.#screencast.stop();
-    // Windows kills the browser together with Node, before it can save what an engine has just set.
-    const mayLoseCookies = process.platform === "win32" && this.#options.purpose === "search";
-    if (this.#isHeld || this.#options.purpose === "login" || mayLoseCookies) this.#host.saveCookies();
-    if (this.#seat) this.#giveBack(this.#seat);
-    this.#seat = undefined;
-    this.#host.dismiss(this);
+    const { saveCookies } = this.#policy;
+    const mustSave =
+      saveCookies === "always" || (saveCookies === "on-windows" && process.platform === "win32");
+    if (this.#isHeld || mustSave) this.#host.saveCookies();
+    if (this.#lease) this.#releasePage(this.#lease);
+    this.#lease = undefined;
+    this.#host.removeTab(this);
     this.#onClose();
     void this.#hide();
   }
 
-  #giveBack({ pool, visit }: Lease): void {
-    const { frame, page, purpose, traffic } = visit;
-    frame.shut();
-    traffic.dropDeferred();
-    const isSound = !this.#isSuspect && frame.failure === undefined;
-    // A held tab may have keys down, and a shown one has to leave the person's sight.
-    if (this.#isHeld || page.lost.aborted || this.#isSuspect) pool.give(page, "discard");
-    else pool.give(page, purpose === "search" && isSound ? "linger" : "clear");
+  #releasePage({ frame, page, subresources }: PageLease): void {
+    frame.blockNavigation();
+    subresources.dropDeferred();
+    // A held tab may have keys down, and a shown one has to disappear from the screen.
+    if (this.#isHeld || page.lost.aborted || this.#isOversized) this.#pool?.release(page, "discard");
+    else this.#pool?.release(page, frame.failure === undefined ? this.#policy.afterUse : "clear");
   }
 
-  async #takeSeat(): Promise<Lease> {
+  async #acquireLease(): Promise<PageLease> {
     const pool = await this.#host.pool(this.#settings);
-    this.#isSeating = true;
+    this.#operations++;
     try {
-      const visit = new PageLease(await pool.take(this.#options), this.#options);
+      const page = await pool.acquire(this.#guard, this.#policy);
       if (this.#closed.signal.aborted) {
-        pool.give(visit.page, "clear");
+        pool.release(page, "clear");
         throw this.#closed.signal.reason;
       }
-      this.#seat = { pool, visit };
-      if (this.#isHeld || visit.purpose === "login") visit.attend();
-      if (this.#returnTo) await within(15_000, visit.navigate(this.#returnTo, visit.page.lost));
-      await this.#screencast.film(visit.page);
-      return { pool, visit };
+      const lease = new PageLease(page, this.#guard, this.#policy);
+      this.#pool = pool;
+      this.#lease = lease;
+      if (this.#isHeld || this.#policy.interactive) lease.makeInteractive();
+      if (this.#restoreUrl) await within(RESTORE_MS, lease.navigate(this.#restoreUrl, page.lost));
+      await this.#screencast.start(page);
+      return lease;
     } finally {
-      this.#isSeating = false;
+      this.#operations--;
     }
   }
 
   /** Runs an operation, which ends with `signal`, the tab's closing, its page's loss, or the page growing too large. */
-  async #run<T>(signal: AbortSignal, work: (visit: PageLease, stop: AbortSignal) => Promise<T>): Promise<T> {
-    const call = linkedController(signal, this.#closed.signal);
-    try {
-      call.signal.throwIfAborted();
-      this.#seating ??= this.#takeSeat();
-      const { visit } = await keepAlive(abortable(this.#seating, call.signal));
-      return await keepAlive(this.#supervise(visit, call.signal, work));
-    } finally {
-      call.release();
-    }
-  }
-
-  async #supervise<T>(
-    visit: PageLease,
-    signal: AbortSignal,
-    work: (visit: PageLease, stop: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    const stop = linkedController(signal, visit.page.lost);
-    const unwatch = watchSize(visit, (error) => {
-      this.#isSuspect = true;
-      visit.stop(error);
-      visit.page.session.send("Runtime.terminateExecution").catch(ignore);
+  async #run<T>(signal: AbortSignal, work: (lease: PageLease, stop: AbortSignal) => Promise<T>): Promise<T> {
+    const closed = this.#closed.signal;
+    signal.throwIfAborted();
+    closed.throwIfAborted();
+    this.#leasing ??= this.#acquireLease();
+    const lease = await keepAlive(abortable(abortable(this.#leasing, closed), signal));
+    const stop = linkedController(signal, closed, lease.page.lost);
+    const unwatch = watchSize(lease, (error) => {
+      this.#isOversized = true;
+      lease.stop(error);
+      lease.page.session.send("Runtime.terminateExecution").catch(ignore);
       stop.abort(error);
     });
     this.#operations++;
     try {
       stop.signal.throwIfAborted();
-      return await abortable(work(visit, stop.signal), stop.signal);
+      return await keepAlive(abortable(work(lease, stop.signal), stop.signal));
     } catch (error) {
       if (stop.signal.aborted || isSearchwrightError(error)) throw error;
-      // The backend reports a dying browser by failing its commands, a moment before it says so.
+      // A dying browser's commands fail just before the backend reports the crash, so wait for that report.
       await sleep(100, stop.signal);
       throw browserLost(`The browser failed (${messageOf(error).split("\n")[0]})`);
     } finally {

@@ -1,5 +1,5 @@
 import { connectBrowser } from "../../../browser/connect.js";
-import { isSessionCookie, keepCookies, restoreCookies } from "../../../browser/cookies.js";
+import { isSessionCookie, restoreCookies, storeCookies } from "../../../browser/cookies.js";
 import { browserLost, type LaunchSettings, launchProfile } from "../../../browser/launch.js";
 import { ignore, keepAlive, onBeforeExit, within } from "../../../browser/lifetime.js";
 import type { Unlock } from "../../../browser/lock.js";
@@ -7,10 +7,12 @@ import { isSearchwrightError } from "../../../core/errors.js";
 import { abortable, linkedController, sleep } from "../../../core/util/time.js";
 import { PagePool } from "./pool.js";
 
-/** Where a browser is: on a profile that this process has claimed, or running elsewhere. */
-export type Place = { dir: string; unlock: Unlock; cdpUrl?: undefined } | { cdpUrl: string; dir?: undefined };
+/** Where a browser is: on a profile that this process has locked, or remote. */
+export type BrowserLocation =
+  | { dir: string; unlock: Unlock; cdpUrl?: undefined }
+  | { cdpUrl: string; dir?: undefined; unlock?: undefined };
 
-/** A tab, as its host sees it. */
+/** What a host needs from the tabs that use it. */
 export interface HostedTab {
   /** Whether a relaunch has to wait for it. */
   readonly isBusy: boolean;
@@ -21,22 +23,22 @@ export interface HostedTab {
 
 /** The longest that a relaunch waits for calls in flight. Those still running then fail, and are retried. */
 const DRAIN_MS = 20_000;
-/** How long a browser may take to save its profile and end, and how long when a `close` waits for that. */
+/** How long a browser may take to save its profile and exit, and the shorter limit while `close` waits. */
 const SAVE_MS = 10_000;
-const HURRIED_SAVE_MS = 2300;
+const SAVE_ON_CLOSE_MS = 2300;
 
 /**
  * One profile's browser, shared by every driver in the process that uses the profile. It starts when a tab is
  * wanted, again after a crash or when a window is needed, and ends with its last user, when idle, or with Node.
  */
 export class BrowserHost {
-  readonly #place: Place;
+  readonly #location: BrowserLocation;
   readonly #onEnded: () => void;
-  /** Each user's idle time. */
+  /** The drivers that use this host, each with its `idleMs`. */
   readonly #users = new Map<object, number>();
-  readonly #guests = new Set<HostedTab>();
+  readonly #tabs = new Set<HostedTab>();
   readonly #ending = new AbortController();
-  readonly #hurry = new AbortController();
+  readonly #forceClose = new AbortController();
   readonly #cancelBeforeExit = onBeforeExit(() => void this.#end());
   #starting?: Promise<PagePool>;
   #pool?: PagePool;
@@ -44,11 +46,11 @@ export class BrowserHost {
   #stopping?: Promise<void>;
   #savingCookies: Promise<unknown> = Promise.resolve();
   #idleTimer?: NodeJS.Timeout;
-  /** Set once the host is of no more use. It resolves when the profile is free. */
+  /** Set once the host has begun to shut down for good. It resolves when the profile is unlocked. */
   ended?: Promise<void>;
 
-  constructor(place: Place, onEnded: () => void) {
-    this.#place = place;
+  constructor(location: BrowserLocation, onEnded: () => void) {
+    this.#location = location;
     this.#onEnded = onEnded;
   }
 
@@ -57,42 +59,42 @@ export class BrowserHost {
   }
 
   get isRemote(): boolean {
-    return this.#place.cdpUrl !== undefined;
+    return this.#location.cdpUrl !== undefined;
   }
 
-  join(user: object, idleMs: number): void {
+  addUser(user: object, idleMs: number): void {
     this.#users.set(user, idleMs);
     this.#restartIdleTimer();
   }
 
   /** Resolves within 3 s. If this was the last user, the browser has then ended and the profile is free. */
-  async leave(user: object): Promise<void> {
+  async removeUser(user: object): Promise<void> {
     this.#users.delete(user);
     if (this.#users.size > 0) return;
-    const timer = setTimeout(() => this.#hurry.abort(), HURRIED_SAVE_MS);
+    const timer = setTimeout(() => this.#forceClose.abort(), SAVE_ON_CLOSE_MS);
     await this.#end();
     clearTimeout(timer);
   }
 
-  admit(guest: HostedTab): void {
-    this.#guests.add(guest);
+  addTab(tab: HostedTab): void {
+    this.#tabs.add(tab);
     this.#restartIdleTimer();
   }
 
-  dismiss(guest: HostedTab): void {
-    this.#guests.delete(guest);
+  removeTab(tab: HostedTab): void {
+    this.#tabs.delete(tab);
     this.#restartIdleTimer();
   }
 
   #restartIdleTimer(): void {
     clearTimeout(this.#idleTimer);
-    if (this.#guests.size > 0 || this.ended) return;
+    if (this.#tabs.size > 0 || this.ended) return;
     this.#idleTimer = setTimeout(() => void this.#end(), Math.max(0, ...this.#users.values())).unref();
   }
 
   /** The running browser's tabs. If none runs, one is started with `settings`. */
   async pool(settings: LaunchSettings): Promise<PagePool> {
-    if (this.#pool?.browser.lost.aborted) this.#stop(async () => {});
+    if (this.#pool?.browser.lost.aborted) this.#stop();
     while (this.#stopping) await this.#stopping;
     this.#ending.signal.throwIfAborted();
     this.#starting ??= this.#start({ ...settings, visible: this.#needsWindow(settings) }).catch((error) => {
@@ -103,33 +105,33 @@ export class BrowserHost {
   }
 
   /** Stops the browser if it has a window that nobody needs, or lacks one that somebody does. */
-  async fitWindow(settings: LaunchSettings): Promise<void> {
+  async updateVisibility(settings: LaunchSettings): Promise<void> {
     await this.#starting?.catch(ignore);
     while (this.#stopping) await this.#stopping;
     if (!this.isRunning || (this.#pool?.mode === "visible") === this.#needsWindow(settings)) return;
     await this.#stop(async () => {
       const deadline = performance.now() + DRAIN_MS;
-      const isBusy = (): boolean => [...this.#guests].some((guest) => guest.isBusy);
+      const isBusy = (): boolean => [...this.#tabs].some((tab) => tab.isBusy);
       while (this.isRunning && isBusy() && performance.now() < deadline) await sleep(25);
-      if (this.isRunning) for (const guest of this.#guests) guest.evict();
+      if (this.isRunning) for (const tab of this.#tabs) tab.evict();
     });
   }
 
   #needsWindow(settings: LaunchSettings): boolean {
-    return settings.visible === true || [...this.#guests].some((guest) => guest.isShown);
+    return settings.visible === true || [...this.#tabs].some((tab) => tab.isShown);
   }
 
-  /** Saves the cookies now, so that what a person has just achieved outlives a crash. */
+  /** Saves the cookies now, so that a fresh login or solved challenge survives a crash. */
   saveCookies(): void {
-    const { dir } = this.#place;
+    const { dir } = this.#location;
     const context = this.#pool?.browser.context;
     if (!dir || !context || !this.isRunning) return;
-    const saved = this.#savingCookies.then(async () => keepCookies(dir, await context.cookies()));
+    const saved = this.#savingCookies.then(async () => storeCookies(dir, await context.cookies()));
     this.#savingCookies = within(SAVE_MS, saved);
   }
 
   async #start(settings: LaunchSettings): Promise<PagePool> {
-    const { dir, cdpUrl } = this.#place;
+    const { dir, cdpUrl } = this.#location;
     const { signal } = this.#ending;
     const browser = await (dir === undefined
       ? connectBrowser(cdpUrl, { ...settings, signal })
@@ -149,8 +151,8 @@ export class BrowserHost {
     return pool;
   }
 
-  #stop(prepare: () => Promise<void>): Promise<void> {
-    this.#stopping ??= prepare()
+  #stop(drain = async () => {}): Promise<void> {
+    this.#stopping ??= drain()
       .then(() => this.#closeBrowser())
       .finally(() => {
         this.#starting = this.#pool = this.#stopping = undefined;
@@ -161,21 +163,21 @@ export class BrowserHost {
   async #closeBrowser(): Promise<void> {
     const pool = await this.#starting?.catch(ignore);
     if (!pool) return;
-    const { dir } = this.#place;
+    const { dir } = this.#location;
     const { browser } = pool;
-    const patience = linkedController(this.#hurry.signal);
-    const timer = setTimeout(() => patience.abort(), SAVE_MS);
+    const limit = linkedController(this.#forceClose.signal);
+    const timer = setTimeout(() => limit.abort(), SAVE_MS);
     const attempt = <T>(work: Promise<T>): Promise<T | undefined> =>
-      abortable(work, patience.signal).catch(ignore);
+      abortable(work, limit.signal).catch(ignore);
     const [cookies] = await Promise.all([
       dir === undefined ? undefined : attempt(abortable(browser.context.cookies(), browser.lost)),
       attempt(pool.close()),
       attempt(this.#savingCookies),
     ]);
-    const hasSavedItself = await browser.close(patience.signal);
+    const exitedCleanly = await browser.close(limit.signal);
     clearTimeout(timer);
-    patience.release();
-    if (dir && cookies) await keepCookies(dir, hasSavedItself ? cookies.filter(isSessionCookie) : cookies);
+    limit.release();
+    if (dir && cookies) await storeCookies(dir, exitedCleanly ? cookies.filter(isSessionCookie) : cookies);
   }
 
   #end(): Promise<void> {
@@ -183,10 +185,8 @@ export class BrowserHost {
     clearTimeout(this.#idleTimer);
     this.#cancelBeforeExit();
     this.#ending.abort(browserLost("The browser was closed"));
-    const freed = this.#stop(async () => {}).then(() =>
-      this.#place.dir === undefined ? undefined : this.#place.unlock(),
-    );
-    this.ended = keepAlive(freed.catch(ignore).then(this.#onEnded));
+    const unlocked = this.#stop().then(this.#location.unlock);
+    this.ended = keepAlive(unlocked.catch(ignore).then(this.#onEnded));
     return this.ended;
   }
 }

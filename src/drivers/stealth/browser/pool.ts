@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { CDPSession, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
 import { ignore } from "../../../browser/lifetime.js";
-import type { OpenOptions } from "../../../core/driver.js";
+import type { AddressGuard } from "../../../core/guard.js";
 import { abortable } from "../../../core/util/time.js";
+import type { LoadPolicy } from "../load-policy.js";
 import { BrowserPage } from "../page/page.js";
 import { RequestInterceptor } from "./request-interceptor.js";
 
@@ -15,12 +16,12 @@ const MAX_USES = 25;
 const MAX_BLANK = 5;
 /** How long a results page goes on loading after its call, as it would for a person. */
 const LINGER_MS = 1500;
-/** After this long without a call, blank tabs free what their pages left. V8 would take up to half a minute. */
-const REST_MS = 1500;
+/** After this long without a call, blank tabs run a garbage collection. V8 alone would wait up to 30 s. */
+const IDLE_GC_MS = 1500;
 
-/** The tabs of one running browser. A tab passes from one guard to another only through a blank page. */
+/** The tabs of one running browser. A tab is blanked before it changes guard, so no page runs under another's. */
 export class PagePool {
-  readonly #gate = new RequestInterceptor();
+  readonly #interceptor = new RequestInterceptor();
   readonly #pages = new Set<BrowserPage>();
   readonly #opening = new Set<Promise<BrowserPage>>();
   readonly #blank: BrowserPage[] = [];
@@ -28,9 +29,9 @@ export class PagePool {
   readonly #lingering = new Map<BrowserPage, NodeJS.Timeout>();
   /** Tabs on their way to being blank or closed, each with the key of the guard that it was under. */
   readonly #clearing = new Map<Promise<void>, string | undefined>();
-  /** Sees the whole browser, where the backend has such a session and the browser is ours alone. */
-  #overseer?: CDPSession;
-  #restTimer?: NodeJS.Timeout;
+  /** A browser-wide CDP session. Absent for a remote browser, and where the backend offers none. */
+  #browserSession?: CDPSession;
+  #gcTimer?: NodeJS.Timeout;
   #isClosed = false;
   readonly browser: ProfileBrowser;
   readonly mode: BrowserMode;
@@ -40,43 +41,43 @@ export class PagePool {
     this.mode = mode;
   }
 
-  /** Takes over the browser's requests, and the tab that it started with. */
+  /** Starts intercepting the browser's requests, and adds its initial tab to the pool. */
   async start(): Promise<void> {
     if (this.mode === "remote") return;
     const { context } = this.browser;
-    this.#overseer = await context.browser()?.newBrowserCDPSession();
+    this.#browserSession = await context.browser()?.newBrowserCDPSession();
     const [first, ...restored] = context.pages();
     for (const page of restored) page.close().catch(ignore);
     const [page] = await Promise.all([
       first && this.#adopt(first),
-      this.#overseer && this.#gate.watch(this.#overseer),
+      this.#browserSession && this.#interceptor.watch(this.#browserSession),
     ]);
     if (page) this.#blank.push(page);
   }
 
-  /** A tab for a call, which has to `give` it back. */
-  async take({ guard, purpose }: Pick<OpenOptions, "guard" | "purpose">): Promise<BrowserPage> {
-    clearTimeout(this.#restTimer);
+  /** A tab for a call, which must `release` it. Only a call that lingers itself reuses a lingering page. */
+  async acquire(guard: AddressGuard, policy: LoadPolicy): Promise<BrowserPage> {
+    clearTimeout(this.#gcTimer);
     for (const page of this.#lingering.keys()) if (page.guard?.key !== guard.key) this.#clear(page);
     await Promise.all([...this.#clearing].flatMap(([done, key]) => (key === guard.key ? [] : [done])));
     for (;;) {
       this.browser.lost.throwIfAborted();
-      const warm = [...this.#lingering.keys()].find((page) => page.guard?.key === guard.key);
-      const page = warm && purpose === "search" ? warm : this.#blank.pop();
+      const lingering = [...this.#lingering.keys()].find((page) => page.guard?.key === guard.key);
+      const page = lingering && policy.afterUse === "linger" ? lingering : this.#blank.pop();
       if (page) {
         this.#stopLingering(page);
         if (await page.isResponsive()) return page;
         this.#track(this.#discard(page));
-      } else if (warm) this.#clear(warm);
+      } else if (lingering) this.#clear(lingering);
       else if (this.#clearing.size > 0) await Promise.race(this.#clearing.keys());
       else return this.#create();
     }
   }
 
   /** Takes a tab back. One that is to `linger` stays on its page for a moment; one to `discard` is not reused. */
-  give(page: BrowserPage, fate: "linger" | "clear" | "discard"): void {
-    if (fate === "discard" || ++page.uses >= MAX_USES) this.#track(this.#discard(page));
-    else if (fate === "clear") this.#clear(page);
+  release(page: BrowserPage, next: LoadPolicy["afterUse"] | "discard"): void {
+    if (next === "discard" || ++page.uses >= MAX_USES) this.#track(this.#discard(page));
+    else if (next === "clear") this.#clear(page);
     else this.#lingering.set(page, setTimeout(() => this.#clear(page), LINGER_MS).unref());
   }
 
@@ -93,10 +94,10 @@ export class PagePool {
       else await this.#discard(page);
     });
     this.#track(cleared, key);
-    clearTimeout(this.#restTimer);
-    this.#restTimer = setTimeout(() => {
+    clearTimeout(this.#gcTimer);
+    this.#gcTimer = setTimeout(() => {
       for (const blank of this.#blank) blank.freeMemory();
-    }, REST_MS).unref();
+    }, IDLE_GC_MS).unref();
   }
 
   #track(work: Promise<void>, key?: string): void {
@@ -105,20 +106,20 @@ export class PagePool {
   }
 
   async #discard(page: BrowserPage): Promise<void> {
-    page.occupy(undefined);
+    page.setLease(undefined);
     this.#pages.delete(page);
-    // A browser ends with its last tab.
+    // Chromium exits when its last tab closes.
     const needsSpare = this.mode !== "remote" && this.#pages.size === 0 && !this.#isClosed;
     const spare = needsSpare ? await this.#create().catch(ignore) : undefined;
     await page.close();
-    this.#gate.tabs.delete(page);
+    this.#interceptor.tabs.delete(page);
     if (spare) this.#blank.push(spare);
   }
 
   async #create(): Promise<BrowserPage> {
     const { context, lost } = this.browser;
     if (this.#isClosed) throw browserLost();
-    const opened = this.#overseer ? this.#openWindow(this.#overseer) : context.newPage();
+    const opened = this.#browserSession ? this.#openWindow(this.#browserSession) : context.newPage();
     const opening = opened.then((page) => this.#adopt(page));
     this.#opening.add(opening);
     try {
@@ -130,13 +131,16 @@ export class PagePool {
     }
   }
 
-  /** A hidden tab gets a window, since background tabs have a tell. A visible one must not take a person's focus. */
-  async #openWindow(overseer: CDPSession): Promise<Page> {
+  /**
+   * Opens each hidden tab in its own window, because a page can detect a background tab by its throttled animation
+   * frames. A visible tab opens in the background, so that it does not take a person's focus.
+   */
+  async #openWindow(session: CDPSession): Promise<Page> {
     const url = `about:blank#${randomUUID()}`;
     const isVisible = this.mode === "visible";
     const [page] = await Promise.all([
       this.browser.context.waitForEvent("page", (opened) => opened.url() === url),
-      overseer.send("Target.createTarget", {
+      session.send("Target.createTarget", {
         url,
         ...(isVisible ? { background: true } : { newWindow: true }),
       }),
@@ -146,19 +150,19 @@ export class PagePool {
 
   async #adopt(native: Page): Promise<BrowserPage> {
     const page = await BrowserPage.attach(this.browser, native);
-    if (!this.#overseer) await this.#gate.watch(page.session, page);
-    this.#gate.tabs.add(page);
+    if (!this.#browserSession) await this.#interceptor.watch(page.session, page);
+    this.#interceptor.tabs.add(page);
     this.#pages.add(page);
     native.once("close", () => this.#pages.delete(page));
     return page;
   }
 
-  /** Lets go of the tabs. Those of a browser that stays running are closed. */
+  /** Cuts every tab off from the network. A remote browser keeps running, so our tabs in it are closed. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    clearTimeout(this.#restTimer);
+    clearTimeout(this.#gcTimer);
     for (const page of this.#lingering.keys()) this.#stopLingering(page);
-    for (const page of this.#pages) page.occupy(undefined);
+    for (const page of this.#pages) page.setLease(undefined);
     if (this.mode !== "remote") return;
     await Promise.allSettled(this.#opening);
     await Promise.all([...this.#pages].map((page) => page.close()));

@@ -1,8 +1,8 @@
 import type { CDPSession } from "patchright";
 import type { AddressGuard } from "../../../core/guard.js";
-import { PausedRequest } from "../page/paused.js";
+import { PausedRequest } from "../page/paused-request.js";
 
-/** A tab, as the gate sees it. */
+/** What the interceptor needs from a tab. */
 export interface InterceptedTab {
   /** The guard of the call that has the tab, if one does. */
   readonly guard: AddressGuard | undefined;
@@ -10,23 +10,23 @@ export interface InterceptedTab {
   handle(request: PausedRequest): void;
 }
 
-/** Stops every request of a browser, and hands it to the tab that made it. */
+/** Pauses every request of a browser (CDP `Fetch`), and routes it to the tab that made it. */
 export class RequestInterceptor {
   readonly tabs = new Set<InterceptedTab>();
 
-  /** Takes the requests of a whole browser, or, given a page's session, those of that page's own process. */
+  /** Intercepts the requests of a whole browser, or, given a page's session, those of that page's own process. */
   async watch(session: CDPSession, only?: InterceptedTab): Promise<void> {
     session.on("Fetch.requestPaused", (event) => {
       const request = new PausedRequest(session, event);
       const tab = only ?? [...this.tabs].find((candidate) => candidate.hasFrame(event.frameId));
       if (tab) tab.handle(request);
-      else this.#handleStray(request);
+      else this.#handleUnowned(request);
     });
     await session.send("Fetch.enable");
   }
 
-  /** Shared workers, pop-ups and frames inside foreign frames name no tab, so every tab has to allow them. */
-  #handleStray(request: PausedRequest): void {
+  /** Shared workers, pop-ups and frames inside cross-site frames name no tab, so every tab has to allow them. */
+  #handleUnowned(request: PausedRequest): void {
     if (request.wasSent) return void request.proceed();
     const guards = new Map(
       [...this.tabs].flatMap(({ guard }) => (guard ? [[guard.key, guard] as const] : [])),

@@ -1,36 +1,32 @@
 import { ignore } from "../../../browser/lifetime.js";
-import { SearchwrightError } from "../../../core/errors.js";
+import { createError } from "../../../core/advice.js";
+import type { SearchwrightError } from "../../../core/errors.js";
 import type { PageLease } from "../page/page-lease.js";
 
 const CHECK_MS = 250;
 const MAX_NODES = 1_000_000;
 const MAX_HEAP_BYTES = 512 * 2 ** 20;
-const MAX_TRAFFIC_BYTES = 100 * 2 ** 20;
+const MAX_LOADED_BYTES = 100 * 2 ** 20;
 
 /**
- * Calls back with `too_large` when a page's scripts take more memory than any page worth reading does, until
- * the result is called. The browser gives these figures even while a script loops.
+ * Polls the page's size until the result is called, and reports `too_large` past a limit.
+ * `Performance.getMetrics` answers even while a script loops.
  */
-export function watchSize(visit: PageLease, onExcess: (error: SearchwrightError) => void): () => void {
-  let isAsking = false;
+export function watchSize(lease: PageLease, onExcess: (error: SearchwrightError) => void): () => void {
+  let isPolling = false;
   const check = async (): Promise<void> => {
-    if (isAsking || !visit.frame.hasPage) return;
-    isAsking = true;
-    const reply = await visit.page.session.send("Performance.getMetrics").catch(ignore);
-    isAsking = false;
+    if (isPolling || !lease.frame.hasPage) return;
+    isPolling = true;
+    const reply = await lease.page.session.send("Performance.getMetrics").catch(ignore);
+    isPolling = false;
     const metric = (name: string): number => reply?.metrics.find((one) => one.name === name)?.value ?? 0;
     const excess =
       (metric("Nodes") > MAX_NODES && `built more than ${MAX_NODES.toLocaleString("en")} nodes`) ||
       (metric("JSHeapUsedSize") > MAX_HEAP_BYTES &&
         `used more than ${MAX_HEAP_BYTES / 2 ** 20} MiB of memory`) ||
-      (visit.traffic.bytes > MAX_TRAFFIC_BYTES && `loaded more than ${MAX_TRAFFIC_BYTES / 2 ** 20} MiB`);
-    if (!excess) return;
-    onExcess(
-      new SearchwrightError(
-        "too_large",
-        `The page ${excess}, and was stopped. The http driver runs no scripts.`,
-      ),
-    );
+      (lease.subresources.bytes > MAX_LOADED_BYTES && `loaded more than ${MAX_LOADED_BYTES / 2 ** 20} MiB`);
+    const advice = ["use the http driver, which runs no scripts"];
+    if (excess) onExcess(createError("too_large", `The page ${excess}, and was stopped.`, advice));
   };
   const timer = setInterval(check, CHECK_MS).unref();
   return () => clearInterval(timer);

@@ -1,6 +1,6 @@
-import { isAscii, isUtf8 } from "node:buffer";
+import { isAscii } from "node:buffer";
 import { loadFailure } from "../../../browser/net-errors.js";
-import { decodeText, encodingOf } from "../../../content/charset.js";
+import { charsetOverride, decodeText } from "../../../content/charset.js";
 import { CONTENT_LIMITS, overLimit } from "../../../content/limits.js";
 import {
   byteLimit,
@@ -10,46 +10,46 @@ import {
   tooLarge,
   unsupportedContent,
 } from "../../../content/media.js";
-import type { Navigation, OpenOptions } from "../../../core/driver.js";
+import type { Navigation } from "../../../core/driver.js";
 import { isSearchwrightError } from "../../../core/errors.js";
+import type { LoadPolicy } from "../load-policy.js";
 import { isTooDeep } from "./nesting.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 
 const CHALLENGE_STATUSES = [403, 405, 429, 503];
-const END = /<\/(html|body)>/i;
+const END_TAG = /<\/(html|body)>/i;
 
 /** What to do with a response that was meant to become a tab's page. */
 export interface DocumentResponse {
   navigation: Navigation;
-  /** Lets the browser draw it. Absent when it is nothing to draw, such as a PDF or an attachment. */
-  draw?(): Promise<void> | void;
-  /** The browser does not say whether a body that was taken came whole. Only its own load of this one can. */
-  seemsCut?: boolean;
+  /** Lets the browser render it. Absent when it is no page, such as a PDF or an attachment. */
+  render?(): Promise<void> | void;
+  /** CDP does not report that a streamed body was truncated, so the browser has to load this one itself. */
+  maybeTruncated?: boolean;
 }
 
-/** Reads as much of a response as `purpose` needs, within the limits, before the tab has seen any of it. */
+/** Reads as much of a response as `mode` needs, within the limits, before the tab has seen any of it. */
 export async function receiveDocument(
   response: PausedRequest,
-  purpose: OpenOptions["purpose"],
+  mode: LoadPolicy["body"],
 ): Promise<DocumentResponse> {
   const { url, status = 0 } = response;
   const contentType = response.header("content-type");
   const navigation = { url, status, contentType, retryAfter: response.header("retry-after") };
   if (status === 204 || status === 205) return { navigation };
-  // Drawing an attachment would run a stranger's upload with the site's cookies.
+  // Rendering an attachment would run a stranger's upload with the site's cookies.
   const isInline = !/^\s*attachment/i.test(response.header("content-disposition") ?? "");
   const isPage = isInline && mediaKind(contentType) === "html";
-  const draw = (): void => response.proceed();
+  const render = (): void => response.proceed();
   checkLength(response, byteLimit(isPage ? "html" : "pdf"), Number(response.header("content-length")));
   if (isPage && status !== 401) {
-    // A page can tell that its body was taken and given back, and challenges come with an error status.
-    const mayBeChallenge = purpose === "search" ? status >= 400 : CHALLENGE_STATUSES.includes(status);
-    if (purpose === "login" || mayBeChallenge) return { navigation, draw };
-    if (purpose === "search")
-      return { navigation: { ...navigation, html: await servedHtml(response) }, draw };
+    // A page can detect that its body was streamed and replaced, so a possible bot check is left alone.
+    const mayBeChallenge = mode === "peek" ? status >= 400 : CHALLENGE_STATUSES.includes(status);
+    if (mode === "pass" || mayBeChallenge) return { navigation, render };
+    if (mode === "peek") return { navigation: { ...navigation, html: await servedHtml(response) }, render };
   }
-  // The browser draws no page for a demand for a password, but a site's own sign-in page has none.
-  if (isPage && status === 401 && !response.header("www-authenticate")) return { navigation, draw };
+  // Chromium renders nothing for a 401 with `WWW-Authenticate`. Without that header it is a login page.
+  if (isPage && status === 401 && !response.header("www-authenticate")) return { navigation, render };
   const body = await readBody(response).catch((error) => {
     // The status says more than the fact that its body cannot be read.
     if (status >= 400 && isSearchwrightError(error)) return Buffer.alloc(0);
@@ -64,35 +64,41 @@ export async function receiveDocument(
     if (status >= 400) return { navigation };
     throw overLimit(CONTENT_LIMITS.depth, "levels of nesting");
   }
-  if (isPage && status < 400 && seemsCut(response, body)) return { navigation, seemsCut: true };
-  return { navigation, draw: async () => response.answer(body, await typeForDrawing(body, contentType)) };
+  const charset = await charsetOverride(body, contentType);
+  // The second load cannot be given a charset, so a page that needs one is not repeated.
+  const canRepeat = isPage && status < 400 && (!charset || isAscii(body));
+  if (canRepeat && maybeTruncated(response, body)) return { navigation, maybeTruncated: true };
+  const type = isPage && contentType ? contentType : "text/html";
+  return {
+    navigation,
+    render: () => response.fulfill(body, charset ? `${mediaType(type)}; charset=${charset}` : type),
+  };
 }
 
-/** Whether a page of unknown length begins in full form and lacks its end, and is safe to load again untouched. */
-function seemsCut(response: PausedRequest, body: Buffer): boolean {
+/** Whether a GET of unknown length has `<html>` and `<body>` but neither end tag. */
+function maybeTruncated(response: PausedRequest, body: Buffer): boolean {
   if (body.length === plainLength(response) || response.event.request.method !== "GET") return false;
-  if (hasEnd(body)) return false;
+  if (hasEndTag(body)) return false;
   const text = body.toString("latin1");
-  const hasEncoding = isAscii(body) || /charset/i.test(response.header("content-type") + text.slice(0, 1024));
-  return hasEncoding && /<html[\s>]/i.test(text) && /<body[\s>]/i.test(text) && !END.test(text);
+  return /<html[\s>]/i.test(text) && /<body[\s>]/i.test(text) && !END_TAG.test(text);
 }
 
-function hasEnd(body: Buffer): boolean {
-  return END.test(body.subarray(-65_536).toString("latin1"));
+function hasEndTag(body: Buffer): boolean {
+  return END_TAG.test(body.subarray(-65_536).toString("latin1"));
 }
 
-/** The page's HTML, unless it may have been cut short: only the browser's own load can tell that. */
+/** The page's HTML, unless it may be truncated, which only the browser's own load reports. */
 async function servedHtml(response: PausedRequest): Promise<string | undefined> {
   const body = await response.peekBody().catch(() => undefined);
   if (!body) return undefined;
   checkLength(response, byteLimit("html"), body.length);
-  const isWhole = body.length === plainLength(response) || hasEnd(body);
+  const isWhole = body.length === plainLength(response) || hasEndTag(body);
   return isWhole ? decodeText(body, response.header("content-type")) : undefined;
 }
 
 async function readBody(response: PausedRequest): Promise<Buffer> {
   const contentType = response.header("content-type");
-  // An event stream may never send the bytes that could show it to be something else.
+  // An event stream may never send enough bytes for sniffing its type.
   if (mediaType(contentType) === "text/event-stream") throw unsupportedContent(response.url, contentType);
   const chunks: Buffer[] = [];
   let length = 0;
@@ -125,13 +131,4 @@ function plainLength(response: PausedRequest): number {
 
 function checkLength(response: PausedRequest, limit: number, length: number): void {
   if (length > limit) throw tooLarge(response.url, limit);
-}
-
-/** Chromium guesses undeclared legacy encodings well, but never guesses UTF-8. */
-async function typeForDrawing(body: Buffer, contentType: string | undefined): Promise<string> {
-  const type = mediaType(contentType) || "text/html";
-  const encoding = await encodingOf(body, contentType);
-  return encoding === "windows-1252" && !isUtf8(body)
-    ? (contentType ?? type)
-    : `${type}; charset=${encoding}`;
 }

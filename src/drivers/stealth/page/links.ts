@@ -7,12 +7,12 @@ import type { LinkReply } from "../../../core/page.js";
 import { abortable, linkedController, sleep } from "../../../core/util/time.js";
 import type { MainFrame } from "./main-frame.js";
 import type { BrowserPage } from "./page.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 
 /** The mean time between the starts of two link requests. Each gap varies by up to half of it. */
 const GAP_MS = 100;
 /** How long a link without a reply may keep other links waiting. */
-const TURN_MS = 3000;
+const MAX_BLOCKING_MS = 3000;
 
 interface PendingLink {
   url: string;
@@ -48,15 +48,15 @@ export class LinkRequests {
       if (gapMs > 0) await sleep(gapMs, signal);
       await whenReady();
       this.#nextStart = performance.now() + GAP_MS * (0.5 + Math.random());
-      const turn = linkedController(signal);
+      const attempt = linkedController(signal);
       const timer = setInterval(() => {
-        if (this.#queue.size > 0) turn.abort(loadFailure(url, "ERR_TIMED_OUT"));
-      }, TURN_MS);
+        if (this.#queue.size > 0) attempt.abort(loadFailure(url, "ERR_TIMED_OUT"));
+      }, MAX_BLOCKING_MS);
       try {
-        return await this.#send(url, turn.signal);
+        return await this.#send(url, attempt.signal);
       } finally {
         clearInterval(timer);
-        turn.release();
+        attempt.release();
       }
     });
   }
@@ -76,7 +76,7 @@ export class LinkRequests {
     const link = [...this.#pending].findLast(({ id, url }) => (id ? id === request.id : url === request.url));
     if (!link) return false;
     link.id = request.id;
-    if (!request.wasSent) this.#frame.onIntentDropped();
+    if (!request.wasSent) this.#frame.onNavigationCancelled();
     if (!link.resolve) request.drop();
     else if (request.wasSent) link.resolve(request);
     else request.proceed(true);

@@ -1,117 +1,120 @@
 import { loadFailure } from "../../../browser/net-errors.js";
 import { tooLarge } from "../../../content/media.js";
-import type { Navigation, OpenOptions } from "../../../core/driver.js";
+import type { Navigation } from "../../../core/driver.js";
 import { isSearchwrightError, type SearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
 import { PAGE_LIMITS } from "../../../core/limits.js";
 import { tooManyRedirects } from "../../../network/http/redirects.js";
+import type { LoadPolicy } from "../load-policy.js";
 import { receiveDocument } from "./document.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 
-/** A page on its way, from its first request until the browser begins to draw it. */
-interface Load {
+/** A navigation in flight, from its first request until it commits. */
+interface PendingLoad {
   id: string;
   url: string;
   navigation?: Navigation;
   /** Seconds until its `Refresh` header leads elsewhere. */
   refreshSeconds?: number;
-  /** Its body seemed cut short, so it was asked for again. */
+  /** Its body seemed truncated, so it was requested again. */
   isRepeat?: boolean;
 }
 
-/** What the frame has now. */
-interface Content extends Load {
+/** The result of the last finished navigation. */
+interface FrameContent extends PendingLoad {
   navigation: Navigation;
-  /** False for a body that the browser was not given. Whatever page it shows is an earlier one. */
-  isDrawn: boolean;
+  /** False for a body that the browser was not given. The tab then still shows an earlier page. */
+  isRendered: boolean;
   isParsed: boolean;
   bytes: number;
 }
 
 /** What a main frame needs from its tab. */
-export interface FrameSetting {
+export interface MainFrameOptions {
   guard: AddressGuard;
-  purpose: OpenOptions["purpose"];
+  body: LoadPolicy["body"];
   failureFor(url: string): SearchwrightError | undefined;
   onChange(): void;
 }
 
 /** How long after a page asks to navigate its request is still expected. */
-const INTENT_MS = 1000;
+const REQUEST_EXPECTED_MS = 1000;
 
 /**
- * Follows one call's navigations, whoever starts them. It knows only pages whose requests it saw, so the
+ * Tracks one call's navigations, whoever starts them. It knows only pages whose requests it saw, so the
  * page of a tab's previous user can never be taken for this one's.
  */
 export class MainFrame {
-  readonly #setting: FrameSetting;
-  #load?: Load;
-  /** Set from `expect` until the request for that URL is seen. */
-  #expected?: string;
-  /** A repeated request that has yet to end. The browser may report its page as parsed before it reports the cut. */
-  #doubted?: string;
-  #intentUntil = 0;
+  readonly #options: MainFrameOptions;
+  #load?: PendingLoad;
+  /** Set from `beginNavigation` until the request for that URL is seen. */
+  #expectedUrl?: string;
+  /** The id of a repeated request, until it ends. Chromium may report the page as parsed before the truncation. */
+  #repeatId?: string;
+  #requestExpectedUntil = 0;
   #redirects = 0;
-  #isOpen = false;
-  content?: Content;
+  #allowsNavigation = false;
+  content?: FrameContent;
   /** Why the latest navigation failed. */
   failure?: unknown;
   /** How many navigations have begun. */
   count = 0;
-  /** A person drives: a link that is refused leaves the page usable, and only each chain of redirects is limited. */
-  isAttended = false;
+  /** A person uses the page: a refused link leaves the page usable, and only each chain of redirects is limited. */
+  isInteractive = false;
   /** The driver's `navigate` is waiting for the outcome. */
   isAwaited = false;
 
-  constructor(setting: FrameSetting) {
-    this.#setting = setting;
+  constructor(options: MainFrameOptions) {
+    this.#options = options;
   }
 
-  /** The served HTML of a search, which is known before the browser has drawn anything. */
-  get early(): Navigation | undefined {
+  /** The served HTML of a search, which is known before the browser has rendered anything. */
+  get served(): Navigation | undefined {
     const navigation = (this.#load ?? this.content)?.navigation;
     return navigation?.html === undefined ? undefined : navigation;
   }
 
   /** Whether a navigation is under way, or about to start. */
   get isNavigating(): boolean {
-    return Boolean(this.#expected || this.#load || this.#doubted) || performance.now() < this.#intentUntil;
+    return (
+      Boolean(this.#expectedUrl || this.#load || this.#repeatId) ||
+      performance.now() < this.#requestExpectedUntil
+    );
   }
 
-  /** Whether no page is on its way, and the present one is parsed. */
+  /** Whether no navigation is in flight, and the current page is parsed. */
   get isSettled(): boolean {
     return this.failure !== undefined || (!this.isNavigating && this.content?.isParsed !== false);
   }
 
-  /** Whether the browser has begun to draw a page of this call. */
+  /** Whether the browser has committed a page of this call. */
   get hasPage(): boolean {
-    return this.content?.isDrawn === true && this.failure === undefined;
+    return this.content?.isRendered === true && this.failure === undefined;
   }
 
   /** The driver is about to navigate. */
-  expect(url: string): void {
-    this.#expected = url;
+  beginNavigation(url: string): void {
+    this.#expectedUrl = url;
     this.#load = this.content = this.failure = undefined;
-    this.#isOpen = this.isAwaited = true;
-    this.startChain();
+    this.#allowsNavigation = this.isAwaited = true;
+    this.resetRedirects();
   }
 
-  /** The next navigation is the caller's wish and no redirect. */
-  startChain(): void {
+  /** Restarts the redirect count. The next request is the navigation itself, and does not count. */
+  resetRedirects(): void {
     this.#redirects = -1;
   }
 
-  /** Lets no more pages begin to load. */
-  shut(): void {
-    this.#isOpen = false;
+  blockNavigation(): void {
+    this.#allowsNavigation = false;
   }
 
   fail(error: unknown): void {
-    this.#expected = this.#load = undefined;
+    this.#expectedUrl = this.#load = undefined;
     this.failure = error;
-    // An error page would try again by itself, outside any pace.
-    this.#isOpen &&= this.isAttended;
-    this.#setting.onChange();
+    // Chromium's error page reloads by itself, which would bypass the rate limit.
+    this.#allowsNavigation &&= this.isInteractive;
+    this.#options.onChange();
   }
 
   async onPaused(request: PausedRequest): Promise<void> {
@@ -123,20 +126,21 @@ export class MainFrame {
       request.drop();
       if (this.#load !== load) return;
       // A page that starts a download is still there to be read.
-      const isHarmless = this.isAttended || isSearchwrightError(error, "unsupported_content");
+      const isHarmless = this.isInteractive || isSearchwrightError(error, "unsupported_content");
       if (isHarmless && this.hasPage) this.#abandonLoad();
       else this.fail(error);
     }
-    this.#setting.onChange();
+    this.#options.onChange();
   }
 
-  #begin(request: PausedRequest): Load | undefined {
+  #begin(request: PausedRequest): PendingLoad | undefined {
     if (this.#load?.id === request.id) return Object.assign(this.#load, { url: request.url });
-    // Only a page's own navigations have a referrer: this one is the last act of the page before.
-    if (!this.#isOpen || (this.#expected && request.event.request.headers.Referer)) return undefined;
-    if (this.isAttended) this.startChain();
-    this.#expected = this.#doubted = this.failure = undefined;
-    this.#intentUntil = 0;
+    // The driver's navigation has no referrer, so one that has comes from the previous page.
+    if (!this.#allowsNavigation || (this.#expectedUrl && request.event.request.headers.Referer))
+      return undefined;
+    if (this.isInteractive) this.resetRedirects();
+    this.#expectedUrl = this.#repeatId = this.failure = undefined;
+    this.#requestExpectedUntil = 0;
     this.#load = { id: request.id, url: request.url };
     this.count++;
     return this.#load;
@@ -144,54 +148,54 @@ export class MainFrame {
 
   async #send(request: PausedRequest): Promise<void> {
     if (++this.#redirects > PAGE_LIMITS.redirects) throw tooManyRedirects(request.url);
-    await this.#setting.guard.check(request.url);
+    await this.#options.guard.check(request.url);
     request.proceed(true);
   }
 
-  async #receive(response: PausedRequest, load: Load): Promise<void> {
+  async #receive(response: PausedRequest, load: PendingLoad): Promise<void> {
     const { location } = response;
     const target = location && URL.canParse(location, response.url) && new URL(location, response.url);
-    // The browser refuses other schemes itself, or offers them to another program, and says neither.
-    if (target && !/^https?:$/.test(target.protocol)) await this.#setting.guard.check(target.href);
+    // Have the guard refuse other schemes. Chromium would silently drop them or start another program.
+    if (target && !/^https?:$/.test(target.protocol)) await this.#options.guard.check(target.href);
     if (location || response.status === undefined) return response.proceed();
-    const { navigation, draw, seemsCut } = await receiveDocument(
+    const { navigation, render, maybeTruncated } = await receiveDocument(
       response,
-      this.isAttended || load.isRepeat ? "login" : this.#setting.purpose,
+      this.isInteractive || load.isRepeat ? "pass" : this.#options.body,
     );
     if (this.#load !== load) return response.drop();
-    if (seemsCut) {
+    if (maybeTruncated) {
       load.isRepeat = true;
       this.#redirects--;
       return response.repeat();
     }
     load.navigation = navigation;
     const seconds = /^\s*([\d.]+)\s*[;,]\s*\S/.exec(response.header("refresh") ?? "")?.[1];
-    if (draw && seconds) load.refreshSeconds = Number(seconds);
-    if (draw && load.isRepeat) this.#doubted = load.id;
-    if (draw) return draw();
+    if (render && seconds) load.refreshSeconds = Number(seconds);
+    if (render && load.isRepeat) this.#repeatId = load.id;
+    if (render) return render();
     // Only `navigate` can hand over a body that is no page. Otherwise the page stays, as in any browser.
     if (this.hasPage && (!this.isAwaited || navigation.status === 204)) this.#abandonLoad();
-    else this.#keepUndrawn(load, navigation);
+    else this.#keepUnrendered(load, navigation);
     response.drop();
   }
 
-  /** A page stops being parsed when it starts a navigation, even one that comes to nothing. */
+  /** Chromium stops parsing a page that starts a navigation, even one that never commits. */
   #abandonLoad(): void {
     this.#load = undefined;
     this.onParsed();
   }
 
-  #keepUndrawn(load: Load, navigation: Navigation): void {
+  #keepUnrendered(load: PendingLoad, navigation: Navigation): void {
     this.#load = undefined;
-    this.content = { ...load, navigation, isDrawn: false, isParsed: true, bytes: 0 };
+    this.content = { ...load, navigation, isRendered: false, isParsed: true, bytes: 0 };
   }
 
-  onIntent(): void {
-    if (this.hasPage) this.#intentUntil = performance.now() + INTENT_MS;
+  onNavigationRequested(): void {
+    if (this.hasPage) this.#requestExpectedUntil = performance.now() + REQUEST_EXPECTED_MS;
   }
 
-  onIntentDropped(): void {
-    this.#intentUntil = 0;
+  onNavigationCancelled(): void {
+    this.#requestExpectedUntil = 0;
   }
 
   onCommit(loaderId: string, url: string): void {
@@ -201,12 +205,12 @@ export class MainFrame {
       this.content = {
         ...load,
         navigation: { ...load.navigation, url },
-        isDrawn: true,
+        isRendered: true,
         isParsed: false,
         bytes: 0,
       };
-    } else if (this.content?.isDrawn && /^(about|blob):/.test(url)) {
-      this.onIntentDropped();
+    } else if (this.content?.isRendered && /^(about|blob):/.test(url)) {
+      this.onNavigationCancelled();
       this.content = { ...this.content, id: loaderId, isParsed: false };
     }
   }
@@ -223,25 +227,25 @@ export class MainFrame {
   }
 
   onEnd(requestId: string): void {
-    if (this.#doubted === requestId) this.#doubted = undefined;
+    if (this.#repeatId === requestId) this.#repeatId = undefined;
   }
 
   onFailed(requestId: string, errorText: string): void {
-    // A cut that comes as the page begins to be drawn is reported as an abort, like leaving the page.
-    const isCut = this.#doubted === requestId && performance.now() >= this.#intentUntil;
+    // A truncation just after the commit is reported as ERR_ABORTED, the same as leaving the page.
+    const isTruncated = this.#repeatId === requestId && performance.now() >= this.#requestExpectedUntil;
     this.onEnd(requestId);
-    const load = [this.#load, this.content?.isDrawn ? this.content : undefined].find(
+    const load = [this.#load, this.content?.isRendered ? this.content : undefined].find(
       (one) => one?.id === requestId,
     );
     if (!load) return;
-    if (isCut) {
+    if (isTruncated) {
       this.fail(loadFailure(load.url, "ERR_CONNECTION_CLOSED"));
     } else if (errorText === "net::ERR_ABORTED" && this.hasPage) {
       if (load === this.#load) this.#abandonLoad();
     } else if (load.navigation && load.navigation.status >= 400) {
-      this.#keepUndrawn(load, load.navigation);
+      this.#keepUnrendered(load, load.navigation);
     } else {
-      this.fail(this.#setting.failureFor(load.url) ?? loadFailure(load.url, errorText));
+      this.fail(this.#options.failureFor(load.url) ?? loadFailure(load.url, errorText));
     }
   }
 }

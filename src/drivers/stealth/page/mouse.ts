@@ -10,7 +10,7 @@ const MIN_HOLD_MS = 60;
 const ACKNOWLEDGE_MS = 5000;
 
 /**
- * Clicks as a hand does: the pointer approaches and slows down, and the button is held for a moment. The layout
+ * Clicks as a person does: the pointer approaches and slows down, and the button is held for a moment. The layout
  * may shift meanwhile, so `track` says where the control is now, or undefined if it needs no more clicking.
  */
 export async function clickAt(

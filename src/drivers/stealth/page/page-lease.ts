@@ -1,10 +1,10 @@
 import { ignore } from "../../../browser/lifetime.js";
 import { loadFailure } from "../../../browser/net-errors.js";
 import { tooLarge } from "../../../content/media.js";
-import type { Navigation, OpenOptions, ReadOptions } from "../../../core/driver.js";
+import type { Navigation, ReadOptions } from "../../../core/driver.js";
 import { isSearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
-import { PAGE_LIMITS } from "../../../core/limits.js";
+import { MAX_REFRESH_SECONDS, PAGE_LIMITS } from "../../../core/limits.js";
 import { HIDDEN_ATTRIBUTE, type LinkReply, type PageSnapshot } from "../../../core/page.js";
 import { abortable, sleep } from "../../../core/util/time.js";
 import type { Point } from "../../../in-page/control.js";
@@ -15,49 +15,49 @@ import {
   serializePage,
   settlePage,
 } from "../../../in-page/index.js";
+import type { LoadPolicy } from "../load-policy.js";
 import { LinkRequests } from "./links.js";
 import { MainFrame } from "./main-frame.js";
 import { clickAt } from "./mouse.js";
 import type { BrowserPage, LeaseHandlers } from "./page.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 import { Subresources } from "./subresources.js";
 
-/** A refresh, by meta tag or header, that comes no later than this is a redirect. */
-const REDIRECT_SECONDS = 5;
 /** How long a press may take to start a navigation, and how long if it has sent a request of its own first. */
 const PRESS_MS = 400;
 const PRESS_FETCHING_MS = 3000;
 const STYLESHEET_MS = 3000;
-/** How long a fetched page may be held up by a script or stylesheet whose server says nothing. */
+/** How long a fetched page may be held up by a script or stylesheet whose server does not respond. */
 const STALL_MS = 8000;
 /** How long a link waits for its page to be parsed. Starting a navigation stops the parser. */
 const PARSE_MS = 2000;
-const FRESH_LOOK_MS = 5;
+/** How long the content probe that ends `navigate` may be reused by `settle`. */
+const PROBE_REUSE_MS = 5;
 
 /** One call's use of one page. Its operations end only with their signal, which the tab ties to the page's loss. */
 export class PageLease implements LeaseHandlers {
+  readonly #policy: LoadPolicy;
   readonly #links: LinkRequests;
   readonly #waiters = new Set<() => void>();
-  #lastLook?: { probe: ContentProbe | undefined; at: number };
+  #lastProbe?: { probe: ContentProbe | undefined; at: number };
   readonly page: BrowserPage;
-  readonly purpose: OpenOptions["purpose"];
   readonly guard: AddressGuard;
   readonly frame: MainFrame;
-  readonly traffic: Subresources;
+  readonly subresources: Subresources;
 
-  constructor(page: BrowserPage, { guard, purpose }: Pick<OpenOptions, "guard" | "purpose">) {
+  constructor(page: BrowserPage, guard: AddressGuard, policy: LoadPolicy) {
     this.page = page;
-    this.purpose = purpose;
+    this.#policy = policy;
     this.guard = guard;
-    this.traffic = new Subresources(guard, purpose === "fetch");
+    this.subresources = new Subresources(guard, policy.textOnly);
     this.frame = new MainFrame({
       guard,
-      purpose,
+      body: policy.body,
       failureFor: (url) => page.failureFor(url),
       onChange: () => this.onChange(),
     });
     this.#links = new LinkRequests(page, this.frame);
-    page.occupy(this);
+    page.setLease(this);
   }
 
   handle(request: PausedRequest): void {
@@ -65,17 +65,24 @@ export class PageLease implements LeaseHandlers {
     if (frameId === this.page.id && resourceType === "Document") {
       if (!this.#links.claim(request)) void this.frame.onPaused(request);
     } else if (request.wasSent) request.drop();
-    else this.traffic.handle(request);
+    else this.subresources.handle(request);
+  }
+
+  onCommit(loaderId: string, url: string): void {
+    this.subresources.onNewPage();
+    this.frame.onCommit(loaderId, url);
+    // Create the isolated world early: once the page is parsed, each round trip waits behind its rendering.
+    if (this.#policy.textOnly) this.page.isolatedWorld().catch(ignore);
   }
 
   onChange(): void {
     for (const waiter of this.#waiters) waiter();
   }
 
-  /** From now on a person may look at the page and work it. */
-  attend(): void {
-    this.frame.isAttended = true;
-    this.traffic.loadEverything();
+  /** From now on a person may see and use the page. */
+  makeInteractive(): void {
+    this.frame.isInteractive = true;
+    this.subresources.loadEverything();
   }
 
   async navigate(url: string, signal: AbortSignal): Promise<Navigation> {
@@ -94,9 +101,9 @@ export class PageLease implements LeaseHandlers {
     await this.guard.check(url, signal);
     signal.throwIfAborted();
     this.#links.forgetAbandoned();
-    frame.expect(url);
+    frame.beginNavigation(url);
     const { count } = frame;
-    // Once the request has been seen, its own events tell how it ends, and sooner.
+    // Only for a request that was never intercepted. The events of any other report its failure sooner.
     const onRejected = (errorText: string): void => {
       if (frame.count === count) frame.fail(loadFailure(url, errorText));
     };
@@ -108,39 +115,38 @@ export class PageLease implements LeaseHandlers {
         else if (!loaderId) await page.session.send("Page.reload");
       })
       .catch(() => page.lost.aborted || onRejected("ERR_FAILED"));
-    if (this.purpose === "fetch") await this.#outlastStalls(signal);
-    await this.#until(
-      () => frame.isSettled || (this.purpose === "search" && frame.early !== undefined),
-      signal,
-    );
-    if (this.purpose === "search" && frame.early) return frame.early;
+    if (this.#policy.textOnly) await this.#reloadIfStalled(signal);
+    const served = (): Navigation | undefined => (this.#policy.body === "peek" ? frame.served : undefined);
+    await this.#until(() => frame.isSettled || served() !== undefined, signal);
+    const navigation = served();
+    if (navigation) return navigation;
     await this.#followRefreshes(signal);
-    // A challenge may judge a browser by what it loads.
-    if ((frame.content?.navigation.status ?? 0) >= 400 && frame.hasPage) this.traffic.loadEverything();
+    // An error page may be a bot check, which can notice images that are not loaded.
+    if ((frame.content?.navigation.status ?? 0) >= 400 && frame.hasPage) this.subresources.loadEverything();
     return frame.content?.navigation ?? { url, status: 0 };
   }
 
-  /** A request that was sent cannot be taken back, so the page is loaded once more, without the silent ones. */
-  async #outlastStalls(signal: AbortSignal): Promise<void> {
-    const { frame, traffic } = this;
-    await this.#until(() => frame.isSettled || (frame.hasPage && traffic.hasStalled(STALL_MS)), signal);
+  /** Reloads the page without its stalled scripts and stylesheets, because CDP cannot cancel a sent request. */
+  async #reloadIfStalled(signal: AbortSignal): Promise<void> {
+    const { frame, subresources } = this;
+    await this.#until(() => frame.isSettled || (frame.hasPage && subresources.hasStalled(STALL_MS)), signal);
     if (frame.isSettled) return;
-    traffic.banUnanswered();
-    frame.onIntent();
+    subresources.blockStalled();
+    frame.onNavigationRequested();
     await this.page.session.send("Page.reload");
   }
 
   async #followRefreshes(signal: AbortSignal): Promise<void> {
     for (let from: string | undefined; ; ) {
       const probe = await this.#inPage(probeContent, undefined, signal);
-      this.#lastLook = { probe, at: performance.now() };
+      this.#lastProbe = { probe, at: performance.now() };
       // A page that refreshes to itself would do so for ever.
       if (from && from === this.frame.content?.url) return;
       from = this.frame.content?.url;
       const seconds = probe?.refreshSeconds ?? this.frame.content?.refreshSeconds ?? Number.POSITIVE_INFINITY;
-      if (this.purpose !== "fetch" || seconds > REDIRECT_SECONDS) return;
-      // The refresh's clock starts when the page has loaded.
-      this.traffic.loadEverything();
+      if (!this.#policy.textOnly || seconds > MAX_REFRESH_SECONDS) return;
+      // The refresh timer starts at the load event, which waits for deferred images.
+      this.subresources.loadEverything();
       const { count } = this.frame;
       if (!(await this.#until(() => this.frame.count > count, signal, (seconds + 2) * 1000))) return;
     }
@@ -149,37 +155,36 @@ export class PageLease implements LeaseHandlers {
   async read({ markHidden, omitCode, signal }: ReadOptions): Promise<PageSnapshot> {
     if (markHidden) {
       await this.#until(() => this.frame.isSettled, signal);
-      await this.#until(() => !this.traffic.awaits("Stylesheet"), signal, STYLESHEET_MS);
+      await this.#until(() => !this.subresources.isLoading("Stylesheet"), signal, STYLESHEET_MS);
     }
     const maxLength = PAGE_LIMITS.documentBytes;
     const hiddenAttribute = markHidden ? HIDDEN_ATTRIBUTE : undefined;
-    const drawn = await this.#inPage(serializePage, { hiddenAttribute, omitCode, maxLength }, signal);
+    const rendered = await this.#inPage(serializePage, { hiddenAttribute, omitCode, maxLength }, signal);
     const { url = "about:blank", html = "", status } = this.frame.content?.navigation ?? {};
-    if (!drawn) return { url, html, status };
-    if (drawn.html === undefined) throw tooLarge(drawn.url, maxLength);
-    return { url: drawn.url, html: drawn.html, status };
+    if (!rendered) return { url, html, status };
+    if (rendered.html === undefined) throw tooLarge(rendered.url, maxLength);
+    return { url: rendered.url, html: rendered.html, status };
   }
 
   async settle(timeoutMs: number, signal: AbortSignal): Promise<void> {
-    const { traffic } = this;
+    const { subresources } = this;
     await settlePage(
       {
         probe: () => this.#probe(signal),
-        isFetching: () => traffic.awaits("XHR", "Fetch", "Script"),
-        // Some pages draw on `load`, which waits for their pictures.
-        onWait: () => traffic.loadEverything(),
+        isFetching: () => subresources.isLoading("XHR", "Fetch", "Script"),
+        // Some pages render on the load event, which waits for deferred images.
+        onWait: () => subresources.loadEverything(),
       },
       timeoutMs,
       signal,
     );
   }
 
-  /** `navigate` ends with a look at the page, which serves a `settle` that follows at once. */
   async #probe(signal: AbortSignal): Promise<ContentProbe | undefined> {
-    const look = this.#lastLook;
-    this.#lastLook = undefined;
-    const isFresh = look && performance.now() - look.at < FRESH_LOOK_MS && this.frame.isSettled;
-    return isFresh ? look.probe : this.#inPage(probeContent, undefined, signal);
+    const cached = this.#lastProbe;
+    this.#lastProbe = undefined;
+    const isFresh = cached && performance.now() - cached.at < PROBE_REUSE_MS && this.frame.isSettled;
+    return isFresh ? cached.probe : this.#inPage(probeContent, undefined, signal);
   }
 
   press(selector: string, signal: AbortSignal): Promise<boolean> {
@@ -190,7 +195,7 @@ export class PageLease implements LeaseHandlers {
     const { frame, page } = this;
     await this.#until(() => frame.isSettled, signal);
     const { count } = frame;
-    frame.startChain();
+    frame.resetRedirects();
     const aim = await this.#inPage(aimAtControl, { selector }, signal, { once: true });
     if (!aim || aim === "missing") return frame.count > count;
     const hasStarted = (): boolean => frame.count > count || !frame.isSettled;
@@ -201,9 +206,9 @@ export class PageLease implements LeaseHandlers {
     };
     if (aim !== "clicked") await clickAt(page.session, aim, track, signal);
     await this.#until(hasStarted, signal, PRESS_MS);
-    if (!hasStarted() && this.traffic.awaits("XHR", "Fetch")) {
+    if (!hasStarted() && this.subresources.isLoading("XHR", "Fetch")) {
       await this.#until(
-        () => hasStarted() || !this.traffic.awaits("XHR", "Fetch"),
+        () => hasStarted() || !this.subresources.isLoading("XHR", "Fetch"),
         signal,
         PRESS_FETCHING_MS,
       );
@@ -223,7 +228,7 @@ export class PageLease implements LeaseHandlers {
     });
   }
 
-  /** Ends whatever is loading, after a call has given up on it. */
+  /** Stops whatever is loading, after a call has given up on it. */
   stop(reason: unknown): void {
     this.frame.fail(reason);
     this.page.session.send("Page.stopLoading").catch(ignore);

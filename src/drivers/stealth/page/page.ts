@@ -1,8 +1,7 @@
 import type { CDPSession, Dialog, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
 import { ignore, within } from "../../../browser/lifetime.js";
-import { hushPatchright } from "../../../browser/patchright/disable-instrumentation.js";
-import type { OpenOptions } from "../../../core/driver.js";
+import { disableInstrumentation } from "../../../browser/patchright/disable-instrumentation.js";
 import { SearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
 import { abortable, linkedController, sleep } from "../../../core/util/time.js";
@@ -10,42 +9,42 @@ import { callInPage } from "../../../in-page/index.js";
 import { blockListOf } from "../../../network/guard.js";
 import type { InterceptedTab } from "../browser/request-interceptor.js";
 import type { MainFrame } from "./main-frame.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 import type { Subresources } from "./subresources.js";
 
 /** The call that has a page, and gets its requests and events. */
 export interface LeaseHandlers {
   readonly guard: AddressGuard;
-  readonly purpose: OpenOptions["purpose"];
   readonly frame: MainFrame;
-  readonly traffic: Subresources;
+  readonly subresources: Subresources;
   handle(request: PausedRequest): void;
+  onCommit(loaderId: string, url: string): void;
   onChange(): void;
 }
 
-/** A page that takes longer than this to answer is taken for hung. A wrong guess only costs a new tab. */
-const ANSWER_MS = 1500;
+/** A page that takes longer than this to answer counts as hung. A wrong guess only costs a new tab. */
+const RESPONSE_MS = 1500;
 /** Bot detection times `alert()`. Only a page's first dialog stays open this long, so that many cannot stall it. */
 const FIRST_DIALOG_MS = 300;
 
 /**
  * One of the browser's tabs, used by call after call. It is driven over CDP directly: that works alike on
- * both backends, never touches the page's own JavaScript world, and gets at a response before it is drawn.
+ * both backends, never touches the page's own JavaScript world, and sees a response before it is rendered.
  */
 export class BrowserPage implements InterceptedTab {
   readonly #browser: ProfileBrowser;
   readonly #lost: ReturnType<typeof linkedController>;
-  readonly #wake: () => void;
+  readonly #enableInput: () => void;
   readonly #frames = new Set<string>();
   readonly #popups = new Set<Page>();
-  #occupant?: LeaseHandlers;
-  #release?: () => void;
+  #lease?: LeaseHandlers;
+  #releaseGuard?: () => void;
   /** The key of the guard whose block list the page has. */
-  #blockingKey?: string;
+  #blockListKey?: string;
   #world?: Promise<number>;
   #freedAtUses = 0;
   #dialogs = 0;
-  /** The backend's own handle, of which `hushPatchright` leaves only a part working. */
+  /** The backend's own handle, which only partly works after `disableInstrumentation`. */
   readonly native: Page;
   readonly session: CDPSession;
   /** The id of the tab, and of its main frame. */
@@ -59,9 +58,9 @@ export class BrowserPage implements InterceptedTab {
     native: Page,
     session: CDPSession,
     id: string,
-    wake: () => void,
+    enableInput: () => void,
   ) {
-    this.#wake = wake;
+    this.#enableInput = enableInput;
     this.#browser = browser;
     this.#lost = linkedController(browser.lost);
     this.native = native;
@@ -82,17 +81,17 @@ export class BrowserPage implements InterceptedTab {
 
   static async attach(browser: ProfileBrowser, native: Page): Promise<BrowserPage> {
     const session = await browser.context.newCDPSession(native);
-    const [{ targetInfo }, wake] = await Promise.all([
+    const [{ targetInfo }, enableInput] = await Promise.all([
       session.send("Target.getTargetInfo"),
-      hushPatchright(native),
+      disableInstrumentation(native),
       session.send("Page.enable"),
       session.send("Performance.enable"),
       session.send("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
-      // A service worker would answer navigations out of the gate's sight.
+      // A service worker would answer navigations without the interceptor seeing them.
       session.send("Network.setBypassServiceWorker", { bypass: true }),
       browser.preparePage?.(session),
     ]);
-    return new BrowserPage(browser, native, session, targetInfo.targetId, wake);
+    return new BrowserPage(browser, native, session, targetInfo.targetId, enableInput);
   }
 
   async #closeDialog(dialog: Dialog): Promise<void> {
@@ -103,48 +102,43 @@ export class BrowserPage implements InterceptedTab {
 
   #listen(): void {
     const { session } = this;
-    const tell = (frameId: string, update: (occupant: LeaseHandlers) => void): void => {
-      if (frameId !== this.id || !this.#occupant) return;
-      update(this.#occupant);
-      this.#occupant.onChange();
+    const notify = (frameId: string, update: (lease: LeaseHandlers) => void): void => {
+      if (frameId !== this.id || !this.#lease) return;
+      update(this.#lease);
+      this.#lease.onChange();
     };
     session.on("Page.frameAttached", ({ frameId }) => this.#frames.add(frameId));
     session.on("Page.frameRequestedNavigation", ({ frameId, disposition }) => {
-      if (disposition === "currentTab") tell(frameId, ({ frame }) => frame.onIntent());
+      if (disposition === "currentTab") notify(frameId, ({ frame }) => frame.onNavigationRequested());
     });
     session.on("Page.navigatedWithinDocument", ({ frameId }) =>
-      tell(frameId, ({ frame }) => frame.onIntentDropped()),
+      notify(frameId, ({ frame }) => frame.onNavigationCancelled()),
     );
     session.on("Page.frameNavigated", ({ frame: { id, loaderId, url, urlFragment = "" } }) => {
       if (id !== this.id) return;
       this.#world = undefined;
       this.#frames.clear();
       this.#dialogs = 0;
-      tell(id, ({ frame, traffic, purpose }) => {
-        traffic.onNewPage();
-        frame.onCommit(loaderId, url + urlFragment);
-        // Once the page is parsed, each round trip has to wait behind its drawing.
-        if (purpose === "fetch") this.#enterWorld().catch(ignore);
-      });
+      notify(id, (lease) => lease.onCommit(loaderId, url + urlFragment));
     });
-    session.on("Page.domContentEventFired", () => tell(this.id, ({ frame }) => frame.onParsed()));
-    session.on("Page.frameStoppedLoading", ({ frameId }) => tell(frameId, ({ frame }) => frame.onParsed()));
+    session.on("Page.domContentEventFired", () => notify(this.id, ({ frame }) => frame.onParsed()));
+    session.on("Page.frameStoppedLoading", ({ frameId }) => notify(frameId, ({ frame }) => frame.onParsed()));
     session.on("Network.requestWillBeSent", ({ requestId, request, type }) =>
-      this.#occupant?.traffic.onStart(requestId, request.url, type),
+      this.#lease?.subresources.onStart(requestId, request.url, type),
     );
     session.on("Network.dataReceived", ({ requestId, dataLength }) => {
-      this.#occupant?.traffic.onData(requestId, dataLength);
-      this.#occupant?.frame.onData(requestId, dataLength);
+      this.#lease?.subresources.onData(requestId, dataLength);
+      this.#lease?.frame.onData(requestId, dataLength);
     });
     session.on("Network.loadingFinished", ({ requestId }) =>
-      tell(this.id, ({ frame, traffic }) => {
-        traffic.onEnd(requestId);
+      notify(this.id, ({ frame, subresources }) => {
+        subresources.onEnd(requestId);
         frame.onEnd(requestId);
       }),
     );
     session.on("Network.loadingFailed", ({ requestId, errorText }) =>
-      tell(this.id, ({ frame, traffic }) => {
-        traffic.onEnd(requestId);
+      notify(this.id, ({ frame, subresources }) => {
+        subresources.onEnd(requestId);
         frame.onFailed(requestId, errorText);
       }),
     );
@@ -157,12 +151,12 @@ export class BrowserPage implements InterceptedTab {
 
   /** The backend's mouse and keyboard, for a person's input. */
   devices(): Pick<Page, "mouse" | "keyboard"> {
-    this.#wake();
+    this.#enableInput();
     return this.native;
   }
 
   get guard(): AddressGuard | undefined {
-    return this.#occupant?.guard;
+    return this.#lease?.guard;
   }
 
   hasFrame(frameId: string): boolean {
@@ -170,25 +164,25 @@ export class BrowserPage implements InterceptedTab {
   }
 
   handle(request: PausedRequest): void {
-    if (this.#occupant) this.#occupant.handle(request);
+    if (this.#lease) this.#lease.handle(request);
     else request.drop();
   }
 
-  /** Puts the tab under a call's guard. With no occupant it can reach nothing. */
-  occupy(occupant: LeaseHandlers | undefined): void {
-    const release = occupant && this.#browser.admit(occupant.guard);
-    this.#release?.();
-    this.#release = release;
-    this.#occupant = occupant;
+  /** Puts the tab under a call's guard. With no lease it can reach nothing. */
+  setLease(lease: LeaseHandlers | undefined): void {
+    const release = lease && this.#browser.admit(lease.guard);
+    this.#releaseGuard?.();
+    this.#releaseGuard = release;
+    this.#lease = lease;
     this.allowsPopups = false;
     this.#closePopups();
-    if (occupant) this.#blockFor(occupant.guard);
+    if (lease) this.#setBlockList(lease.guard);
   }
 
-  /** A parser waits for the refusal of each script in turn, and is spared the round trips to Node. */
-  #blockFor(guard: AddressGuard): void {
-    if (guard.key === this.#blockingKey) return;
-    this.#blockingKey = guard.key;
+  /** Blocks refused hosts inside the browser. The parser would otherwise wait on Node for each refused script. */
+  #setBlockList(guard: AddressGuard): void {
+    if (guard.key === this.#blockListKey) return;
+    this.#blockListKey = guard.key;
     this.session.send("Network.setBlockedURLs", { urlPatterns: blockListOf(guard) }).catch(ignore);
   }
 
@@ -202,13 +196,13 @@ export class BrowserPage implements InterceptedTab {
     return this.#browser.failureFor(url);
   }
 
-  /** Runs a self-contained function in a world that the page cannot see. Rejects if the page is left meanwhile. */
+  /** Runs a self-contained function in an isolated world, which the page cannot see. Rejects on navigation. */
   async evaluate<A, R>(
     run: (argument: A) => R,
     argument: A,
     { userGesture = false } = {},
   ): Promise<Awaited<R>> {
-    const reply = await this.#enterWorld()
+    const reply = await this.isolatedWorld()
       .then((contextId) =>
         this.session.send("Runtime.evaluate", {
           expression: callInPage(run, argument),
@@ -225,14 +219,11 @@ export class BrowserPage implements InterceptedTab {
     if (!reply.exceptionDetails) return reply.result.value;
     const reason =
       reply.exceptionDetails.exception?.description?.split("\n")[0] ?? reply.exceptionDetails.text;
-    throw new SearchwrightError(
-      "unrecognized_page",
-      `The page could not be worked on: ${reason.slice(0, 300)}`,
-    );
+    throw new SearchwrightError("unrecognized_page", `A script failed in the page: ${reason.slice(0, 300)}`);
   }
 
-  /** The id of our world in the present page, which is made on first use. */
-  #enterWorld(): Promise<number> {
+  /** The id of our isolated world in the current page, created on first use. */
+  isolatedWorld(): Promise<number> {
     this.#world ??= this.session
       .send("Page.createIsolatedWorld", { frameId: this.id })
       .then((world) => world.executionContextId);
@@ -241,13 +232,13 @@ export class BrowserPage implements InterceptedTab {
 
   /** Whether the page's scripts leave it time to answer. */
   isResponsive(): Promise<boolean> {
-    return this.#answers(this.session.send("Page.getFrameTree"));
+    return this.#finishesInTime(this.session.send("Page.getFrameTree"));
   }
 
-  /** Leaves the page, with no chance for it to act on the way out or to come back. False if that failed. */
+  /** Navigates to about:blank with scripts off, so that no unload handler runs. False if that failed. */
   async clear(): Promise<boolean> {
     const { session } = this;
-    this.occupy(undefined);
+    this.setLease(undefined);
     const steps = async (): Promise<void> => {
       await session.send("Page.stopLoading").catch(ignore);
       await session.send("Emulation.setScriptExecutionDisabled", { value: true });
@@ -255,23 +246,23 @@ export class BrowserPage implements InterceptedTab {
       await session.send("Emulation.setScriptExecutionDisabled", { value: false });
       await session.send("Page.resetNavigationHistory");
     };
-    return this.#answers(steps());
+    return this.#finishesInTime(steps());
   }
 
-  /** Collects the garbage of the pages that it has had since the last time. */
+  /** Runs a garbage collection, if the tab was used since the last one. */
   freeMemory(): void {
     if (this.#freedAtUses === this.uses) return;
     this.#freedAtUses = this.uses;
     this.session.send("HeapProfiler.collectGarbage").catch(ignore);
   }
 
-  async #answers(command: Promise<unknown>): Promise<boolean> {
+  async #finishesInTime(command: Promise<unknown>): Promise<boolean> {
     const answered = abortable(command, this.lost).then(() => true);
-    return (await within(ANSWER_MS, answered)) ?? false;
+    return (await within(RESPONSE_MS, answered)) ?? false;
   }
 
   async close(): Promise<void> {
-    this.occupy(undefined);
+    this.setLease(undefined);
     await within(2000, this.native.close());
   }
 }

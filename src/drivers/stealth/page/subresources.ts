@@ -1,47 +1,42 @@
 import type { AddressGuard } from "../../../core/guard.js";
 import { withoutQuery } from "../../../core/util/urls.js";
-import type { PausedRequest } from "./paused.js";
+import type { PausedRequest } from "./paused-request.js";
 
-/** Nothing of these holds up a parser. "Other" is icons, manifests and workers. */
-const DECORATION = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
+/** Resource types that never block the parser. "Other" is icons, manifests and workers. */
+const DEFERRABLE = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
 const BLOCKING = new Set(["Script", "Stylesheet"]);
 const MAX_DEFERRED = 1000;
 
-/** What a page loads besides itself: checks each request against the tab's guard, and knows what is on its way. */
+/** Checks a page's subresource requests against the tab's guard, and tracks those in flight. */
 export class Subresources {
   readonly #guard: AddressGuard;
-  readonly #verdicts = new Map<string, Promise<void>>();
-  /** The types of the requests that are on their way, by id. */
-  readonly #pending = new Map<string, string>();
-  /** The scripts and stylesheets of which nothing has come yet, by id. */
-  readonly #unanswered = new Map<string, { url: string; since: number }>();
-  /** Without their queries, which often differ from one load to the next, to get past caches. */
-  readonly #banned = new Set<string>();
-  /** Decoration that waits, unsent, in case a person or the page turns out to need it. */
+  readonly #checks = new Map<string, Promise<void>>();
+  /** Requests in flight, by id. `silentSince` is set for a script or stylesheet until its first byte. */
+  readonly #pending = new Map<string, { type: string; url: string; silentSince?: number }>();
+  /** URLs that stalled, without their queries, because cache busters differ from one load to the next. */
+  readonly #blocked = new Set<string>();
+  /** Requests that stay paused, in case a person or the page turns out to need them. */
   #deferred?: PausedRequest[];
   /** Bytes received for the present page, after decompression. */
   bytes = 0;
 
-  constructor(guard: AddressGuard, defersDecoration: boolean) {
+  constructor(guard: AddressGuard, defersAssets: boolean) {
     this.#guard = guard;
-    if (defersDecoration) this.#deferred = [];
+    if (defersAssets) this.#deferred = [];
   }
 
   handle(request: PausedRequest): void {
-    if (this.#banned.has(withoutQuery(request.url))) return void request.drop();
-    const {
-      resourceType,
-      request: { method },
-    } = request.event;
-    if (this.#deferred && method === "GET" && DECORATION.has(resourceType)) {
+    if (this.#blocked.has(withoutQuery(request.url))) return void request.drop();
+    const { resourceType, request: sent } = request.event;
+    if (this.#deferred && sent.method === "GET" && DEFERRABLE.has(resourceType)) {
       if (this.#deferred.length < MAX_DEFERRED) this.#deferred.push(request);
       else request.drop();
       return;
     }
-    const site = /^\w+:\/\/[^/]*/.exec(request.url)?.[0] ?? request.url;
-    const verdict = this.#verdicts.get(site) ?? this.#guard.check(request.url);
-    this.#verdicts.set(site, verdict);
-    verdict.then(
+    const origin = /^\w+:\/\/[^/]*/.exec(request.url)?.[0] ?? request.url;
+    const check = this.#checks.get(origin) ?? this.#guard.check(request.url);
+    this.#checks.set(origin, check);
+    check.then(
       () => request.proceed(),
       () => request.drop(),
     );
@@ -62,40 +57,45 @@ export class Subresources {
     return deferred;
   }
 
-  /** Whether a request of one of these resource types is on its way. */
-  awaits(...types: string[]): boolean {
-    return [...this.#pending.values()].some((type) => types.includes(type));
+  /** Whether a request of one of these resource types is in flight. */
+  isLoading(...types: string[]): boolean {
+    return [...this.#pending.values()].some(({ type }) => types.includes(type));
   }
 
   /** Whether a script or stylesheet has had no answer for `ms`. */
   hasStalled(ms: number): boolean {
-    return [...this.#unanswered.values()].some(({ since }) => performance.now() - since >= ms);
+    return [...this.#pending.values()].some(
+      ({ silentSince }) => silentSince && performance.now() - silentSince >= ms,
+    );
   }
 
   /** From now on, drops requests for the scripts and stylesheets that have had no answer. */
-  banUnanswered(): void {
-    for (const { url } of this.#unanswered.values()) this.#banned.add(withoutQuery(url));
+  blockStalled(): void {
+    for (const { url, silentSince } of this.#pending.values())
+      if (silentSince) this.#blocked.add(withoutQuery(url));
   }
 
   onStart(requestId: string, url: string, type = "Other"): void {
-    this.#pending.set(requestId, type);
-    if (BLOCKING.has(type)) this.#unanswered.set(requestId, { url, since: performance.now() });
+    this.#pending.set(requestId, {
+      type,
+      url,
+      silentSince: BLOCKING.has(type) ? performance.now() : undefined,
+    });
   }
 
   onData(requestId: string, bytes: number): void {
-    this.#unanswered.delete(requestId);
+    const request = this.#pending.get(requestId);
+    if (request) request.silentSince = undefined;
     this.bytes += bytes;
   }
 
   onEnd(requestId: string): void {
     this.#pending.delete(requestId);
-    this.#unanswered.delete(requestId);
   }
 
   onNewPage(): void {
     this.#pending.clear();
-    this.#unanswered.clear();
-    this.#verdicts.clear();
+    this.#checks.clear();
     this.bytes = 0;
   }
 }

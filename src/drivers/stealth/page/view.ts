@@ -4,10 +4,10 @@ import type { BrowserPage } from "./page.js";
 
 type Watcher = (frame: ViewFrame) => void;
 
-/** Sends pictures of a tab to whoever watches. It outlives the page, which a relaunch replaces. */
+/** Streams a tab's frames to its watchers. It outlives the page, which a relaunch replaces. */
 export class Screencast {
   readonly #watchers = new Set<Watcher>();
-  #casting?: { page: BrowserPage; stop(): void };
+  #active?: { page: BrowserPage; stop(): void };
   #latest?: ViewFrame;
 
   get isWatched(): boolean {
@@ -26,9 +26,9 @@ export class Screencast {
     if (this.#latest) watcher(this.#latest);
   }
 
-  /** Films `page`, if anyone watches. */
-  async film(page: BrowserPage): Promise<void> {
-    if (!this.isWatched || this.#casting?.page === page) return;
+  /** Starts streaming `page`, if anyone watches. */
+  async start(page: BrowserPage): Promise<void> {
+    if (!this.isWatched || this.#active?.page === page) return;
     this.stop();
     const { session } = page;
     const onFrame = (event: {
@@ -42,7 +42,7 @@ export class Screencast {
       for (const watcher of this.#watchers) watcher(this.#latest);
     };
     session.on("Page.screencastFrame", onFrame);
-    this.#casting = {
+    this.#active = {
       page,
       stop() {
         session.off("Page.screencastFrame", onFrame);
@@ -58,12 +58,12 @@ export class Screencast {
   }
 
   stop(): void {
-    this.#casting?.stop();
-    this.#casting = this.#latest = undefined;
+    this.#active?.stop();
+    this.#active = this.#latest = undefined;
   }
 }
 
-/** Does in the page what a person did, as trusted input that also reaches cross-site frames. */
+/** Replays a person's input as trusted events, which also reach cross-site frames. */
 export async function sendInput(page: BrowserPage, input: ViewInput): Promise<void> {
   const { mouse, keyboard } = page.devices();
   if ("x" in input) await mouse.move(input.x, input.y);

@@ -15,13 +15,15 @@ export interface PausedEvent {
 
 const CHUNK_BYTES = 1024 * 1024;
 
-/** A request that the browser holds back, before it is sent or once its headers have come, until it is told. */
+/** An intercepted request, paused either before it is sent or once its response headers have arrived. */
 export class PausedRequest {
   readonly #session: CDPSession;
+  readonly #target: { requestId: string };
   readonly event: PausedEvent;
 
   constructor(session: CDPSession, event: PausedEvent) {
     this.#session = session;
+    this.#target = { requestId: event.requestId };
     this.event = event;
   }
 
@@ -53,30 +55,27 @@ export class PausedRequest {
     return this.event.responseHeaders?.findLast((header) => header.name.toLowerCase() === name)?.value;
   }
 
-  /** Lets it go on. With `untilResponse` it is paused again when its headers have come. */
+  /** Continues it. With `untilResponse` it is paused again when its headers have come. */
   proceed(untilResponse?: boolean): void {
-    const { requestId } = this.event;
     this.#session
-      .send("Fetch.continueRequest", { requestId, interceptResponse: untilResponse })
+      .send("Fetch.continueRequest", { ...this.#target, interceptResponse: untilResponse })
       .catch(ignore);
   }
 
-  /** Ends it. A frame stays on the page that it has. */
+  /** Aborts it. A frame stays on the page that it has. */
   drop(): void {
-    const { requestId } = this.event;
-    this.#session.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }).catch(ignore);
+    this.#session.send("Fetch.failRequest", { ...this.#target, errorReason: "Aborted" }).catch(ignore);
   }
 
   /** The whole body, however long. After this, `proceed` gives the page the response untouched. */
   async peekBody(): Promise<Buffer> {
-    const reply = await this.#session.send("Fetch.getResponseBody", { requestId: this.event.requestId });
+    const reply = await this.#session.send("Fetch.getResponseBody", this.#target);
     return Buffer.from(reply.body, reply.base64Encoded ? "base64" : "utf8");
   }
 
-  /** The decompressed body, as fast as it is read and no faster. After this, only `drop` or `answer` will do. */
+  /** Streams the decompressed body, with backpressure. After this, only `drop` or `fulfill` may be called. */
   async *takeBody(firstBytes: number): AsyncGenerator<Buffer> {
-    const { requestId } = this.event;
-    const { stream: handle } = await this.#session.send("Fetch.takeResponseBodyAsStream", { requestId });
+    const { stream: handle } = await this.#session.send("Fetch.takeResponseBodyAsStream", this.#target);
     try {
       for (let size = firstBytes; ; size = CHUNK_BYTES) {
         const { data, base64Encoded, eof } = await this.#session.send("IO.read", { handle, size });
@@ -91,7 +90,7 @@ export class PausedRequest {
   /** Sends the request again, as a redirect to itself. */
   async repeat(): Promise<void> {
     await this.#session.send("Fetch.fulfillRequest", {
-      requestId: this.event.requestId,
+      ...this.#target,
       responseCode: 307,
       responseHeaders: [{ name: "Location", value: this.url }],
       body: "",
@@ -99,12 +98,12 @@ export class PausedRequest {
   }
 
   /** Gives the page a body that was taken, under the response's own status and headers. */
-  async answer(body: Buffer, contentType: string): Promise<void> {
+  async fulfill(body: Buffer, contentType: string): Promise<void> {
     // The body is decoded already, and the browser has stored the cookies.
     const outdated = /^(content-(encoding|length|type)|transfer-encoding|set-cookie)$/i;
     const kept = (this.event.responseHeaders ?? []).filter(({ name }) => !outdated.test(name));
     await this.#session.send("Fetch.fulfillRequest", {
-      requestId: this.event.requestId,
+      ...this.#target,
       responseCode: this.status ?? 200,
       responsePhrase: "OK",
       responseHeaders: [...kept, { name: "Content-Type", value: contentType }],

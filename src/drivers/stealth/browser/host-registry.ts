@@ -1,6 +1,6 @@
 import { claimProfile } from "../../../browser/profiles.js";
 import { VERSION } from "../../../core/version.js";
-import { BrowserHost, type Place } from "./host.js";
+import { BrowserHost, type BrowserLocation } from "./host.js";
 
 type Registry = Map<string, Promise<BrowserHost | undefined>>;
 
@@ -33,17 +33,17 @@ export function hostForRemote(cdpUrl: string): Promise<BrowserHost | undefined> 
 
 async function hostFor(
   key: string,
-  claim: () => Promise<Place | undefined>,
+  claim: () => Promise<BrowserLocation | undefined>,
 ): Promise<BrowserHost | undefined> {
   const hosts = registry();
   const forget = (): void => void hosts.delete(key);
   const create = async (): Promise<BrowserHost | undefined> => {
-    const place = await claim().catch((error) => {
+    const location = await claim().catch((error) => {
       forget();
       throw error;
     });
-    if (!place) forget();
-    return place && new BrowserHost(place, forget);
+    if (!location) forget();
+    return location && new BrowserHost(location, forget);
   };
   for (;;) {
     if (!hosts.has(key)) hosts.set(key, create());

@@ -7,14 +7,14 @@ import type { ResolvedOptions } from "./resolved-options.js";
 /** The profile of a driver that names none. */
 export const DEFAULT_PROFILE = "default";
 
-/** An API engine has neither driver nor profile, and so only this lane. */
-export function apiLane(engine: string): CooldownScope {
+/** An API engine has neither driver nor profile, and so only this scope. */
+export function apiScope(engine: string): CooldownScope {
   return { engine, driver: "api", profile: DEFAULT_PROFILE };
 }
 
-/** Pushback on links rests the links alone, in a lane of their own. */
-export function linkLane(lane: CooldownScope): CooldownScope {
-  return { ...lane, engine: `${lane.engine}:links` };
+/** Redirect-link requests have their own cooldown, so that a 429 on them does not pause searches. */
+export function linkScope(scope: CooldownScope): CooldownScope {
+  return { ...scope, engine: `${scope.engine}:links` };
 }
 
 /** While this scope has a cooldown, other engines are preferred: the engine left most of a page's links unresolved. */
@@ -22,12 +22,12 @@ export function unresolvedScope(scope: CooldownScope): CooldownScope {
   return { ...scope, engine: `${scope.engine}:unresolved` };
 }
 
-/** The key of the obstacle that a lane's engine puts up. */
-export function obstacleKey({ engine, driver, profile }: CooldownScope): string {
+/** Identifies an engine's challenge, so that all searches in one scope share one held tab. */
+export function challengeKey({ engine, driver, profile }: CooldownScope): string {
   return JSON.stringify(["engine", engine, driver, profile]);
 }
 
-/** The identity that a driver shows to engines, and what the caller should know about it. */
+/** The profile that a driver searches with, and any warnings about it. */
 export async function profileOf(
   { stateDir }: ResolvedOptions,
   driver: Driver,

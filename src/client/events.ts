@@ -20,10 +20,10 @@ export class Events {
 
   emit(event: ClientEvent): void {
     this.#log(...lineFor(event));
-    for (const listener of this.#listeners) this.tell(listener, event);
+    for (const listener of this.#listeners) this.notify(listener, event);
   }
 
-  tell(listener: Listener | undefined, event: ClientEvent): void {
+  notify(listener: Listener | undefined, event: ClientEvent): void {
     if (!listener) return;
     (async () => listener(event))().catch((error: unknown) =>
       this.#log("warn", `A listener for "${event.type}" failed: ${messageOf(error)}`, {}),
@@ -46,7 +46,7 @@ function lineFor(event: ClientEvent): [keyof Logger, string, Record<string, unkn
     case "wait":
       return ["debug", `${event.engine}: waiting ${describeDuration(event.waitMs)} for a slot`, event];
     case "cooldown":
-      return ["warn", `${event.engine}: resting for ${describeDuration(event.durationMs)}`, event];
+      return ["warn", `${event.engine}: cooldown for ${describeDuration(event.durationMs)}`, event];
     case "challenge": {
       // Whoever has `solveUrl` controls the tab, so it stays out of logs.
       const { solveUrl: _url, message: _message, ...fields } = event;

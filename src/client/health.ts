@@ -1,10 +1,10 @@
 import type { Driver, DriverHealth } from "../core/driver.js";
+import { isPageEngine } from "../core/engine.js";
 import { messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
-import { apiLane, DEFAULT_PROFILE, obstacleKey } from "./cooldown-scope.js";
+import { apiScope, challengeKey, DEFAULT_PROFILE } from "./cooldown-scope.js";
 import type { ClientParts } from "./parts.js";
 import type { ResolvedOptions } from "./resolved-options.js";
-import { isPageEngine } from "./search/attempt.js";
 import type { EngineHealth, Health } from "./types.js";
 
 /** The state of every part. It starts no browser, and a part that fails is reported, not thrown. */
@@ -20,15 +20,16 @@ export async function healthOf(
   const engines = await Promise.all(
     options.engines.map(async (engine): Promise<EngineHealth> => {
       const { name } = engine;
-      const lane =
+      const scope =
         defaultDriver && isPageEngine(engine)
           ? { engine: name, driver: defaultDriver.name, profile: defaultDriver.profile ?? DEFAULT_PROFILE }
-          : apiLane(name);
+          : apiScope(name);
       try {
-        const { waitMs, cooldown } = await options.pacer.status(lane, {
+        const { waitMs, cooldown } = await options.pacer.status(scope, {
           warn: ({ message }) => options.logger.warn?.(message, {}),
         });
-        const isChallenged = cooldown?.reason === "challenge" || heldTabs.find(obstacleKey(lane))?.isPending;
+        const isChallenged =
+          cooldown?.reason === "challenge" || heldTabs.find(challengeKey(scope))?.isPending;
         const state = isChallenged ? "challenged" : cooldown ? "cooldown" : waitMs > 0 ? "busy" : "ready";
         return { name, state, waitMs: Math.ceil(waitMs), cooldownMs: Math.ceil(cooldown?.remainingMs ?? 0) };
       } catch (error) {

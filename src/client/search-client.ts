@@ -235,7 +235,7 @@ export class SearchClient {
     return this.close();
   }
 
-  /** Runs a flow as one call, pauses and all. */
+  /** Runs a flow as one call, through any pauses for a person. */
   #run<A extends Answer | undefined>(
     options: CallOptions,
     defaultTimeoutMs: number,
@@ -255,7 +255,7 @@ export class SearchClient {
     const strategy = options.captcha ?? this.#parts.options.strategy;
     const budget = new TimeBudget(timeoutMs, withinMs);
     const { signal, release } = linkedController(options.signal, this.#lifetime.signal);
-    const onEvent = (event: ClientEvent): void => this.#parts.events.tell(options.onEvent, event);
+    const onEvent = (event: ClientEvent): void => this.#parts.events.notify(options.onEvent, event);
     this.#inFlight++;
     try {
       signal.throwIfAborted();

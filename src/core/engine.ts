@@ -168,3 +168,7 @@ export interface ApiEngine extends EngineBase {
  * ```
  */
 export type SearchEngine = PageEngine | ApiEngine;
+
+export function isPageEngine(engine: SearchEngine): engine is PageEngine {
+  return "parse" in engine && "request" in engine;
+}

@@ -1,10 +1,10 @@
 import type { FetchAnswer } from "../../core/answers.js";
+import { isPageEngine } from "../../core/engine.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";
 import type { ClientParts } from "../parts.js";
 import { driverFor } from "../resolved-options.js";
-import { isPageEngine } from "../search/attempt.js";
 import type { FetchOptions } from "../types.js";
 import { pageOrThrow } from "./load/page-or-error.js";
 import { HostLimits } from "./load/per-host.js";

@@ -6,9 +6,9 @@ import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import type { Call } from "../call.js";
 import { FETCH_TIMEOUT_MS } from "../call.js";
 import { actionOf, describeChallenge } from "../challenges/site.js";
-import { linkLane, profileOf } from "../cooldown-scope.js";
+import { linkScope, profileOf } from "../cooldown-scope.js";
 import type { ResolvedOptions } from "../resolved-options.js";
-import { unresolvedWarning } from "../search/outcome.js";
+import { unresolvedWarning } from "../search/answer.js";
 import type { SearchRequest } from "../search/request.js";
 import { passesDomainFilters } from "../search/rows.js";
 import { closeTab } from "../tabs.js";
@@ -106,11 +106,11 @@ async function checkLinkCooldown(
   signal: AbortSignal,
 ): Promise<void> {
   const { id } = await profileOf(options, driver, signal);
-  const scope = linkLane({ engine: name, driver: driver.name, profile: id });
+  const scope = linkScope({ engine: name, driver: driver.name, profile: id });
   const { cooldown } = await options.pacer.status(scope, { warn: () => {} });
   if (cooldown)
     throw new SearchwrightError(
       "rate_limited",
-      `${name} pushed back on its links, so none is opened for now.`,
+      `${name} blocked requests for its links, so none is opened for now.`,
     );
 }

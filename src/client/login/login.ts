@@ -1,18 +1,18 @@
 import type { Answer } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
 import type { PageEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
 import { guardForFetch } from "../../network/guard.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";
-import { linkLane, obstacleKey, profileOf, unresolvedScope } from "../cooldown-scope.js";
+import { challengeKey, linkScope, profileOf, unresolvedScope } from "../cooldown-scope.js";
 import type { Fetcher } from "../fetch/fetcher.js";
 import type { ClientParts } from "../parts.js";
 import type { ResolvedOptions } from "../resolved-options.js";
 import { driverFor, named } from "../resolved-options.js";
-import { isPageEngine } from "../search/attempt.js";
 import { engineGuard } from "../search/context.js";
 import { searchRequest } from "../search/request.js";
 import type { Searcher } from "../search/searcher.js";
@@ -98,10 +98,10 @@ async function openLogin(
     isCleared: (within) => progress.isOver(within),
     async onCleared() {
       if (!engine || progress.isChallenged) return;
-      const lane = { engine: engine.name, driver: driver.name, profile };
-      for (const each of [lane, linkLane(lane), unresolvedScope(lane)])
+      const scope = { engine: engine.name, driver: driver.name, profile };
+      for (const each of [scope, linkScope(scope), unresolvedScope(scope)])
         await options.pacer.lift(each, { warn: () => {} });
-      await heldTabs.find(obstacleKey(lane))?.clearElsewhere();
+      await heldTabs.find(challengeKey(scope))?.clearElsewhere();
     },
     onDone() {
       progress.saidDone = true;

@@ -2,7 +2,7 @@ import type { Tab } from "../../core/driver.js";
 import type { PageEngine } from "../../core/engine.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { PageSnapshot } from "../../core/page.js";
-import { parsePage } from "../search/engine-tab.js";
+import { parseEnginePage } from "../search/attempt/engine-tab.js";
 import type { ContentWorkers } from "../workers/content-workers.js";
 
 /** A sign-in is not over on a page like these, though it asks for no password. */
@@ -31,7 +31,7 @@ export class LoginProgress {
       if (isSearchwrightError(error, "browser_unavailable") && !this.isChallenged) return true;
       throw error;
     }
-    const kind = this.engine && parsePage(this.engine, snapshot).kind;
+    const kind = this.engine && parseEnginePage(this.engine, snapshot).kind;
     const isAnswer = kind === "results" || kind === "empty";
     const wall = isAnswer
       ? undefined

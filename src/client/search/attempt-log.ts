@@ -1,108 +1,91 @@
+import { errorFrom, type Reason, reasonsOf } from "../../core/advice.js";
 import type { Attempt } from "../../core/answers.js";
-import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
 import type { CooldownScope } from "../../pacing/pacer.js";
 import type { EngineResults } from "./context.js";
 
-/** What a search has tried and found so far. */
-export interface Progress {
-  attempts: Attempt[];
-  findings: EngineResults[];
+interface LogEntry extends Pick<CooldownScope, "engine" | "driver"> {
+  durationMs: number;
+  result: EngineResults | SearchwrightError;
+  /** Set for an attempt that was made again, after a crash or a solve. It has no say in the search's error. */
+  superseded?: boolean;
 }
 
-/** Keeps a search's progress, and names its failure. */
-export class AttemptLog implements Progress {
-  readonly attempts: Attempt[];
-  readonly findings: EngineResults[];
-  /** The attempts that decide the error code: not those before a solve, nor one that was tried again. */
-  readonly #decisive: { attempt: Attempt; error?: SearchwrightError }[] = [];
+/** What a search has tried and found so far. */
+export class AttemptLog {
+  readonly #entries: LogEntry[];
   #retryAfterMs?: number;
 
-  constructor({ attempts = [], findings = [] }: Partial<Progress> = {}) {
-    this.attempts = [...attempts];
-    this.findings = [...findings];
+  constructor(entries: LogEntry[] = []) {
+    this.#entries = entries;
   }
 
-  /** Goes on from attempts whose challenges nobody will solve, which makes them blocks. */
-  static givenUp({ attempts, findings }: Progress, reason: SearchwrightError): AttemptLog {
-    const tally = new AttemptLog({ findings });
-    for (const each of attempts) {
-      const attempt: Attempt =
-        each.outcome === "action_required" ? { ...each, outcome: "blocked", message: reason.message } : each;
-      const { outcome, message = "", action } = attempt;
-      const isFailure = outcome !== "ok" && outcome !== "empty" && outcome !== "off_topic";
-      tally.attempts.push(attempt);
-      tally.#decisive.push({
-        attempt,
-        error: isFailure ? new SearchwrightError(outcome, message, { action }) : undefined,
-      });
-    }
-    return tally;
+  get attempts(): Attempt[] {
+    return this.#entries.map(attemptOf);
   }
 
-  add(
-    { engine, driver }: Pick<CooldownScope, "engine" | "driver">,
-    ms: number,
-    outcome: EngineResults | SearchwrightError,
-    decisive = true,
-  ): Attempt {
-    const attempt: Attempt = { engine, driver, ...describe(engine, outcome), durationMs: Math.round(ms) };
-    const error = isSearchwrightError(outcome) ? outcome : undefined;
-    if (!isSearchwrightError(outcome)) this.findings.push(outcome);
-    if (decisive) this.#decisive.push({ attempt, error });
-    this.attempts.push(attempt);
-    this.noteRetry(error?.retryAfterMs);
-    return attempt;
+  get engineResults(): EngineResults[] {
+    return this.#entries.flatMap(({ result }) => (isSearchwrightError(result) ? [] : result));
   }
 
-  /** Notes when an engine could be asked again. The error gives the soonest. */
+  /** A copy to go on with after a solve. */
+  afterSolve(): AttemptLog {
+    return new AttemptLog(this.#entries.map((entry) => ({ ...entry, superseded: true })));
+  }
+
+  /** A copy to go on with when nobody will solve the challenges, which makes them blocks. */
+  afterGivingUp(reason: SearchwrightError): AttemptLog {
+    const asBlock = (result: LogEntry["result"]): LogEntry["result"] =>
+      isSearchwrightError(result, "action_required")
+        ? errorFrom({ code: "blocked", reasons: reasonsOf(reason), action: result.action })
+        : result;
+    return new AttemptLog(
+      this.#entries.map((entry) => ({ ...entry, result: asBlock(entry.result), superseded: false })),
+    );
+  }
+
+  add(entry: LogEntry): Attempt {
+    this.#entries.push(entry);
+    if (isSearchwrightError(entry.result)) this.noteRetry(entry.result.retryAfterMs);
+    return attemptOf(entry);
+  }
+
+  /** Notes when an engine could be asked again. The search's error gives the soonest. */
   noteRetry(ms: number | undefined): void {
     if (ms) this.#retryAfterMs = Math.min(ms, this.#retryAfterMs ?? ms);
   }
 
-  /** The one error for a search in which nothing worked. */
+  /** The one error for a search in which nothing worked. It has the attempts' code if they all share one. */
   failure(): SearchwrightError {
-    const errors = this.#decisive.map(({ error }) => error);
+    const entries = this.#entries.filter(({ superseded }) => !superseded);
+    const errors = entries.map(({ result }) => (isSearchwrightError(result) ? result : undefined));
     const [first] = errors;
-    const alike = first && errors.every((error) => error?.code === first.code) ? first : undefined;
-    const reasons = joinReasons(this.#decisive.flatMap(({ attempt }) => attempt.message ?? []));
-    return new SearchwrightError(
-      alike?.code ?? "all_engines_failed",
-      alike ? reasons : `No engine could answer. ${reasons}`,
-      {
-        attempts: this.attempts,
-        retryAfterMs: this.#retryAfterMs,
-        retryable: errors.some((error) => error?.retryable),
-        action: errors.find((error) => error?.action)?.action,
-        status: alike?.status,
-        cause: alike?.cause,
-      },
-    );
+    const common = first && errors.every((error) => error?.code === first.code) ? first : undefined;
+    const summary = common ? [] : [{ fact: "No engine could answer.", advice: [] }];
+    return errorFrom({
+      code: common?.code ?? "all_engines_failed",
+      reasons: [...summary, ...entries.flatMap(reasonsFor)],
+      attempts: this.attempts,
+      retryAfterMs: this.#retryAfterMs,
+      retryable: errors.some((error) => error?.retryable),
+      action: errors.find((error) => error?.action)?.action,
+      status: common?.status,
+      cause: common?.cause,
+    });
   }
 }
 
-/** A message's first sentence says what happened. The advice after it is given once, after all that share it. */
-function joinReasons(messages: string[]): string {
-  const factsByAdvice = new Map<string, string[]>();
-  for (const message of new Set(messages)) {
-    const [, fact = message, advice = ""] = /^(.*?\.) (.+)$/s.exec(message) ?? [];
-    // Messages with no advice keep their places.
-    const key = advice || message;
-    factsByAdvice.set(key, [...(factsByAdvice.get(key) ?? []), ...(advice ? [fact] : [])]);
-  }
-  return [...factsByAdvice].flatMap(([advice, facts]) => [...facts, advice]).join(" ");
+function reasonsFor(entry: LogEntry): Reason[] {
+  if (isSearchwrightError(entry.result)) return reasonsOf(entry.result);
+  const { message } = attemptOf(entry);
+  return message ? [{ fact: message, advice: [] }] : [];
 }
 
-function describe(
-  engine: string,
-  outcome: EngineResults | SearchwrightError,
-): Pick<Attempt, "outcome" | "message" | "action"> {
-  if (isSearchwrightError(outcome)) {
-    return {
-      outcome: outcome.code,
-      message: outcome.message,
-      ...(outcome.action && { action: outcome.action }),
-    };
-  }
-  if (outcome.offTopic) return { outcome: "off_topic", message: `${engine}: ${outcome.offTopic}` };
-  return { outcome: outcome.results.length > 0 ? "ok" : "empty" };
+function attemptOf({ engine, driver, durationMs, result }: LogEntry): Attempt {
+  const outcome: Pick<Attempt, "outcome" | "message" | "action"> = isSearchwrightError(result)
+    ? { outcome: result.code, message: result.message, ...(result.action && { action: result.action }) }
+    : result.offTopic
+      ? { outcome: "off_topic", message: `${engine}: ${result.offTopic}` }
+      : { outcome: result.results.length > 0 ? "ok" : "empty" };
+  return { engine, driver, ...outcome, durationMs: Math.round(durationMs) };
 }

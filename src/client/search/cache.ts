@@ -15,37 +15,37 @@ const UNCACHEABLE = new Set([
   "provisional_page",
 ]);
 /** These describe the moment of the search, not its answer. */
-const PASSING = new Set(["engine_challenged", "secondary_profile", "state_reset"]);
+const TRANSIENT = new Set(["engine_challenged", "secondary_profile", "state_reset"]);
 
-/** The answer kept for a request, if it is young enough for this client. */
+/** The cached answer for a request, if it is young enough for this client. */
 export async function cachedAnswer(
-  setup: ResolvedOptions,
+  options: ResolvedOptions,
   request: SearchRequest,
   context: StoreContext,
 ): Promise<SearchAnswer | undefined> {
-  const ttlMs = ttlFor(setup, request);
-  const text = ttlMs > 0 ? await setup.store.get(KEY_PREFIX + request.key, context) : undefined;
+  const ttlMs = ttlFor(options, request);
+  const text = ttlMs > 0 ? await options.store.get(KEY_PREFIX + request.key, context) : undefined;
   const answer = text === undefined ? undefined : parseEntry(text);
   return answer && Date.now() - Date.parse(answer.fetchedAt) < ttlMs
     ? { ...answer, cached: true }
     : undefined;
 }
 
-/** Keeps a whole, sound answer. A store that fails here costs a warning, since the answer is in hand. */
-export async function keepAnswer(
-  setup: ResolvedOptions,
+/** Caches a complete, valid answer. A store that fails here gives only a warning, since the search has succeeded. */
+export async function cacheAnswer(
+  options: ResolvedOptions,
   request: SearchRequest,
   answer: SearchAnswer,
 ): Promise<void> {
-  const ttlMs = ttlFor(setup, request);
+  const ttlMs = ttlFor(options, request);
   if (ttlMs <= 0 || answer.warnings.some(({ code }) => UNCACHEABLE.has(code))) return;
   const entry = JSON.stringify({
     ...answer,
-    warnings: answer.warnings.filter(({ code }) => !PASSING.has(code)),
+    warnings: answer.warnings.filter(({ code }) => !TRANSIENT.has(code)),
   });
   const warn = (warning: Warning): void => void answer.warnings.push(warning);
   try {
-    await setup.store.set(KEY_PREFIX + request.key, entry, ttlMs, { warn });
+    await options.store.set(KEY_PREFIX + request.key, entry, ttlMs, { warn });
   } catch (error) {
     warn({ code: "not_cached", message: `The answer could not be cached. ${messageOf(error)}` });
   }

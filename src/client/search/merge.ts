@@ -7,9 +7,9 @@ import type { EngineResults } from "./context.js";
 const RANK_DAMPING = 60;
 
 /** Fuses engines' ranks. A result keeps the wording of the first engine that found it. */
-export function fuse(findings: EngineResults[], limit: number): SearchResult[] {
+export function fuse(engineResults: EngineResults[], limit: number): SearchResult[] {
   const joined = new Map<string, { row: EngineResult; engine: string; engines: string[]; score: number }>();
-  for (const { engine, results } of findings) {
+  for (const { engine, results } of engineResults) {
     results.forEach((row, index) => {
       const key = row.unresolved ? row.url : canonicalUrl(row.url);
       const entry = joined.get(key) ?? { row, engine: engine.name, engines: [], score: 0 };

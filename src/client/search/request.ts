@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Driver } from "../../core/driver.js";
-import type { QueryFilters, SearchEngine } from "../../core/engine.js";
+import type { EngineRequest, PageEngine, QueryFilters, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
 import { describeValue } from "../../core/util/describe-value.js";
@@ -26,7 +26,7 @@ export interface SearchRequest {
   key: string;
 }
 
-export function searchRequest(setup: ResolvedOptions, text: unknown, options: SearchOptions): SearchRequest {
+export function searchRequest(client: ResolvedOptions, text: unknown, options: SearchOptions): SearchRequest {
   const query = checkQuery(text);
   const { limit, engine, merge, language, region, safeSearch, freshness, includeDomains, excludeDomains } =
     options;
@@ -37,9 +37,9 @@ export function searchRequest(setup: ResolvedOptions, text: unknown, options: Se
     );
   }
   const names = Array.isArray(merge) ? [...new Set(merge)] : engine === undefined ? undefined : [engine];
-  const engines = names?.map((name) => named(setup.engines, name, "engine")) ?? setup.engines;
+  const engines = names?.map((name) => named(client.engines, name, "engine")) ?? client.engines;
   const merged = merge ? engines.filter((each) => names || !each.fallbackOnly) : [];
-  const driver = driverFor(setup, options.driver);
+  const driver = driverFor(client, options.driver);
   const given = { language, region, safeSearch, freshness, includeDomains, excludeDomains };
   const filters: QueryFilters = Object.fromEntries(
     Object.entries(given).filter(
@@ -47,7 +47,7 @@ export function searchRequest(setup: ResolvedOptions, text: unknown, options: Se
     ),
   );
   const sources = engines.map(({ name, baseUrl }) => [name, baseUrl]);
-  const identity = [query, filters, limit, sources, merged.length, driver.name, setup.network];
+  const identity = [query, filters, limit, sources, merged.length, driver.name, client.network];
   return {
     query,
     filters,
@@ -59,6 +59,10 @@ export function searchRequest(setup: ResolvedOptions, text: unknown, options: Se
     cache: options.cache !== false,
     key: hash("sha256", JSON.stringify(identity)),
   };
+}
+
+export function firstRequest({ query, filters, driver }: SearchRequest, engine: PageEngine): EngineRequest {
+  return engine.request(query, { ...filters, scripts: driver.scripts });
 }
 
 /** The query on one line, as it would be typed into a search box. */

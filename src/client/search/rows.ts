@@ -1,36 +1,7 @@
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
-import { SearchwrightError } from "../../core/errors.js";
-import { describeValue } from "../../core/util/describe-value.js";
-import { isWebUrl } from "../../core/util/urls.js";
 import { inDomains } from "../../engines/urls.js";
 
 export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
-
-/** An engine's rows, held to the contract, since the engine may be a user's own. Other schemes are dropped. */
-export function checkRows(engine: string, rows: unknown): EngineResult[] {
-  const fault = (what: string): Error =>
-    new SearchwrightError(
-      "engine_error",
-      `${engine} must give a list of results with a title and an http(s) url; got ${what}.`,
-    );
-  if (!Array.isArray(rows)) throw fault(describeValue(rows));
-  const sound = (rows as Partial<EngineResult>[]).flatMap((row): EngineResult[] => {
-    if (typeof row?.title !== "string" || !isWebUrl(row.url)) return [];
-    const { title, url, snippet, date, dateText, unresolved } = row;
-    return [
-      {
-        title,
-        url,
-        snippet: typeof snippet === "string" ? snippet : "",
-        ...(typeof date === "string" && date && { date }),
-        ...(typeof dateText === "string" && dateText && { dateText }),
-        ...(unresolved && { unresolved: true }),
-      },
-    ];
-  });
-  if (rows.length > 0 && sound.length === 0) throw fault("rows without them");
-  return sound;
-}
 
 /** Engines loosen `site:` when hits are few, so every result's URL is checked again once it is known. */
 export function passesDomainFilters(url: string, { includeDomains, excludeDomains }: QueryFilters): boolean {
@@ -50,7 +21,7 @@ export class Rows {
     this.#limit = limit;
   }
 
-  /** How many different rows have been met, kept or not. */
+  /** How many different rows have been seen, kept or not. */
   get seen(): number {
     return this.#urls.size;
   }
@@ -59,7 +30,7 @@ export class Rows {
     return this.#limit - this.kept.length;
   }
 
-  /** The rows of a page that no earlier page had. An opaque link differs each time, so it is known by its text. */
+  /** The rows of a page that no earlier page had. An opaque link differs each time, so its row is compared by text. */
   unseen(page: EngineResult[]): EngineResult[] {
     return page.filter((row) => !(row.unresolved ? this.#texts.has(textOf(row)) : this.#urls.has(row.url)));
   }

@@ -1,213 +1,233 @@
 import type PQueue from "p-queue";
+import { errorFrom, reasonsOf } from "../../core/advice.js";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
-import type { SearchEngine } from "../../core/engine.js";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
+import { isPageEngine, type SearchEngine } from "../../core/engine.js";
+import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { sleep } from "../../core/util/time.js";
+import type { Pushback } from "../../pacing/cooldowns.js";
 import { CooldownError, type CooldownScope } from "../../pacing/pacer.js";
 import type { Call } from "../call.js";
 import type { HeldTab, Release } from "../challenges/held-tab.js";
-import type { HeldTabs } from "../challenges/held-tabs.js";
-import type { ChallengeSite } from "../challenges/site.js";
 import { actionOf } from "../challenges/site.js";
-import { apiLane, obstacleKey, profileOf } from "../cooldown-scope.js";
-import type { Events } from "../events.js";
+import { apiScope, challengeKey, profileOf } from "../cooldown-scope.js";
+import type { ClientParts } from "../parts.js";
 import { inQueue } from "../queues.js";
-import type { ResolvedOptions } from "../resolved-options.js";
 import { isLostTab } from "../tabs.js";
 import type { Deadline } from "../time-budget.js";
 import type { ClientEvent } from "../types.js";
-import type { ContentWorkers } from "../workers/content-workers.js";
-import { asFailure, attempt, firstRequest, isPageEngine, type Waiting } from "./attempt.js";
-import { AttemptLog, type Progress } from "./attempt-log.js";
-import { challengedWarning, type EngineResults, type SearchContext } from "./context.js";
-import { answerFrom, bestOf, gradeOf, passedFailure } from "./outcome.js";
-import { PageAttempt } from "./page-attempt.js";
-import type { SearchRequest } from "./request.js";
+import { answerFrom, bestOf, gradeOf } from "./answer.js";
+import { attempt, type SearchQueues } from "./attempt/attempt.js";
+import { PageAttempt } from "./attempt/page-attempt.js";
+import { AttemptLog } from "./attempt-log.js";
+import type { AttemptResult, SearchContext } from "./context.js";
+import { asFailure, challengedWarning, skippedFailure } from "./failures.js";
+import { firstRequest, type SearchRequest } from "./request.js";
 import { type Candidate, chooseEngine, maxWaitMs, type SkippedEngine } from "./routing.js";
 
-/** A cooldown can be lifted early, so a search that waits one out looks again this often. */
-const COOLDOWN_LOOK_MS = 2000;
+/** A cooldown can be lifted early, so a search that waits for its end checks again this often. */
+const COOLDOWN_POLL_MS = 2000;
 
 /** What all of a client's searches share. */
-export interface SearchParts extends Waiting {
-  setup: ResolvedOptions;
-  desk: HeldTabs;
-  events: Events;
-  workers: ContentWorkers;
-  /** Engines are chosen for one search at a time, so that each sees the bookings of the last. */
+export interface SearchParts extends ClientParts, SearchQueues {
+  /** Engines are chosen for one search at a time, so that each sees the reservations of the last. */
   choosing: PQueue;
 }
 
 /** A search that needs a person to go on. */
-export interface PausedSearch extends Progress {
+export interface PausedSearch {
   held: HeldTab;
-  /** Set when nobody will solve it: the search goes on with the engines that it has not tried. */
+  log: AttemptLog;
+  /** Set when nobody will solve the challenge: the search goes on with the engines that it has not tried. */
   givenUp?: SearchwrightError;
 }
 
-/** One stretch of a search: tries engines until one answers soundly, none is left, or a person is needed. */
-export class SearchRun implements SearchContext {
-  readonly setup: ResolvedOptions;
-  readonly request: SearchRequest;
-  readonly deadline: Deadline;
-  readonly workers: ContentWorkers;
+/** The failover loop. It tries engines until one gives valid results, none is left, or a person is needed. */
+export class SearchRun {
   readonly #parts: SearchParts;
+  readonly #context: SearchContext;
   readonly #call: Call;
+  readonly #earlier?: PausedSearch;
+  readonly #log: AttemptLog;
+  /** False once the strategy has given up, after which a challenge counts as a block. */
+  readonly #mayAsk: boolean;
   readonly #warnings: Warning[] = [];
-  /** Challenges kept in reserve for when no engine is left, each with the release of its claim. */
+  /** The challenges met so far, each with the release of its claim. One goes to a person if no engine answers. */
   readonly #challenges = new Map<HeldTab, Release>();
-  #tally = new AttemptLog();
   #profile?: Promise<string>;
-  /** Set once the driver itself has failed, which every page engine would run into. */
+  /** Set once the driver itself has failed, which rules out every page engine. */
   #driverDown = false;
-  #mayAsk = true;
 
-  constructor(parts: SearchParts, request: SearchRequest, call: Call, deadline: Deadline) {
-    this.setup = parts.setup;
-    this.workers = parts.workers;
-    this.request = request;
-    this.deadline = deadline;
+  /** `earlier` is the pause that this run continues from. */
+  constructor(
+    parts: SearchParts,
+    request: SearchRequest,
+    call: Call,
+    deadline: Deadline,
+    earlier?: PausedSearch,
+  ) {
     this.#parts = parts;
+    this.#context = { ...parts, request, deadline, warn: this.warn, coolDown: this.#coolDown.bind(this) };
     this.#call = call;
+    this.#earlier = earlier;
+    this.#mayAsk = !earlier?.givenUp;
+    this.#log = earlier?.givenUp
+      ? earlier.log.afterGivingUp(earlier.givenUp)
+      : (earlier?.log.afterSolve() ?? new AttemptLog());
   }
 
   readonly warn = (warning: Warning): void => void this.#warnings.push(warning);
 
-  emit(event: ClientEvent): void {
-    if (event.type === "cooldown") this.#tally.noteRetry(event.durationMs);
-    this.#parts.events.emit(event);
-    this.#call.onEvent(event);
-  }
-
-  hold(obstacle: ChallengeSite): SearchwrightError {
+  async run(): Promise<SearchAnswer | PausedSearch> {
+    const { deadline } = this.#context;
     try {
-      return this.#meet(this.#parts.desk.hold(obstacle));
-    } catch (error) {
-      return asFailure(obstacle.engine ?? "", error);
-    }
-  }
-
-  /** `earlier` is where the last stretch stopped, if this is not the first. */
-  async run(earlier?: PausedSearch): Promise<SearchAnswer | PausedSearch> {
-    try {
-      await this.#search(earlier).catch((error: unknown) => {
-        if (!this.deadline.signal.aborted) throw error;
+      await this.#search().catch((error: unknown) => {
+        if (!deadline.signal.aborted) throw error;
       });
-      this.deadline.throwIfCancelled();
+      deadline.throwIfCancelled();
       return this.#conclude();
     } finally {
       for (const release of this.#challenges.values()) release({ handOver: true });
     }
   }
 
-  async #search(earlier?: PausedSearch): Promise<void> {
-    const left = earlier ? await this.#pickUp(earlier) : this.request.engines;
-    const together = left.filter((engine) => this.request.merged.includes(engine));
-    const ended = await Promise.allSettled(together.map((engine) => this.#tryInTurn([engine])));
+  async #search(): Promise<void> {
+    const { engines, merged } = this.#context.request;
+    const left = this.#earlier ? await this.#resume(this.#earlier.held) : engines;
+    const together = left.filter((engine) => merged.includes(engine));
+    const ended = await Promise.allSettled(together.map((engine) => this.#failOver([engine])));
     for (const each of ended) if (each.status === "rejected") throw each.reason;
-    if (!this.#isDone()) await this.#tryInTurn(left.filter((engine) => !together.includes(engine)));
+    if (!this.#isDone()) await this.#failOver(left.filter((engine) => !together.includes(engine)));
   }
 
-  /** Takes up where a challenge stopped the search, and gives the engines that are still to try. */
-  async #pickUp(earlier: PausedSearch): Promise<SearchEngine[]> {
-    const { attempts, findings, held, givenUp } = earlier;
-    const engines = this.request.engines.filter((each) => !findings.some(({ engine }) => engine === each));
-    if (givenUp) {
-      this.#mayAsk = false;
-      this.#tally = AttemptLog.givenUp(earlier, givenUp);
+  /** Reads the tab that a person has cleared, if there is one, and gives the engines that are still to try. */
+  async #resume(held: HeldTab): Promise<SearchEngine[]> {
+    const { request } = this.#context;
+    const { attempts, engineResults } = this.#log;
+    const engines = request.engines.filter((each) => !engineResults.some(({ engine }) => engine === each));
+    if (!this.#mayAsk) {
       for (const { engine, action } of attempts)
         if (action) this.warn(challengedWarning(engine, action === "login"));
       return engines.filter(({ name }) => !attempts.some((each) => each.engine === name));
     }
-    this.#tally = new AttemptLog(earlier);
     const engine = engines.find(({ name }) => name === held.site.engine);
     if (!engine || !isPageEngine(engine)) return engines;
     const others = engines.filter((each) => each !== engine);
-    const target = { engine, lane: await this.#laneOf(engine), first: firstRequest(this, engine) };
-    const tab = held.take(this.request.key);
+    const target = { engine, scope: await this.#scopeOf(engine), first: firstRequest(request, engine) };
+    const tab = held.take(request.key);
     const result =
-      tab && (await this.#try(target, () => new PageAttempt(this, { ...target, tab }).readCleared(), true));
+      tab &&
+      (await this.#try(target, () => new PageAttempt(this.#context, { ...target, tab }).readCleared(), true));
     return result === "tried" ? others : [engine, ...others];
   }
 
-  async #tryInTurn(engines: SearchEngine[]): Promise<void> {
-    const { signal } = this.deadline;
+  async #failOver(engines: SearchEngine[]): Promise<void> {
     let left = await this.#candidates(engines);
     let mayRetry = true;
     let queuedAt: number | undefined;
     while (left.length > 0) {
-      const { turn, passed } = await inQueue(this.#parts.choosing, signal, () => {
+      const { chosen, skipped } = await inQueue(this.#parts.choosing, this.#context.deadline.signal, () => {
         const ageMs = queuedAt === undefined ? 0 : performance.now() - queuedAt;
         queuedAt ??= performance.now();
-        return chooseEngine(this, left, ageMs);
+        return chooseEngine(this.#context, left, ageMs);
       });
-      for (const { engine, cooldown } of passed) {
+      for (const { engine, cooldown } of skipped) {
         if (cooldown?.reason === "challenge") this.warn(challengedWarning(engine.name, cooldown.signIn));
       }
-      if (!turn) {
-        if (await this.#waitOut(passed)) continue;
+      if (!chosen) {
+        if (await this.#waitForCooldown(skipped)) continue;
         return;
       }
-      const { waitMs } = turn.ticket;
-      if (waitMs > 0) this.emit({ type: "wait", engine: turn.engine.name, waitMs });
-      const result = await this.#try(turn, () => attempt(this, turn, this.#parts), mayRetry);
+      const { waitMs } = chosen.reservation;
+      if (waitMs > 0) this.#emit({ type: "wait", engine: chosen.engine.name, waitMs });
+      const result = await this.#try(chosen, () => attempt(this.#context, chosen, this.#parts), mayRetry);
       if (result === "crashed") mayRetry = false;
       if (result !== "tried") continue;
       if (this.#isDone()) return;
-      left = left.filter(({ engine }) => engine !== turn.engine && this.#canAsk(engine));
+      left = left.filter(({ engine }) => engine !== chosen.engine && this.#canAsk(engine));
     }
   }
 
-  /** With no engine to ask now: joins a held challenge, waits for a cooldown that ends in time, or records why not. */
-  async #waitOut(passed: SkippedEngine[]): Promise<boolean> {
-    const heldFor = ({ lane }: SkippedEngine): HeldTab | undefined =>
-      this.#mayAsk ? this.#parts.desk.find(obstacleKey(lane)) : undefined;
-    const { engine, waitMs, cooldown } = passed.reduce((a, b) => (b.waitMs < a.waitMs ? b : a));
-    const hasRecourse =
+  /**
+   * With no engine to ask now, waits for a cooldown that ends in time. False if there is none, or if results or a
+   * held challenge can end the search sooner. Each skipped engine is then recorded as an attempt.
+   */
+  async #waitForCooldown(skipped: SkippedEngine[]): Promise<boolean> {
+    const { request, deadline, heldTabs } = this.#context;
+    const heldFor = ({ scope }: SkippedEngine): HeldTab | undefined =>
+      this.#mayAsk ? heldTabs.find(challengeKey(scope)) : undefined;
+    const { engine, waitMs, cooldown } = skipped.reduce((a, b) => (b.waitMs < a.waitMs ? b : a));
+    const canEndNow =
       this.#challenges.size > 0 ||
-      passed.some(heldFor) ||
-      bestOf(this.#tally.findings, this.request).length > 0;
-    if (!hasRecourse && this.request.merged.length === 0 && cooldown && waitMs < maxWaitMs(this)) {
-      this.emit({ type: "wait", engine: engine.name, waitMs });
-      await sleep(Math.min(cooldown.remainingMs + 1, COOLDOWN_LOOK_MS), this.deadline.signal);
+      skipped.some(heldFor) ||
+      bestOf(this.#log.engineResults, request).length > 0;
+    if (!canEndNow && request.merged.length === 0 && cooldown && waitMs < maxWaitMs(this.#context)) {
+      this.#emit({ type: "wait", engine: engine.name, waitMs });
+      await sleep(Math.min(cooldown.remainingMs + 1, COOLDOWN_POLL_MS), deadline.signal);
       return true;
     }
-    for (const each of passed) {
+    for (const each of skipped) {
       const held = heldFor(each);
-      this.#record(each.lane, 0, held ? this.#meet(held) : passedFailure(each));
+      const result = held ? this.#keepChallenge(held) : skippedFailure(each.engine.name, each);
+      this.#record({ ...each.scope, durationMs: 0, result });
     }
     return false;
   }
 
   /** Runs and records one attempt. Anything but `tried` leaves the engine to be asked again. */
   async #try(
-    { engine, lane }: Candidate,
-    work: () => Promise<EngineResults | undefined>,
+    { engine, scope }: Candidate,
+    work: () => Promise<AttemptResult>,
     mayRetry: boolean,
-  ): Promise<"tried" | "unsent" | "crashed"> {
+  ): Promise<"tried" | "not-sent" | "crashed"> {
     const began = performance.now();
-    const outcome = await work().catch((error: unknown) => {
-      this.deadline.throwIfCancelled();
+    const ended = await work().catch((error: unknown): AttemptResult => {
+      this.#context.deadline.throwIfCancelled();
       if (isSearchwrightError(error, "store_unavailable")) throw error;
-      return error instanceof CooldownError ? undefined : asFailure(engine.name, error);
+      if (error instanceof CooldownError) return { kind: "not-sent" };
+      return { kind: "failed", error: asFailure(engine.name, error) };
     });
-    if (!outcome) return "unsent";
-    const crashed = mayRetry && isLostTab(outcome);
-    this.#record(lane, performance.now() - began, outcome, !crashed);
+    if (ended.kind === "not-sent") return ended.kind;
+    const result =
+      ended.kind === "results"
+        ? ended.results
+        : ended.kind === "failed"
+          ? ended.error
+          : this.#keepChallenge(ended.held);
+    const crashed = mayRetry && isLostTab(result);
+    this.#record({ ...scope, durationMs: performance.now() - began, result, superseded: crashed });
     this.#driverDown ||=
-      isSearchwrightError(outcome, "profile_in_use") ||
-      (isSearchwrightError(outcome, "browser_unavailable") && !isLostTab(outcome));
+      isSearchwrightError(result, "profile_in_use") ||
+      (isSearchwrightError(result, "browser_unavailable") && !isLostTab(result));
     return crashed ? "crashed" : "tried";
   }
 
-  #meet(held: HeldTab): SearchwrightError {
+  /** Claims the held tab until the run ends, and gives the error that the attempt is recorded with. */
+  #keepChallenge(held: HeldTab): SearchwrightError {
     if (!this.#challenges.has(held)) this.#challenges.set(held, held.claim());
     const action = actionOf(held.site);
     return new SearchwrightError(this.#mayAsk ? "action_required" : "blocked", held.need, { action });
   }
 
-  #record(...entry: Parameters<AttemptLog["add"]>): void {
-    this.emit({ type: "attempt", ...this.#tally.add(...entry) });
+  async #coolDown(scope: CooldownScope, pushback: Pushback): Promise<void> {
+    const durationMs = await this.#parts.options.pacer.coolDown(scope, pushback, this.#context);
+    if (durationMs <= 0) return;
+    this.#log.noteRetry(durationMs);
+    this.#emit({
+      type: "cooldown",
+      engine: scope.engine,
+      driver: scope.driver,
+      durationMs,
+      reason: pushback.reason,
+    });
+  }
+
+  #record(entry: Parameters<AttemptLog["add"]>[0]): void {
+    this.#emit({ type: "attempt", ...this.#log.add(entry) });
+  }
+
+  #emit(event: ClientEvent): void {
+    this.#parts.events.emit(event);
+    this.#call.onEvent(event);
   }
 
   #canAsk(engine: SearchEngine): boolean {
@@ -215,51 +235,51 @@ export class SearchRun implements SearchContext {
   }
 
   #isDone(): boolean {
-    return (
-      this.#tally.findings.some((finding) => gradeOf(finding, this.request) === "sound") || this.#asksNow()
-    );
+    const { request } = this.#context;
+    return this.#log.engineResults.some((found) => gradeOf(found, request) === "valid") || this.#asksFirst();
   }
 
-  #asksNow(): boolean {
+  #asksFirst(): boolean {
     return this.#mayAsk && this.#call.strategy.askFirst === true && this.#challenges.size > 0;
   }
 
   #conclude(): SearchAnswer | PausedSearch {
-    const { attempts, findings } = this.#tally;
-    const [best, ...others] = bestOf(findings, this.request);
+    const { request, deadline } = this.#context;
+    const { attempts, engineResults } = this.#log;
+    const [best, ...others] = bestOf(engineResults, request);
     const challenges = this.#mayAsk ? [...this.#challenges.keys()] : [];
     const held = challenges.find((each) => each.isPending) ?? challenges[0];
-    if (held && (!best || this.#asksNow())) return { held, attempts, findings };
-    if (best) return answerFrom([best, ...others], this.request, attempts, this.#warnings);
-    const { aborted, reason } = this.deadline.signal;
-    throw aborted ? new SearchwrightError("timeout", messageOf(reason), { attempts }) : this.#tally.failure();
+    if (held && (!best || this.#asksFirst())) return { held, log: this.#log };
+    if (best) return answerFrom([best, ...others], request, attempts, this.#warnings);
+    const { aborted, reason } = deadline.signal;
+    throw aborted
+      ? errorFrom({ code: "timeout", reasons: reasonsOf(reason), attempts })
+      : this.#log.failure();
   }
 
   async #candidates(engines: SearchEngine[]): Promise<Candidate[]> {
+    const { request, deadline } = this.#context;
     const candidates: Candidate[] = [];
     for (const engine of engines) {
       try {
-        if (this.#canAsk(engine)) candidates.push({ engine, lane: await this.#laneOf(engine) });
+        if (this.#canAsk(engine)) candidates.push({ engine, scope: await this.#scopeOf(engine) });
       } catch (error) {
-        this.deadline.signal.throwIfAborted();
+        deadline.signal.throwIfAborted();
         this.#driverDown = true;
-        this.#record(
-          { engine: engine.name, driver: this.request.driver.name },
-          0,
-          asFailure(engine.name, error),
-        );
+        const result = asFailure(engine.name, error);
+        this.#record({ engine: engine.name, driver: request.driver.name, durationMs: 0, result });
       }
     }
     return candidates;
   }
 
-  async #laneOf(engine: SearchEngine): Promise<CooldownScope> {
-    if (!isPageEngine(engine)) return apiLane(engine.name);
-    const { driver } = this.request;
-    this.#profile ??= profileOf(this.setup, driver, this.deadline.signal).then(({ id, warnings }) => {
+  async #scopeOf(engine: SearchEngine): Promise<CooldownScope> {
+    if (!isPageEngine(engine)) return apiScope(engine.name);
+    const { options, request, deadline } = this.#context;
+    this.#profile ??= profileOf(options, request.driver, deadline.signal).then(({ id, warnings }) => {
       warnings.forEach(this.warn);
       return id;
     });
-    return { engine: engine.name, driver: driver.name, profile: await this.#profile };
+    return { engine: engine.name, driver: request.driver.name, profile: await this.#profile };
   }
 }

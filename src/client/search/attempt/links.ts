@@ -1,13 +1,13 @@
 import PQueue from "p-queue";
-import type { Tab } from "../../core/driver.js";
-import type { EngineResult, LinkHold, LinkStep, PageEngine } from "../../core/engine.js";
-import type { LinkReply } from "../../core/page.js";
-import { sleep, withTimeout } from "../../core/util/time.js";
-import { isWebUrl } from "../../core/util/urls.js";
-import type { CooldownScope } from "../../pacing/pacer.js";
-import { linkLane, unresolvedScope } from "../cooldown-scope.js";
-import type { SearchContext } from "./context.js";
-import { isMostlyUnresolved } from "./rows.js";
+import type { Tab } from "../../../core/driver.js";
+import type { EngineResult, LinkHold, LinkStep, PageEngine } from "../../../core/engine.js";
+import type { LinkReply } from "../../../core/page.js";
+import { sleep, withTimeout } from "../../../core/util/time.js";
+import { isWebUrl } from "../../../core/util/urls.js";
+import type { CooldownScope } from "../../../pacing/pacer.js";
+import { linkScope, unresolvedScope } from "../../cooldown-scope.js";
+import type { SearchContext } from "../context.js";
+import { isMostlyUnresolved } from "../rows.js";
 
 const MAX_REQUESTS_PER_LINK = 3;
 const BUDGET_PER_PAGE_MS = 10_000;
@@ -23,7 +23,7 @@ const LINK_COOLDOWN_MS = 600_000;
  * answers only a few links of a page at once, and holds each further one for longer.
  */
 export class LinkResolver {
-  /** Why no more links are requested in this attempt: a hold that was too long to wait out, or pushback. */
+  /** Why no more links are requested in this attempt: a hold that was too long to wait out, or a block. */
   stopped?: "hold" | "pushback";
   #budgetEndsAt = 0;
   readonly #requests = new PQueue({ concurrency: 1 });
@@ -46,10 +46,10 @@ export class LinkResolver {
 
   /** The same rows in the same order, each with its destination if that could be found in time. */
   async resolve(rows: EngineResult[]): Promise<EngineResult[]> {
-    const { setup, deadline } = this.#context;
+    const { options, deadline } = this.#context;
     const ms = this.#budgetEndsAt - performance.now();
     if (this.stopped || ms <= 0 || !this.#tab.request || !rows.some((row) => row.unresolved)) return rows;
-    if ((await setup.pacer.status(linkLane(this.#scope), this.#context)).cooldown) return rows;
+    if ((await options.pacer.status(linkScope(this.#scope), this.#context)).cooldown) return rows;
     const resolved = [...rows];
     const resolveAll = (signal: AbortSignal): Promise<unknown> =>
       Promise.all(
@@ -61,7 +61,7 @@ export class LinkResolver {
     // When the budget or the deadline runs out, the links found so far are kept and the others stay marked.
     const limit = { ms, signal: deadline.signal, onTimeout: () => new Error("Out of budget") };
     await withTimeout(limit, resolveAll).catch(() => deadline.throwIfCancelled());
-    if (this.stopped === "pushback") await this.#coolDown(linkLane(this.#scope));
+    if (this.stopped === "pushback") await this.#coolDown(linkScope(this.#scope));
     return [...resolved];
   }
 
@@ -73,7 +73,7 @@ export class LinkResolver {
 
   async #coolDown(scope: CooldownScope): Promise<void> {
     const pushback = { reason: "blocked", durationMs: LINK_COOLDOWN_MS } as const;
-    await this.#context.setup.pacer.coolDown(scope, pushback, this.#context);
+    await this.#context.options.pacer.coolDown(scope, pushback, this.#context);
   }
 
   async #follow(link: string, rank: number, signal: AbortSignal): Promise<string | undefined> {

@@ -4,7 +4,7 @@ import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";
 import type { ClientParts } from "../parts.js";
-import { driverFor, fetchDriverFor } from "../resolved-options.js";
+import { fetchDriverFor } from "../resolved-options.js";
 import type { FetchOptions } from "../types.js";
 import { type Downloader, downloader } from "./load/download.js";
 import { escalating } from "./load/escalating.js";

@@ -11,6 +11,9 @@ export type AnswerFields = Pick<SearchAnswer, "correctedQuery">;
 type Validators<T> = { [Name in keyof T]-?: (value: unknown) => T[Name] | undefined };
 
 const text = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
+const webUrl = (value: unknown): string | undefined => (isWebUrl(value) ? value : undefined);
+const positive = (value: unknown): number | undefined =>
+  typeof value === "number" && Number.isFinite(value) && value > 0 ? value : undefined;
 
 const ANSWER_FIELDS: Validators<AnswerFields> = { correctedQuery: text };
 
@@ -18,6 +21,12 @@ const ROW_FIELDS: Validators<Omit<EngineResult, "title" | "url">> = {
   snippet: text,
   date: text,
   dateText: text,
+  source: text,
+  imageUrl: webUrl,
+  thumbnailUrl: webUrl,
+  width: positive,
+  height: positive,
+  durationSeconds: positive,
   unresolved: (value) => (value ? true : undefined),
 };
 

@@ -1,4 +1,5 @@
 export * from "./captcha/index.js";
+export type * from "./client/crawl/types.js";
 export * from "./client/index.js";
 export type * from "./client/types.js";
 export * from "./content/index.js";

@@ -9,6 +9,12 @@ import { HeldTabs } from "./challenges/held-tabs.js";
 import { PausedCalls } from "./challenges/paused-calls.js";
 import type { Step } from "./challenges/step.js";
 import { andThen } from "./challenges/step.js";
+import { Crawler } from "./crawl/crawler.js";
+import { Mapper } from "./crawl/map.js";
+import { crawlOptionsSchema, mapOptionsSchema } from "./crawl/options.js";
+import { SiteCall } from "./crawl/site-call.js";
+import type { Crawl, CrawlOptions, MapAnswer, MapOptions } from "./crawl/types.js";
+import { cleanUrl } from "./crawl/urls.js";
 import { Events } from "./events.js";
 import { Fetcher } from "./fetch/fetcher.js";
 import { fetchResults } from "./fetch/search-results.js";
@@ -144,6 +150,39 @@ export class SearchClient {
   }
 
   /**
+   * Lists a site's URLs from its sitemaps, its llms.txt and its links, and loads as few pages as it can.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const { urls } = await web.map("https://raft.github.io/", { limit: 100 });
+   * ```
+   */
+  async map(url: string | URL, options: MapOptions = {}): Promise<MapAnswer> {
+    const checked = check(mapOptionsSchema, options, "map()");
+    return new Mapper(this.#siteCall(url, checked), checked.maxLoads).map();
+  }
+
+  /**
+   * Reads the pages of a site, each once, only a little ahead of the loop that takes them. `break` stops all work.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * for await (const { url, page, error } of web.crawl("https://raft.github.io/", { limit: 5 })) {
+   *   console.log(url, page?.title ?? error?.code);
+   * }
+   * ```
+   */
+  crawl(url: string | URL, options: CrawlOptions = {}): Crawl {
+    return new Crawler(this.#siteCall(url, check(crawlOptionsSchema, options, "crawl()")));
+  }
+
+  /**
    * Finishes a call that rejected with `action_required`, or rejects with it again if the person has yet to act.
    *
    * @example
@@ -233,6 +272,11 @@ export class SearchClient {
   /** `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  #siteCall(url: string | URL, options: CrawlOptions): SiteCall {
+    const client = { fetcher: this.#fetcher, lifetime: this.#lifetime.signal, fetch: this.fetch.bind(this) };
+    return new SiteCall({ ...this.#parts, ...client }, cleanUrl(absoluteUrl(url)), options);
   }
 
   /** Runs a flow as one call, through any pauses for a person. */

@@ -36,7 +36,7 @@ export function scoreTexts(query: string, texts: string[]): number[] {
 }
 
 /** Word stems, and for scripts written without spaces, characters and their pairs. */
-function termsOf(text: string): string[] {
+export function termsOf(text: string): string[] {
   const plain = text
     .toLowerCase()
     .normalize("NFKD")

@@ -1,0 +1,77 @@
+import { SIGN_OUT } from "../../content/walls/wording.js";
+import type { PageLink } from "../../core/page-fields.js";
+import { percentDecoded } from "../../core/util/urls.js";
+
+const SIGNS_IN = /^(log|sign)[io]n$/;
+const SIGNS_OUT = /^((log|sign)(out|off)|endsession|abmelden|deconnexion)$/;
+const UNSUBSCRIBES = /^(unsub(scribe)?|optout)$/;
+const DELETES =
+  /^((delete|remove)(?![ds]$)[a-z]*|del|destroy|trash|purge|revoke|deactivate|unwatch|unfollow)$/;
+const ACTION_TEXT =
+  /^[^\p{L}]*((delete|remove|destroy|trash|purge|revoke|deactivate|unsubscribe|unwatch|unfollow|opt[ -]out|move to trash|(close|cancel) (my |your )?(account|subscription))\b|löschen|entfernen|abbestellen|supprimer|se désabonner|eliminar|borrar|excluir|удалить|отписаться|删除|退订|削除)/iu;
+/** The parameters by which one script does many things. */
+const VERB_PARAMETER = /^(a|act|action|cmd|do|_?method|mode|op|task)$/i;
+const STATIC_FILE = /\.(html?|md|txt|pdf)$/i;
+const ID = /^(\d+|(?=.*\d)[\w-]{8,})$/;
+
+/**
+ * Whether a link seems to sign in or out, delete or unsubscribe. `likely` is for links that documentation has
+ * too, such as `/api/users/delete`: they do no harm when they are loaded without a login.
+ */
+export function actionRisk(url: URL, text: string, isListed: boolean): "certain" | "likely" | undefined {
+  const segments = url.pathname.split("/").filter(Boolean);
+  const parameters = [...url.searchParams];
+  const last = segments.at(-1) ?? "";
+  const isNamed = segments.some((segment) => mentions(segment, SIGNS_OUT, UNSUBSCRIBES, DELETES));
+  const isLabelled = text.length < 40 && (ACTION_TEXT.test(text) || SIGN_OUT.test(text));
+  if (parameters.length > 0) {
+    const acts = ([name, value]: [string, string]): boolean =>
+      mentions(name, SIGNS_OUT, UNSUBSCRIBES, DELETES) ||
+      mentions(value, SIGNS_OUT, UNSUBSCRIBES) ||
+      (VERB_PARAMETER.test(name) && mentions(value, DELETES, SIGNS_IN));
+    if (isNamed || isLabelled || is(last, SIGNS_IN) || parameters.some(acts)) return "certain";
+    return parameters.some(([, value]) => mentions(value, DELETES)) ? "likely" : undefined;
+  }
+  const isVerb = (segment: string): boolean => is(segment, UNSUBSCRIBES, DELETES);
+  const isBesideId = (index: number): boolean =>
+    [-1, 1].some((step) => ID.test(segments[index + step] ?? ""));
+  // A site lists only pages in its sitemap, so there `/cli/logout` is documentation.
+  if (!isListed) {
+    if (is(last, SIGNS_IN, SIGNS_OUT, UNSUBSCRIBES) || offersSignOut({ text })) return "certain";
+    if (segments.some((segment, index) => isVerb(segment) && isBesideId(index))) return "certain";
+  }
+  if (STATIC_FILE.test(last) && !segments.some(isVerb) && !mentions(last, SIGNS_OUT)) return undefined;
+  return isNamed || isLabelled ? "likely" : undefined;
+}
+
+/** Whether a link is the "Sign out" that a site shows to a person who is signed in. */
+export function offersSignOut({ text }: Pick<PageLink, "text">): boolean {
+  return text.length < 40 && text.split(" ").length <= 3 && text.search(SIGN_OUT) === 0;
+}
+
+/** Whether a URL is that of a sign-in page. */
+export function isSignInUrl({ pathname }: URL): boolean {
+  return is(pathname.split("/").findLast(Boolean) ?? "", SIGNS_IN);
+}
+
+/** The words of a name in any style, such as `sign_out.php` or `UserLogout`. */
+function wordsOf(name: string): string[] {
+  return percentDecoded(name)
+    .replace(/\.(html?|php|aspx?|jsp|cgi|do|action)$/i, "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/(log|sign|opt|end)[ _-](out|off|in|on|session)(?![a-z])/g, "$1$2")
+    .split(/[^a-z\d]+/)
+    .filter(Boolean);
+}
+
+function is(name: string, ...verbs: RegExp[]): boolean {
+  const [word = "", ...others] = wordsOf(name);
+  return others.length === 0 && verbs.some((verb) => verb.test(word));
+}
+
+/** A name of more than three words is a page's title. */
+function mentions(name: string, ...verbs: RegExp[]): boolean {
+  const words = wordsOf(name);
+  return words.length <= 3 && words.some((word) => verbs.some((verb) => verb.test(word)));
+}

@@ -1,0 +1,78 @@
+import { createError } from "../../core/advice.js";
+import type { LoadedPage } from "../fetch/load/types.js";
+import { offersSignOut } from "./action-links.js";
+import type { Entry } from "./frontier.js";
+import type { SiteCall } from "./site-call.js";
+import type { Visit, VisitOptions } from "./visit.js";
+
+/** What the pages so far say about the visitor. */
+export interface SignInState {
+  /** A page that could be read: the last that offered to sign out, or else the last of all. */
+  url: string;
+  offersSignOut: boolean;
+  /** The driver of the last page. */
+  driver: string;
+}
+
+/** Tells a wall before the whole site, which pauses the call for a person, from a wall before one page. */
+export class SignIn {
+  state: SignInState | undefined;
+  /** When a person last cleared a wall, and when the site was last seen to be open, by `performance.now`. */
+  #clearedAt = 0;
+  #openAt = 0;
+
+  constructor(
+    private readonly call: SiteCall,
+    private readonly load: (entry: Entry, options?: VisitOptions) => Promise<Visit>,
+  ) {}
+
+  /** Whether requests may carry a login: a page offered to sign out, or a browser is in use. */
+  get mayBeSignedIn(): boolean {
+    const { state } = this;
+    const driver = this.call.parts.options.drivers.find(({ name }) => name === state?.driver);
+    return state?.offersSignOut !== false || driver?.scripts !== false;
+  }
+
+  notePage(page: LoadedPage): void {
+    const { url, driver } = page;
+    const offers = hasSignOut(page);
+    const isKept = this.state?.offersSignOut && !offers;
+    this.state = this.state && isKept ? { ...this.state, driver } : { url, offersSignOut: offers, driver };
+  }
+
+  /** Gets past the wall of a visit, or else turns the wall into that page's error. */
+  async pass(walled: Visit): Promise<Visit> {
+    let current = walled.beganAt < this.#clearedAt ? await this.load(walled.entry) : walled;
+    const closed = current.wall && (await this.#closedPage(current));
+    if (closed) {
+      try {
+        await this.call.askPerson(closed);
+      } finally {
+        // If the call pauses here, the person acts before it goes on.
+        this.#clearedAt = performance.now();
+      }
+      current = await this.load(walled.entry);
+    }
+    const { wall: action, entry } = current;
+    if (!action) return current;
+    const fact = `${entry.url} asks for a ${action === "login" ? "sign-in" : "CAPTCHA"}.`;
+    const advice = ["fetch the page alone to let a person act"];
+    return { ...current, error: createError("action_required", fact, advice, { action }) };
+  }
+
+  /** Loads a page that was open before. If it no longer is, the session has ended, and this gives a URL to clear. */
+  async #closedPage(walled: Visit): Promise<string | undefined> {
+    const { state } = this;
+    if (!state) return walled.entry.url;
+    if (walled.endedAt < this.#openAt) return undefined;
+    const probe = await this.load({ url: state.url, depth: 0 }, { maxAgeMs: 0 });
+    if (probe.wall) return state.url;
+    if (state.offersSignOut && probe.page && !hasSignOut(probe.page)) return walled.entry.url;
+    this.#openAt = probe.beganAt;
+    return undefined;
+  }
+}
+
+function hasSignOut({ document }: LoadedPage): boolean {
+  return document.links?.some(offersSignOut) ?? false;
+}

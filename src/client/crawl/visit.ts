@@ -1,0 +1,74 @@
+import type { FetchAnswer } from "../../core/answers.js";
+import type { Driver } from "../../core/driver.js";
+import { type Action, isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
+import { actionOf } from "../challenges/site.js";
+import { pageOrThrow } from "../fetch/load/page-or-error.js";
+import type { LoadedPage, PageRequest } from "../fetch/load/types.js";
+import { closeTab } from "../tabs.js";
+import { isSignInUrl } from "./action-links.js";
+import type { Entry } from "./frontier.js";
+import type { Hosts } from "./hosts.js";
+import { withRetries } from "./retry.js";
+import type { SiteCall } from "./site-call.js";
+import type { SkipReason } from "./types.js";
+
+/** What came of one entry. A page with no text has both `page`, for its links, and `error`. */
+export interface Visit {
+  entry: Entry;
+  /** Where the request led. */
+  url: string;
+  /** By `performance.now`. */
+  beganAt: number;
+  endedAt: number;
+  page?: LoadedPage;
+  /** The page as a crawl gives it. */
+  answer?: FetchAnswer;
+  error?: SearchwrightError;
+  wall?: Action;
+  /** Set when no request was sent. */
+  skipped?: SkipReason;
+}
+
+/** Changes to a request, and how to make the answer for its page. */
+export interface VisitOptions {
+  driver?: Driver;
+  maxAgeMs?: number;
+  present?: (page: LoadedPage) => Promise<FetchAnswer>;
+}
+
+/** Loads an entry. It rejects only when the call has ended. */
+export async function visit(
+  call: SiteCall,
+  hosts: Hosts,
+  entry: Entry,
+  options: VisitOptions,
+): Promise<Visit> {
+  const { present, ...overrides } = options;
+  const { fullPage, includeHtml, maxAgeMs, convert } = call.options;
+  const found: Omit<Visit, "endedAt"> = { entry, url: entry.url, beganAt: performance.now() };
+  try {
+    const request: PageRequest = {
+      ...(await hosts.request(new URL(entry.url))),
+      ...{ driver: call.driver, fullPage, includeHtml, maxAgeMs, convert },
+      ...overrides,
+    };
+    const outcome = await withRetries(() => call.parts.fetcher.load(request, call.request()), call.signal);
+    found.url = outcome.url;
+    if (outcome.kind === "challenge") {
+      found.wall = actionOf(outcome.site);
+      await closeTab(outcome.site.tab, call.signal);
+    } else if (isSignInUrl(new URL(outcome.url)) && !isSignInUrl(new URL(entry.url))) {
+      // A redirect to a sign-in page is a wall, even if that page does not look like one.
+      found.wall = "login";
+    } else {
+      if (outcome.kind === "page") found.page = outcome.page;
+      const page = pageOrThrow(outcome, request.driver);
+      found.answer = await present?.(page);
+    }
+  } catch (error) {
+    call.signal.throwIfAborted();
+    if (!isSearchwrightError(error)) throw error;
+    found.error = error;
+  }
+  return { ...found, endedAt: performance.now() };
+}

@@ -1,0 +1,49 @@
+import robotsParser from "robots-parser";
+import { decodeText } from "../charset.js";
+
+/** The name under which a robots.txt can address this crawler. Without such a group, `*` applies. */
+const PRODUCT_TOKEN = "searchwright";
+
+/** A robots.txt, and the origin that it rules. */
+export interface RobotsFile {
+  origin: string;
+  text: string;
+}
+
+/** The last file, kept parsed because a crawl asks about the same one for every page. */
+let last: (RobotsFile & { rules: ReturnType<typeof robotsParser> }) | undefined;
+
+function rulesOf({ origin, text }: RobotsFile): ReturnType<typeof robotsParser> {
+  if (last?.origin !== origin || last.text !== text) {
+    last = { origin, text, rules: robotsParser(`${origin}/robots.txt`, withUnreservedDecoded(text)) };
+  }
+  return last.rules;
+}
+
+/** RFC 9309 compares paths with unreserved characters decoded, so that `%7E` and `~` are equal. */
+function withUnreservedDecoded(text: string): string {
+  return text.replace(
+    /%[2-7][\da-f]/gi,
+    (encoded) => /[\w.~-]/.exec(decodeURIComponent(encoded))?.[0] ?? encoded,
+  );
+}
+
+/** Decodes a robots.txt, and reads the lines that are not about single URLs. */
+export async function readRobots(file: {
+  origin: string;
+  bytes: Uint8Array;
+  truncated: boolean;
+}): Promise<RobotsFile & { crawlDelayMs: number; sitemaps: string[] }> {
+  const whole = await decodeText(file.bytes, "text/plain");
+  // Half of an `Allow` line would allow more than the site does.
+  const text = file.truncated ? whole.slice(0, whole.lastIndexOf("\n") + 1) : whole;
+  const rules = rulesOf({ origin: file.origin, text });
+  const crawlDelayMs = Math.max(0, rules.getCrawlDelay(PRODUCT_TOKEN) ?? 0) * 1000;
+  return { origin: file.origin, text, crawlDelayMs, sitemaps: rules.getSitemaps() };
+}
+
+/** Whether the file allows each of `urls`, which are on its origin. */
+export function robotsAllow({ urls, ...file }: RobotsFile & { urls: string[] }): boolean[] {
+  const rules = rulesOf(file);
+  return urls.map((url) => rules.isAllowed(withUnreservedDecoded(url), PRODUCT_TOKEN) === true);
+}

@@ -1,5 +1,6 @@
 import { constants, createGunzip } from "node:zlib";
 import { Parser } from "htmlparser2";
+import { SearchwrightError } from "../../core/errors.js";
 import { webUrl } from "../../core/util/urls.js";
 import { decodeText } from "../charset.js";
 import { mediaKind } from "../media.js";
@@ -34,7 +35,7 @@ export interface UrlList {
 /** Reads a sitemap in any form that the protocol has: XML, an index, RSS, Atom or plain text, gzipped or not. */
 export async function readSitemap(file: ListFile): Promise<UrlList> {
   const isGzip = file.bytes[0] === 0x1f && file.bytes[1] === 0x8b;
-  const { bytes, truncated } = isGzip ? await gunzipped(file) : file;
+  const { bytes, truncated } = isGzip ? await gunzipped(file).catch(damaged) : file;
   const text = await decodeText(bytes, "application/xml");
   const list: UrlList = { pages: [], sitemaps: [], truncated };
   if (/^\s*</.test(text)) readXml(text, file.url, list);
@@ -63,6 +64,10 @@ async function gunzipped(file: ListFile): Promise<Omit<ListFile, "url">> {
     if (size > LIMITS.bytes) break;
   }
   return { bytes: Buffer.concat(chunks), truncated: file.truncated || size > LIMITS.bytes };
+}
+
+function damaged(cause: unknown): never {
+  throw new SearchwrightError("unsupported_content", "Its gzip compression is damaged.", { cause });
 }
 
 /** Only the direct children of an entry count, because extensions have a `loc` too, such as `image:loc`. */

@@ -2,6 +2,7 @@ import { DynamicStructuredTool, type StructuredToolInterface } from "@langchain/
 import type { ToolClient } from "../tools/client.js";
 import { type BoundTool, bindTools, type ToolOptions } from "../tools/toolbox.js";
 
+export { SearchwrightLoader, type SearchwrightLoaderOptions } from "./langchain-loader.js";
 export { SearchwrightRetriever, type SearchwrightRetrieverOptions } from "./langchain-retriever.js";
 export type { ToolClient, ToolOptions };
 

@@ -23,6 +23,8 @@ export interface Command {
   summary: string;
   /** Its words as the help shows them, such as `URL`. Without this it takes none. */
   args?: string;
+  /** Its name is a common word, so a line that has no URL after it is a search. */
+  needsUrl?: boolean;
   /** With `JSON_FLAG` among them, a failure is also written to stdout as JSON. */
   flags: Record<string, Flag>;
   /** The shared settings that it takes, as flags and as variables. */

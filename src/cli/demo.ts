@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SearchClient } from "../client/search-client.js";
-import type { Answer, Warning } from "../core/answers.js";
+import type { Warning } from "../core/answers.js";
 import { startMockEngine } from "../testing/mock-engine.js";
 import type { Settings } from "./settings/load.js";
 
@@ -43,20 +43,22 @@ export async function startDemo(settings: Settings): Promise<Demo> {
 }
 
 function demoClient(siteUrl: string): typeof SearchClient {
-  const marked = async <T extends Answer>(pending: Promise<T>): Promise<T> => {
+  const marked = async <T extends { warnings: Warning[] }>(pending: Promise<T>): Promise<T> => {
     const answer = await pending;
     return { ...answer, warnings: [MADE_UP, ...answer.warnings.filter((warning) => warning !== MADE_UP)] };
   };
   // The site's port differs with each run, so a URL from an earlier demo is mapped to the same path on this
-  // one. Any other URL is mapped to the front page.
-  const onSite = (url: string): string => {
+  // one. Any other URL is mapped to `home`.
+  const onSite = (url: string, home = "/"): string => {
     if (!/^https?:/i.test(url) || !URL.canParse(url)) return url;
     const { hostname, pathname, search } = new URL(url);
     const site = new URL(siteUrl);
-    return site.origin + (hostname === site.hostname ? pathname + search : "/");
+    return site.origin + (hostname === site.hostname ? pathname + search : home);
   };
 
-  type Call<Name extends "search" | "searchAndFetch" | "fetch" | "resume"> = Parameters<SearchClient[Name]>;
+  type Call<Name extends "search" | "searchAndFetch" | "fetch" | "map" | "crawl" | "resume"> = Parameters<
+    SearchClient[Name]
+  >;
   return class extends SearchClient {
     override search(...call: Call<"search">): ReturnType<SearchClient["search"]> {
       return marked(super.search(...call));
@@ -66,6 +68,20 @@ function demoClient(siteUrl: string): typeof SearchClient {
     }
     override fetch(...[url, options]: Call<"fetch">): ReturnType<SearchClient["fetch"]> {
       return marked(super.fetch(onSite(String(url)), options));
+    }
+    override map(...[url, options]: Call<"map">): ReturnType<SearchClient["map"]> {
+      return marked(super.map(onSite(String(url), "/docs/"), options));
+    }
+    override crawl(...[url, options]: Call<"crawl">): ReturnType<SearchClient["crawl"]> {
+      const crawl = super.crawl(onSite(String(url), "/docs/"), options);
+      return {
+        next: () => crawl.next(),
+        return: crawl.return?.bind(crawl),
+        [Symbol.asyncIterator]: () => crawl,
+        get summary() {
+          return { ...crawl.summary, warnings: [MADE_UP, ...crawl.summary.warnings] };
+        },
+      };
     }
     override resume(...call: Call<"resume">): ReturnType<SearchClient["resume"]> {
       return marked(super.resume(...call));

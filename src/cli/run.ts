@@ -1,6 +1,7 @@
 import { reasonsOf, wordReasons } from "../core/advice.js";
 import { isSearchwrightError, messageOf } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
+import { completeUrl, webUrl } from "../core/util/urls.js";
 import { VERSION } from "../core/version.js";
 import { parseArguments } from "./arguments.js";
 import { type Command, EXIT, exitCodeOf } from "./command.js";
@@ -17,7 +18,7 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
   const { command, rest, named } = await choose(
     argv[0] === "help" && isHelp(argv) ? [...argv.slice(1), "--help"] : argv,
   );
-  const known = { ...HELP_FLAGS, ...settingFlags(command.settings), ...command.flags };
+  const known = flagsOf(command);
   const { args, flags, problem } = parseArguments(rest, known);
   if (flags.help || flags.version || argv.length === 0) {
     if (flags.version) new Output(false).answer(VERSION, () => [VERSION]);
@@ -66,8 +67,26 @@ async function choose(argv: string[]): Promise<{ command: Command; rest: string[
     at = parseArguments(argv, flags).firstWordAt;
   }
   const word = argv[at ?? -1] ?? "";
-  if (!Object.hasOwn(COMMANDS, word)) return { command: await load("search"), rest: argv, named: false };
-  return { command: await load(word), rest: argv.filter((_, index) => index !== at), named: true };
+  const command = Object.hasOwn(COMMANDS, word) ? await load(word) : undefined;
+  const rest = argv.filter((_, index) => index !== at);
+  if (command && !(command.needsUrl && (await isQuery(command, rest)))) return { command, rest, named: true };
+  return { command: await load("search"), rest: argv, named: false };
+}
+
+/** `map of europe` and `map node.js` are queries. `map example.com`, `map --help` and `crawl --out x` are not. */
+async function isQuery(command: Command, rest: string[]): Promise<boolean> {
+  const { args, flags } = parseArguments(rest, flagsOf(command));
+  const search = flagsOf(await load("search"));
+  if ((flags.help && args.length === 0) || Object.keys(flags).some((flag) => !(flag in search))) return false;
+  const [word = ""] = args;
+  const url = /\s/.test(word.split("/")[0] ?? "") ? undefined : webUrl(completeUrl(word));
+  if (!url || (args.length > 1 && !word.includes("://"))) return true;
+  const { isIcann } = (await import("tldts")).parse(url.hostname);
+  return !(isIcann || /[:/]|^(localhost|\d+(\.\d+){3})$/.test(word));
+}
+
+function flagsOf({ settings, flags }: Command): Record<string, Flag> {
+  return { ...HELP_FLAGS, ...settingFlags(settings), ...flags };
 }
 
 async function load(name: string): Promise<Command> {
@@ -87,6 +106,7 @@ function report(error: unknown, output: Output, known: Record<string, Flag>): nu
   if (isSearchwrightError(error)) {
     const message = wordReasons(reasonsOf(error), (option) => {
       const flag = flagOf(option.split(".").at(-1) ?? option);
+      if (`no-${flag}` in known && !(flag in known)) return `${option} with --no-${flag}`;
       return flag in known ? `--${flag}` : option;
     });
     output.fail({ ...error.toJSON(), message });

@@ -1,4 +1,5 @@
 import type { Challenges } from "./challenges.js";
+import { docsReply } from "./docs-site.js";
 import { type Html, html, page } from "./html.js";
 import { resultTitle } from "./results.js";
 import type { Scenario } from "./scenario.js";
@@ -72,7 +73,7 @@ export function siteRoute(scenario: Scenario, challenges: Challenges): MockRoute
       case "/login":
         return login(call);
       default:
-        return undefined;
+        return docsReply(call);
     }
   };
 }

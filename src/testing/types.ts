@@ -125,7 +125,7 @@ export interface MockEngineOptions {
 export interface MockEngine extends AsyncDisposable {
   /** The `baseUrl` of each engine. */
   readonly baseUrls: Record<MockEngineName, string>;
-  /** The site that results link to. It also has `/captcha` and `/members`, which are behind walls. */
+  /** The site that results link to. `/captcha` and `/members` are behind walls, and `/docs/` can be crawled. */
   readonly siteUrl: string;
   /** Options for a `SearchClient` that searches the mock, may fetch from its site, and reaches nothing else. */
   readonly clientOptions: { engines: PageEngine[]; network: NetworkOptions };

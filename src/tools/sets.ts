@@ -4,6 +4,7 @@ import { didYouMean } from "../core/util/did-you-mean.js";
 import { browserSet } from "./browser/set.js";
 import { searchSet } from "./search/set.js";
 import { webSearchSet } from "./search/web-search.js";
+import { siteSet } from "./site/set.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 /** Every tool, by the name of its set. */
@@ -11,6 +12,7 @@ const TOOL_SETS: Record<string, ToolSet> = {
   search: searchSet,
   "web-search": webSearchSet,
   browser: browserSet,
+  site: siteSet,
 };
 
 /**

@@ -14,7 +14,7 @@ import type { Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
 /** Which tools an agent gets, and how they answer. */
 export interface ToolOptions {
   /**
-   * Tool sets (`search`, `web-search`, `browser`) and single tools (`fetch`). `search` is the whole set, unless
+   * Tool sets (`search`, `web-search`, `site`, `browser`) and single tools (`fetch`). `search` is the whole set, unless
    * another tool of that set is named too; `search/search` is that tool alone. Default: `["search"]`.
    */
   tools?: readonly string[] | undefined;

@@ -1,16 +1,40 @@
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import type { CrawlOptions } from "searchwright";
 import { describe, expect, test } from "vitest";
+import { pdf, pdfLine } from "../content/support.js";
 import { failure } from "../support/resources.js";
-import { client, flatSite, messagesOf, page, pathsOf, type Route, redirect, rowsOf, site, status } from "./support.js";
+import {
+  client,
+  flatSite,
+  messagesOf,
+  page,
+  pathsOf,
+  type Route,
+  redirect,
+  rowsOf,
+  site,
+  status,
+} from "./support.js";
 
 const canonical = (href: string) => `<link rel="canonical" href="${href}">`;
 
 describe("each page once", () => {
   test("whatever its fragment, tracking parameters, escapes, redirect, canonical URL or index.html", async () => {
-    const links = ["a#x", "a?utm_source=x", "%61", "old", "print", "b/index.html", "b/", "b", "a?ref=nav", "c?y=2&x=1", "c?x=1&y=2", "a.md"];
+    const links = [
+      "a#x",
+      "a?utm_source=x",
+      "%61",
+      "old",
+      "print",
+      "b/index.html",
+      "b/",
+      "b",
+      "a?ref=nav",
+      "c?y=2&x=1",
+      "c?x=1&y=2",
+      "a.md",
+    ];
     const { url, pagePaths } = await site({
       "/": page("Home", [...links, "index.html"]),
       "/a": page("A"),
@@ -48,7 +72,13 @@ describe("each page once", () => {
     let graph: number[][] = [];
     const { url, paths, pagePaths } = await site((path) => {
       const links = graph[Number(path.slice(1))];
-      return links && page(`Page ${path}`, links.map((to) => `/${to}`));
+      return (
+        links &&
+        page(
+          `Page ${path}`,
+          links.map((to) => `/${to}`),
+        )
+      );
     });
     const web = client();
     const graphs = fc.array(fc.array(fc.nat(11), { maxLength: 3 }), { minLength: 12, maxLength: 12 });
@@ -57,7 +87,8 @@ describe("each page once", () => {
       paths.length = 0;
       const depths = new Map([[0, 0]]);
       for (const [from, depth] of depths) {
-        for (const to of links[from] ?? []) if (!depths.has(to) && depth < maxDepth) depths.set(to, depth + 1);
+        for (const to of links[from] ?? [])
+          if (!depths.has(to) && depth < maxDepth) depths.set(to, depth + 1);
       }
       const rows = await rowsOf(web.crawl(`${url}/0`, { maxDepth }));
       expect(rows.map((row) => [Number(row.url.slice(url.length + 1)), row.depth])).toEqual([...depths]);
@@ -68,7 +99,14 @@ describe("each page once", () => {
 });
 
 describe("scope", () => {
-  const docs = ["/docs/a.html", "/docs/old/b.html", "/docs-x/c", "/blog/d", "https://example.com/docs/e", "mailto:a@b.c"];
+  const docs = [
+    "/docs/a.html",
+    "/docs/old/b.html",
+    "/docs-x/c",
+    "/blog/d",
+    "https://example.com/docs/e",
+    "mailto:a@b.c",
+  ];
   const routes = (path: string): Route | undefined =>
     path === "/go/" ? redirect("/docs/") : /\.(txt|xml)$/.test(path) ? undefined : page(path, docs);
 
@@ -102,7 +140,9 @@ describe("scope", () => {
   test("bad options and a refused start URL fail at once", async () => {
     const { url, paths } = await site(flatSite(1));
     const web = client({ network: { allowHosts: ["127.0.0.1"] } });
-    expect(() => web.crawl(url, { includePaths: ["^/docs/.*"] })).toThrow(/includePaths\[0\] must begin with/);
+    expect(() => web.crawl(url, { includePaths: ["^/docs/.*"] })).toThrow(
+      /includePaths\[0\] must begin with/,
+    );
     expect(() => web.crawl(url, { depth: 1 } as CrawlOptions)).toThrow(/unknown option "depth"/);
     expect(() => web.crawl("docs")).toThrow(/must be absolute/);
     expect(await failure(rowsOf(web.crawl(url)))).toMatchObject({ code: "address_refused" });
@@ -113,11 +153,14 @@ describe("scope", () => {
 
 test("pages are whole, documents are read, and a failure is that page's row", async () => {
   let tries = 0;
-  const long = page("Long").replace("</main>", `${"<p>One more sentence of a long page.</p>".repeat(2000)}<p>The end.</p></main>`);
+  const long = page("Long").replace(
+    "</main>",
+    `${"<p>One more sentence of a long page.</p>".repeat(2000)}<p>The end.</p></main>`,
+  );
   const { url, pagePaths } = await site({
     "/": page("Home", ["long", "paper.pdf", "logo.png", "gone", "flaky"]),
     "/long": long,
-    "/paper.pdf": readFileSync("test/content/files/"),
+    "/paper.pdf": pdf([pdfLine("A paper", 700)]),
     "/flaky": (response) => (++tries === 1 ? response.writeHead(502).end() : response.end(page("Flaky"))),
   });
   const web = client();
@@ -126,9 +169,19 @@ test("pages are whole, documents are read, and a failure is that page's row", as
   expect(whole?.page?.content).toMatch(/The end\.$/);
   expect(whole?.page?.tokens).toBeGreaterThan(8000);
   expect(paper?.page?.contentType).toBe("application/pdf");
-  expect(gone).toEqual({ url: `${url}/gone`, depth: 1, error: expect.objectContaining({ code: "http_error", status: 404 }) });
+  expect(gone).toEqual({
+    url: `${url}/gone`,
+    depth: 1,
+    error: expect.objectContaining({ code: "http_error", status: 404 }),
+  });
   expect(flaky?.page?.title).toBe("Flaky");
-  expect(crawl.summary).toMatchObject({ pages: 4, errors: 1, queued: 0, skippedCounts: { file_type: 1 }, warnings: [] });
+  expect(crawl.summary).toMatchObject({
+    pages: 4,
+    errors: 1,
+    queued: 0,
+    skippedCounts: { file_type: 1 },
+    warnings: [],
+  });
   expect(pagePaths()).not.toContain("/logo.png");
   const [cut] = await rowsOf(web.crawl(`${url}/long`, { maxTokens: 100, maxDepth: 0 }));
   expect(cut?.page?.tokens).toBeLessThanOrEqual(100);
@@ -173,7 +226,10 @@ describe("stopping", () => {
       },
     });
     await web.fetch(url);
-    const crawl = web.crawl(url, { signal: controller.signal, withinMs: how === "withinMs" ? 3000 : undefined });
+    const crawl = web.crawl(url, {
+      signal: controller.signal,
+      withinMs: how === "withinMs" ? 3000 : undefined,
+    });
     if (how === "withinMs") {
       expect(pathsOf(await rowsOf(crawl))).toEqual(["/"]);
       expect(messagesOf(crawl.summary)).toEqual(["Stopped after the time limit of 3 s."]);
@@ -186,12 +242,20 @@ describe("stopping", () => {
     const crawl = client().crawl(url, { limit: 4 });
     expect(await rowsOf(crawl)).toHaveLength(4);
     expect(pagePaths()).toHaveLength(4);
-    expect(crawl.summary.warnings).toEqual([{ code: "partial", message: "Stopped at the limit of 4 pages, with 27 more known." }]);
+    expect(crawl.summary.warnings).toEqual([
+      { code: "partial", message: "Stopped at the limit of 4 pages, with 27 more known." },
+    ]);
   });
 
   test.each<[string, (day: number) => string, CrawlOptions, number, RegExp]>([
     ["an endless calendar", (day) => page(`Day ${day}`, [`?day=${day + 1}`]), {}, 101, /depth limit of 100/],
-    ["one page at endless URLs", (day) => page("Same", [`?day=${day + 1}`]), { limit: 2 }, 1, /102 URLs with no new page/],
+    [
+      "one page at endless URLs",
+      (day) => page("Same", [`?day=${day + 1}`]),
+      { limit: 2 },
+      1,
+      /102 URLs with no new page/,
+    ],
   ])("%s ends at a stated limit", async (_name, day, options, count, warning) => {
     const { url } = await site((path) => (/^\/(\?|$)/.test(path) ? day(Number(path.slice(6))) : undefined));
     const crawl = client().crawl(url, options);
@@ -208,20 +272,29 @@ describe("stopping", () => {
 });
 
 describe("robots.txt", () => {
-  const pages = { "/": page("Home", ["open", "secret/a", "secret/but", "~me", "via"]), "/via": redirect("/secret/b") };
-  const withRobots = (robots: Route) => site((path) => ({ ...pages, "/robots.txt": robots })[path] ?? (/\./.test(path) ? undefined : page(path)));
+  const pages = {
+    "/": page("Home", ["open", "secret/a", "secret/but", "~me", "via"]),
+    "/via": redirect("/secret/b"),
+  };
+  const withRobots = (robots: Route) =>
+    site((path) => ({ ...pages, "/robots.txt": robots })[path] ?? (/\./.test(path) ? undefined : page(path)));
   const rules = "User-agent: *\nDisallow: /secret # not for robots\nAllow: /secret/but\nDisallow: /%7Eme\n";
 
   test.each<[string, Route]>([
     ["plain", rules],
-    ["a BOM, CRLF and upper case", `\ufeff${rules.replace(/^[\w-]+/gm, (name) => name.toUpperCase()).replaceAll("\n", "\r\n")}`],
+    [
+      "a BOM, CRLF and upper case",
+      `\ufeff${rules.replace(/^[\w-]+/gm, (name) => name.toUpperCase()).replaceAll("\n", "\r\n")}`,
+    ],
     ["UTF-16", Buffer.from(`\ufeff${rules}`, "utf16le")],
     ["a group for this crawler", `User-agent: *\nDisallow: /\n\n${rules.replace("*", "SearchWright/1.0")}`],
     ["too long", `${rules}${"# filler\n".repeat(80_000)}Disallow: /open`],
   ])("is obeyed, and what it forbids is reported: %s", async (_name, robots) => {
     const { url, pagePaths } = await withRobots(robots);
     const told: string[] = [];
-    const crawl = client().crawl(url, { onSkip: ({ url, reason }) => void told.push(`${reason} ${pathsOf([{ url }])}`) });
+    const crawl = client().crawl(url, {
+      onSkip: ({ url, reason }) => void told.push(`${reason} ${pathsOf([{ url }])}`),
+    });
     expect(pathsOf(await rowsOf(crawl))).toEqual(["/", "/open", "/secret/but"]);
     expect(told).toEqual(["robots /secret/a", "robots /~me", "robots /via"]);
     expect(pagePaths().filter((path) => /secret\/a|~/.test(path))).toEqual([]);
@@ -242,7 +315,10 @@ describe("robots.txt", () => {
   ])("a site that allows nothing is an error, unless robots is false: %#", async (robots, message) => {
     const { url, pagePaths } = await withRobots(robots);
     const web = client();
-    expect(await failure(rowsOf(web.crawl(url)))).toMatchObject({ code: "blocked", message: expect.stringMatching(message) });
+    expect(await failure(rowsOf(web.crawl(url)))).toMatchObject({
+      code: "blocked",
+      message: expect.stringMatching(message),
+    });
     expect(pagePaths()).toEqual([]);
     expect(await rowsOf(web.crawl(url, { robots: false }))).toHaveLength(6);
   });

@@ -4,6 +4,8 @@ import type { Command } from "../command.js";
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   search: () => import("./search.js"),
   fetch: () => import("./fetch.js"),
+  map: () => import("./map.js"),
+  crawl: () => import("./crawl.js"),
   parse: () => import("./parse.js"),
   login: () => import("./login.js"),
   doctor: () => import("./doctor.js"),

@@ -18,6 +18,8 @@ export interface Settings {
   client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
   /** The browser's options, also when the stealth driver is not listed. The config file's are not checked yet. */
   stealth: StealthOptions;
+  /** The driver that a flag or variable named. It is also the first of `client.drivers`. */
+  driver?: string;
   server: ServerSettings;
   demo: boolean;
   configFile?: string;
@@ -44,6 +46,7 @@ export async function resolveSettings(
   return {
     client: configure(client, values, env),
     stealth: stealthOf(client, values),
+    driver: values.driver,
     server: { ...server, ...values },
     demo: values.demo ?? false,
     configFile: values.config,

@@ -12,10 +12,10 @@ export function printableLine(text: string): string {
 }
 
 /** JSON with its control characters escaped. It parses to the same value. */
-export function printableJson(value: unknown): string {
+export function printableJson(value: unknown, indent = 2): string {
   const asEscape = (character: string): string =>
     `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(value, null, 2).replace(UNSAFE, asEscape);
+  return JSON.stringify(value, null, indent).replace(UNSAFE, asEscape);
 }
 
 const WIDE =
@@ -24,6 +24,16 @@ const WORDS = new RegExp(`\\s*(?:\\S*://\\S*|${WIDE.source}\\p{M}*|(?:(?!${WIDE.
 
 function columnsOf(text: string): number {
   return [...text.replace(/\p{M}/gu, "")].reduce((sum, character) => sum + (WIDE.test(character) ? 2 : 1), 0);
+}
+
+/** The start of `text` that fits in `width` columns. */
+export function startOf(text: string, width: number): string {
+  let left = width;
+  const fits = (character: string): boolean => {
+    left -= columnsOf(character);
+    return left >= 0;
+  };
+  return [...text].filter(fits).join("");
 }
 
 /** Breaks one line into lines of at most `width` columns. A longer word, such as a URL, stays whole. */

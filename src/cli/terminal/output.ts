@@ -1,11 +1,20 @@
 import type { Warning } from "../../core/answers.js";
-import { type AnsiStyle, Layout, type ParagraphOptions, printableJson } from "./layout.js";
+import {
+  type AnsiStyle,
+  Layout,
+  type ParagraphOptions,
+  printableJson,
+  printableLine,
+  startOf,
+} from "./layout.js";
 
 /** Answers go to stdout, and all else to stderr. */
 export class Output {
   readonly #stdout = new Layout(process.stdout);
   readonly #stderr = new Layout(process.stderr);
   #showsProgress = false;
+  /** Set by a command that prints JSON lines, so that its failure is one line too. */
+  jsonLines = false;
 
   /** `json` says whether answers are printed as JSON. */
   constructor(readonly json: boolean) {}
@@ -13,14 +22,23 @@ export class Output {
   /** Prints `data` as JSON, or else the lines that `render` makes with the layout, which strips control characters. */
   answer(data: unknown, render: (layout: Layout) => string[], warnings: Warning[] = []): void {
     this.progress("");
-    process.stdout.write(`${this.json ? printableJson(data) : render(this.#stdout).join("\n")}\n`);
+    const text = this.json ? printableJson(data, this.jsonLines ? 0 : 2) : render(this.#stdout).join("\n");
+    process.stdout.write(`${text}\n`);
     for (const { message } of warnings) this.warn(message);
+  }
+
+  /** Prints one JSON line, and waits until it is written, so that a slow reader holds the command back. */
+  line(data: unknown): Promise<void> {
+    if (process.stdout.isTTY) this.progress("");
+    return new Promise((written) => process.stdout.write(`${printableJson(data, 0)}\n`, () => written()));
   }
 
   /** Shows what is under way, on a terminal only, until the next output takes its place. */
   progress(message: string): void {
     if (!process.stderr.isTTY || process.env.TERM === "dumb" || !(message || this.#showsProgress)) return;
-    process.stderr.write(`\r\x1b[K${this.#stderr.paint(message, "dim")}`);
+    // A line that wraps could not be erased.
+    const line = startOf(printableLine(message), this.#stderr.width - 1);
+    process.stderr.write(`\r\x1b[K${this.#stderr.paint(line, "dim")}`);
     this.#showsProgress = message !== "";
   }
 

@@ -10,8 +10,8 @@ export interface SignInState {
   /** A page that could be read: the last that offered to sign out, or else the last of all. */
   url: string;
   offersSignOut: boolean;
-  /** The driver of the last page. */
-  driver: string;
+  /** Whether any page came from a driver with no browser, which has none of the user's logins. */
+  isPublic: boolean;
 }
 
 /** Tells a wall before the whole site, which pauses the call for a person, from a wall before one page. */
@@ -26,18 +26,19 @@ export class SignIn {
     private readonly load: (entry: Entry, options?: VisitOptions) => Promise<Visit>,
   ) {}
 
-  /** Whether requests may carry a login: a page offered to sign out, or a browser is in use. */
+  /** Whether the visitor may be signed in: a page offered to sign out, or every page came through a browser. */
   get mayBeSignedIn(): boolean {
-    const { state } = this;
-    const driver = this.call.parts.options.drivers.find(({ name }) => name === state?.driver);
-    return state?.offersSignOut !== false || driver?.scripts !== false;
+    return !this.state?.isPublic || this.state.offersSignOut;
   }
 
   notePage(page: LoadedPage): void {
-    const { url, driver } = page;
+    const { state } = this;
+    const isPlain = this.call.parts.options.drivers.some(
+      ({ name, scripts }) => name === page.driver && !scripts,
+    );
     const offers = hasSignOut(page);
-    const isKept = this.state?.offersSignOut && !offers;
-    this.state = this.state && isKept ? { ...this.state, driver } : { url, offersSignOut: offers, driver };
+    const probe = state?.offersSignOut && !offers ? state : { url: page.url, offersSignOut: offers };
+    this.state = { ...probe, isPublic: isPlain || Boolean(state?.isPublic) };
   }
 
   /** Gets past the wall of a visit, or else turns the wall into that page's error. */

@@ -30,7 +30,7 @@ const stepSchema = z.object({
       sameAs: z.optional(z.array(z.string())),
     }),
   ),
-  signIn: z.optional(z.object({ url, offersSignOut: z.boolean(), driver: z.string() })),
+  signIn: z.optional(z.object({ url, offersSignOut: z.boolean(), isPublic: z.boolean() })),
   /** The messages of `partial` warnings that are new. */
   warnings: z.optional(z.array(z.string())),
 });

@@ -27,13 +27,17 @@ export interface SearchBody {
 export function okOutput(answer: Answer, args: Record<string, unknown>, call: ToolCall): ToolOutput {
   const maxTokens = typeof args.max_tokens === "number" ? args.max_tokens : undefined;
   const body = answer.kind === "search" ? searchBody(answer, maxTokens) : fetchBody(answer, maxTokens);
-  const ignored = call.ignored.slice(0, 5).map((name) => ({
+  const warnings = [...answer.warnings, ...body.warnings, ...ignoredWarnings(call)];
+  const driver = args.driver === "cloak" ? args.driver : answer.driver;
+  return { value: { status: "ok", ...body, driver, warnings } };
+}
+
+/** A warning for each argument that was sent and that the tool does not have. */
+export function ignoredWarnings({ ignored }: ToolCall): Warning[] {
+  return ignored.slice(0, 5).map((name) => ({
     code: "unsupported_option",
     message: `There is no argument ${describeValue(name)}; it was ignored.`,
   }));
-  const warnings = [...answer.warnings, ...body.warnings, ...ignored];
-  const driver = args.driver === "cloak" ? args.driver : answer.driver;
-  return { value: { status: "ok", ...body, driver, warnings } };
 }
 
 function searchBody(answer: SearchAnswer<ReadResult>, maxTokens?: number): { warnings: Warning[] } {

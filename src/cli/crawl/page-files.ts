@@ -1,0 +1,61 @@
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { keyOf } from "../../client/crawl/urls.js";
+import type { FetchAnswer } from "../../core/answers.js";
+import { webUrl } from "../../core/util/urls.js";
+import { codeOf } from "../../stores/file-system.js";
+import { printableJson } from "../terminal/layout.js";
+import { fileNamesOf } from "./file-names.js";
+
+/**
+ * Writes pages to a folder as Markdown with front matter. A file's `url` says which page owns it, so a page keeps
+ * its file from run to run, and no other file is overwritten.
+ */
+export class PageFiles {
+  readonly counts = { added: 0, changed: 0, unchanged: 0 };
+
+  constructor(
+    private readonly dir: string,
+    private readonly withHost: boolean,
+  ) {}
+
+  async write(url: string, page: FetchAnswer): Promise<void> {
+    const [plain, distinct] = fileNamesOf(new URL(url), this.withHost);
+    const [atPlain, atDistinct] = await Promise.all([this.#read(plain), this.#read(distinct)]);
+    const usesPlain = atDistinct === undefined && (atPlain === undefined || isOwnedBy(atPlain, url));
+    const [file, old] = usesPlain ? [join(this.dir, plain), atPlain] : [join(this.dir, distinct), atDistinct];
+    const text = fileOf(url, page);
+    // Git and editors on Windows turn line ends into CRLF and may add a BOM, which changes no content.
+    const isSame = old?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n") === text;
+    this.counts[isSame ? "unchanged" : old === undefined ? "added" : "changed"]++;
+    if (isSame) return;
+    await mkdir(dirname(file), { recursive: true });
+    // A killed process must not leave half a page under the page's name.
+    await writeFile(`${file}.tmp`, text);
+    await rename(`${file}.tmp`, file);
+  }
+
+  async #read(name: string): Promise<string | undefined> {
+    try {
+      return await readFile(join(this.dir, name), "utf8");
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return undefined;
+      throw error;
+    }
+  }
+}
+
+/** JSON is valid YAML, so each value is written as JSON and stays text. No field changes unless the page does. */
+function fileOf(url: string, { title, author, date, language, warnings, content }: FetchAnswer): string {
+  const missing = warnings.filter(({ code }) => code === "incomplete_content").map(({ message }) => message);
+  const fields = Object.entries({ url, title, author, date, language, incomplete: missing.join(" ") });
+  const lines = fields
+    .filter(([name, value]) => value || name === "title")
+    .map(([name, value]) => `${name}: ${printableJson(value)}`);
+  return `---\n${lines.join("\n")}\n---\n\n${content.trimEnd()}\n`;
+}
+
+function isOwnedBy(file: string, url: string): boolean {
+  const owner = webUrl(/^\ufeff?---\r?\nurl: "(.*)"/.exec(file)?.[1]?.replaceAll("\\\\", "\\") ?? "");
+  return owner !== undefined && keyOf(owner) === keyOf(new URL(url));
+}

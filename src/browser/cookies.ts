@@ -1,4 +1,4 @@
-import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BrowserContext, Cookie } from "patchright";
 import { ignore } from "./lifetime.js";
@@ -32,4 +32,10 @@ export async function restoreCookies(dir: string, context: BrowserContext): Prom
   await context
     .addCookies(missing)
     .catch(() => Promise.allSettled(missing.map((cookie) => context.addCookies([cookie]))));
+}
+
+/** False for a profile on which no browser has run. Chromium keeps its cookies in the folder `Default`. */
+export async function mayHaveCookies(dir: string): Promise<boolean> {
+  const names = await readdir(dir).catch((): string[] => []);
+  return names.some((name) => name === FILE || name === "Default");
 }

@@ -114,6 +114,7 @@ const budget = {
   include: z.array(z.enum(PAGE_FIELDS)),
   linkUrls: z.boolean(),
   redact: callback<(text: string) => string>(),
+  maxAgeMs: z.union([duration, z.literal(Number.POSITIVE_INFINITY)], "must be a number of at least 0"),
 };
 const searching = {
   ...calling,
@@ -144,6 +145,11 @@ export const fetchOptionsSchema = z.partial(
     convert: z.boolean(),
   }),
 );
+export const fetchManyOptionsSchema = z.omit(fetchOptionsSchema, {
+  cursor: true,
+  waitMs: true,
+  captcha: true,
+});
 export const loginOptionsSchema = z.partial(
   z.strictObject({
     driver: z.string(),

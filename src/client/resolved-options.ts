@@ -14,6 +14,7 @@ import { http } from "../drivers/http/index.js";
 import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { BUILT_IN_ENGINES } from "../engines/index.js";
+import { HostPacer } from "../pacing/host-pacer.js";
 import { Pacer } from "../pacing/pacer.js";
 import { fileStore } from "../stores/file.js";
 import { clientOptionsSchema } from "./options.js";
@@ -26,6 +27,7 @@ export interface ResolvedOptions {
   drivers: Driver[];
   strategy: CaptchaStrategy;
   pacer: Pacer;
+  hostPacer: HostPacer;
   /** 0 when the cache is off. */
   cacheTtlMs: number;
   network: NetworkOptions;
@@ -49,6 +51,7 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
     drivers: options.drivers ?? [stealth(), relay(), http()],
     strategy: options.captcha ?? handOff(),
     pacer: new Pacer(store, options.pacing),
+    hostPacer: new HostPacer(store, options.pacing),
     cacheTtlMs: options.cache === false ? 0 : (options.cache?.ttlMs ?? 600_000),
     network: options.network ?? {},
     stateDir,
@@ -73,13 +76,14 @@ export function named<T extends { name: string }>(list: T[], name: string, what:
   );
 }
 
-/** The driver that a call asks for, or the first. */
-export function driverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver {
-  return named(drivers, name ?? drivers[0]?.name ?? "", "driver");
+/** The driver that a call asks for, or the first. A search or login with `"auto"` gets the first too. */
+export function driverFor(options: ResolvedOptions, name: string | undefined): Driver {
+  const driver = fetchDriverFor(options, name);
+  return driver === "auto" ? driverFor(options, undefined) : driver;
 }
 
-/** Like `driverFor`, for calls that also take `"auto"`. A driver of the user's own with that name goes first. */
-export function fetchDriverFor(options: ResolvedOptions, name: string | undefined): Driver | "auto" {
-  const isAuto = name === "auto" && !options.drivers.some((driver) => driver.name === name);
-  return isAuto ? "auto" : driverFor(options, name);
+/** Like `driverFor`, for the loading of pages. A driver of the user's own that is named "auto" goes first. */
+export function fetchDriverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver | "auto" {
+  if (name === "auto" && !drivers.some((driver) => driver.name === name)) return "auto";
+  return named(drivers, name ?? drivers[0]?.name ?? "", "driver");
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Answer, FetchAnswer, ReadResult, SearchAnswer } from "../core/answers.js";
+import type { Answer, FetchAnswer, FetchManyAnswer, ReadResult, SearchAnswer } from "../core/answers.js";
 import type { Driver } from "../core/driver.js";
 import { SearchwrightError } from "../core/errors.js";
 import { check } from "../core/util/check.js";
@@ -17,11 +17,13 @@ import type { Crawl, CrawlOptions, MapAnswer, MapOptions } from "./crawl/types.j
 import { cleanUrl } from "./crawl/urls.js";
 import { Events } from "./events.js";
 import { Fetcher } from "./fetch/fetcher.js";
+import { fetchMany } from "./fetch/many-pages.js";
 import { fetchResults } from "./fetch/search-results.js";
 import { healthOf } from "./health.js";
 import { loginRequest, startLogin } from "./login/login.js";
 import { loginStrategy } from "./login/strategy.js";
 import {
+  fetchManyOptionsSchema,
   fetchOptionsSchema,
   loginOptionsSchema,
   resumeOptionsSchema,
@@ -29,13 +31,14 @@ import {
   searchOptionsSchema,
 } from "./options.js";
 import type { ClientParts } from "./parts.js";
-import { resolveOptions } from "./resolved-options.js";
+import { fetchDriverFor, resolveOptions } from "./resolved-options.js";
 import { searchRequest } from "./search/request.js";
 import { Searcher } from "./search/searcher.js";
 import { TimeBudget } from "./time-budget.js";
 import type {
   CallOptions,
   ClientEvent,
+  FetchManyOptions,
   FetchOptions,
   Health,
   LoginOptions,
@@ -44,7 +47,7 @@ import type {
   SearchClientOptions,
   SearchOptions,
 } from "./types.js";
-import { absoluteUrl } from "./urls.js";
+import { absoluteUrl, urlList } from "./urls.js";
 import { ContentWorkers } from "./workers/content-workers.js";
 
 const DEFAULT_PAGES = 5;
@@ -117,6 +120,27 @@ export class SearchClient {
     const checked = check(fetchOptionsSchema, options, "fetch()");
     const href = absoluteUrl(url);
     return this.#run(checked, FETCH_TIMEOUT_MS, (call) => this.#fetcher.fetch(href, checked, call));
+  }
+
+  /**
+   * Reads up to 1,000 URLs, and gives each its `page` or the `error` that it met, in order. No page pauses the call.
+   *
+   * @example
+   * ```ts
+   * import { SearchClient } from "searchwright";
+   *
+   * await using web = new SearchClient();
+   * const urls = ["https://raft.github.io/", "https://raft.github.io/raft.pdf"];
+   * const { results } = await web.fetchMany(urls, { query: "leader election", maxTokens: 2000 });
+   * for (const { url, page, error } of results) console.log(url, page?.content ?? error?.code);
+   * ```
+   */
+  async fetchMany(urls: readonly (string | URL)[], options: FetchManyOptions = {}): Promise<FetchManyAnswer> {
+    const checked = check(fetchManyOptionsSchema, options, "fetchMany()");
+    const list = urlList(urls);
+    // An unknown driver fails the call, not each row.
+    fetchDriverFor(this.#parts.options, checked.driver);
+    return this.#call(checked, FETCH_TIMEOUT_MS, (call) => fetchMany(this.#fetcher, list, checked, call));
   }
 
   /**

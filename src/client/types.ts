@@ -49,7 +49,7 @@ export interface SearchClientOptions {
 
 /** What every call takes. */
 export interface CallOptions {
-  /** A driver's name. Default: the first. */
+  /** A driver's name, or `"auto"`: plain HTTP for pages that read the same that way. Default: the first driver. */
   driver?: string | undefined;
   /** The deadline. Time spent waiting for a person does not count. */
   timeoutMs?: number | undefined;
@@ -101,14 +101,22 @@ export interface FetchOptions extends CallOptions {
   pages?: string | undefined;
   /** Gives CSV as a Markdown table, and a feed as a list of entries. Default: only with a `query`. */
   convert?: boolean | undefined;
+  /** Accepts a cached copy up to this old, and caches the page in the client's store. Default: 0, no caching. */
+  maxAgeMs?: number | undefined;
   /** Rewrites the page's text before the budget cuts it, so that no half of a secret is left. */
   redact?: ((text: string) => string) | undefined;
+}
+
+/** The options of `fetchMany`. Each page has `timeoutMs` to itself, and `withinMs` bounds the whole call. */
+export interface FetchManyOptions extends Omit<FetchOptions, "cursor" | "waitMs" | "captcha"> {
+  /** For each page; with `query`, for all pages together. Default: 8000. */
+  maxTokens?: number | undefined;
 }
 
 /** The options of `searchAndFetch`. `timeoutMs` covers the search and the pages together. */
 export interface SearchAndFetchOptions
   extends SearchOptions,
-    Pick<FetchOptions, "format" | "redact" | "include" | "linkUrls"> {
+    Pick<FetchOptions, "format" | "redact" | "include" | "linkUrls" | "maxAgeMs"> {
   /** Results to read. Default: 5. */
   limit?: number | undefined;
   /** Shared among all the pages. Default: 6000. */

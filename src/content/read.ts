@@ -4,6 +4,7 @@ import { decodeText } from "./charset.js";
 import type { Reader, ReadResult } from "./document.js";
 import { type MediaKind, mediaKind, mediaType, unsupportedContent } from "./media.js";
 import { parsePage } from "./page.js";
+import { type RenderingHints, renderingHints } from "./rendering.js";
 import { readStructured } from "./structure/read-structured.js";
 import { oneLine } from "./text.js";
 import { wallOf } from "./walls.js";
@@ -18,12 +19,15 @@ export interface ReadInput {
   pages?: string;
   /** Whether CSV and feeds become Markdown. */
   convert?: boolean;
+  /** Adds `hints` to the result for an HTML page. */
+  withHints?: boolean;
   html?: string;
   bytes?: Uint8Array;
 }
 
 /** A wall, or a document with its media type. `html` is set for a page. */
-export type Reading = { wall: Wall } | (ReadResult & { wall?: undefined; html?: string });
+export type Reading =
+  { wall: Wall } | (ReadResult & { wall?: undefined; html?: string; hints?: RenderingHints });
 
 const textReader = async () => (await import("./read-text.js")).readText;
 /** The reader of each kind of file in `media.ts`, imported on first use. */
@@ -39,14 +43,16 @@ function fileNameOf(url: string): string {
   return oneLine(percentDecoded(pathname.split("/").findLast(Boolean) ?? host));
 }
 
-function readPage(html: string, { url, status, contentType, fullPage }: ReadInput): Reading {
+function readPage(html: string, { url, status, contentType, fullPage, withHints }: ReadInput): Reading {
   const page = parsePage(html, url);
   const wall = wallOf(page, status);
   if (wall) return { wall };
   const type = mediaType(contentType);
+  const hints = withHints ? renderingHints(page) : undefined;
   return {
     document: readStructured(page, fullPage),
     contentType: type.includes("html") ? type : "text/html",
+    hints,
   };
 }
 

@@ -1,5 +1,6 @@
 import { type ErrorCode, type ErrorDetails, messageOf, SearchwrightError } from "./errors.js";
 import type { Given } from "./util/optional.js";
+import { withoutCredentials } from "./util/urls.js";
 
 /**
  * One thing that the caller can do, as a lower-case clause with no full stop. In a string, `{name}` marks the
@@ -40,7 +41,8 @@ export function internalError(subject: string, cause: unknown): SearchwrightErro
 
 /** Builds an error from several reasons, or from what `errorData` gave. */
 export function errorFrom(data: Given<ErrorData & ErrorDetails>): SearchwrightError {
-  const { code, reasons, ...details } = data;
+  const { code, reasons: given, ...details } = data;
+  const reasons = given.map(({ fact, advice }) => ({ fact: withoutCredentials(fact), advice }));
   const error = new SearchwrightError(code, wordReasons(reasons), details);
   return Object.defineProperty(error, REASONS, { value: reasons });
 }

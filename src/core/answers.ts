@@ -69,17 +69,36 @@ export interface FetchAnswer {
   totalTokens: number;
   /** Give it to `fetch` as `cursor` to read on in the same copy of the page. */
   nextCursor?: string;
+  /** The driver that loaded the page, which for `"auto"` is the one that it chose. */
   driver: string;
   warnings: Warning[];
-  /** ISO 8601. */
+  /** Set when the page is a cached copy, by `maxAgeMs`. */
+  cached?: true;
+  /** When the site gave the page, or last confirmed its cached copy. ISO 8601. */
   fetchedAt: string;
 }
 
-/** Why one page of a `searchAndFetch` could not be read. */
+/** What `fetchMany` resolves to. */
+export interface FetchManyAnswer {
+  /** One for each URL, in the order given. */
+  results: FetchResult[];
+}
+
+/** One URL of a `fetchMany`, with either `page` or `error`. */
+export interface FetchResult {
+  /** As it was given, without any user name or password. */
+  url: string;
+  page?: FetchAnswer;
+  error?: PageError;
+}
+
+/** Why one of several pages could not be read. */
 export interface PageError {
   code: ErrorCode;
   message: string;
   status?: number;
+  /** How long the host asked to be left alone. */
+  retryAfterMs?: number;
   /** With `action_required`: what the page asks for. Fetch it alone to let a person act. */
   action?: Action;
 }

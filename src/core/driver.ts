@@ -32,10 +32,25 @@ export interface Navigation {
   contentType?: string;
   /** The `Retry-After` header. */
   retryAfter?: string;
+  /** The `Cache-Control` header. A page that says `no-store` is kept out of the page cache. */
+  cacheControl?: string;
+  /** The `ETag` header. */
+  etag?: string;
+  /** The `Last-Modified` header. */
+  lastModified?: string;
   /** The HTML as it was served, where the driver has it sooner than `read` could give the rendered page. */
   html?: string;
   /** The exact body when it is not HTML, such as a PDF, text or JSON. There is then no page to `read`. */
   bytes?: Uint8Array;
+}
+
+/** Identifies the version of a page that the page cache has. `url` is where it was found, after redirects. */
+export type Validators = Pick<Navigation, "url" | "etag" | "lastModified">;
+
+/** How a tab is to load a page. */
+export interface NavigateOptions extends Abortable {
+  /** A driver may send these in a conditional request, and then give the status 304. */
+  validators?: Validators | undefined;
 }
 
 /** One screenshot of a tab. `width` and `height` are the CSS pixels in which pointer input is given. */
@@ -77,7 +92,7 @@ export interface ReadOptions extends Abortable {
  */
 export interface Tab {
   /** Loads `url`, following redirects. Rejects if the guard refuses it or no response arrives. */
-  navigate(url: string, options: Abortable): Promise<Navigation>;
+  navigate(url: string, options: NavigateOptions): Promise<Navigation>;
   /** The page as it is now, fully parsed; during a navigation, the page that it leads to. */
   read(options: ReadOptions): Promise<PageSnapshot>;
   /** Presses a control and waits for any navigation that this starts. False if there is no such control. */
@@ -148,6 +163,14 @@ export interface Driver {
   open(options: OpenOptions): Promise<Tab>;
   /** Chooses which profile `open` will use, without starting a browser. */
   profile?(context: DriverContext & Abortable): Promise<DriverProfile>;
+  /**
+   * Text that changes with the cookies which the driver would send to `url`, and is "" if there are none. Without
+   * `launch` it starts no browser, and is undefined if only one could tell.
+   */
+  cookieDigest?(
+    url: string,
+    context: DriverContext & Abortable & { launch: boolean },
+  ): Promise<string | undefined>;
   /** Starts no browser. */
   health?(context: DriverContext): Promise<DriverHealth>;
   /** Frees what the driver holds, within a few seconds. A later `open` starts it again. */

@@ -1,4 +1,5 @@
 import type { Given } from "./util/optional.js";
+import { withoutCredentials } from "./util/urls.js";
 
 /** Whether the same call could succeed later, for each code. */
 const RETRYABLE = {
@@ -84,7 +85,7 @@ export class SearchwrightError extends Error {
 
   constructor(code: ErrorCode, message: string, details: Given<ErrorDetails> = {}) {
     const { cause, retryable, ...fields } = details;
-    super(message, cause === undefined ? undefined : { cause });
+    super(withoutCredentials(message), cause === undefined ? undefined : { cause });
     this.code = code;
     this.retryable = retryable ?? RETRYABLE[code];
     Object.assign(

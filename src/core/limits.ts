@@ -16,6 +16,9 @@ export const SEARCH_LIMITS = { queryLength: 2000, results: 100, domains: 20 } as
 /** What `include` accepts. */
 export const PAGE_FIELDS = ["passages", "outline", "links", "data"] as const;
 
+/** The URLs that one `fetchMany` accepts. */
+export const MAX_FETCH_URLS = 1000;
+
 /** The headers of one message, as in Chromium. Sites with long policies and many cookies pass Node's 16 KiB. */
 export const MAX_HEADER_BYTES = 256 * 1024;
 

@@ -11,6 +11,7 @@ export interface Warning {
     | "provisional_page"
     | "no_match"
     | "incomplete_content"
+    | "unchecked_page"
     | "not_cached"
     | "state_reset"
     | (string & {});

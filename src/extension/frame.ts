@@ -1,7 +1,8 @@
+import { type NavigationHeaders, navigationHeaders } from "../core/util/headers.js";
 import { MAX_TIMER_MS, waitUpTo } from "../core/util/time.js";
 import type { NavigationResult } from "../drivers/relay/protocol.js";
 
-type MainResponse = Pick<NavigationResult, "url" | "status" | "contentType" | "retryAfter">;
+type MainResponse = Pick<NavigationResult, "url" | "status" | keyof NavigationHeaders>;
 type NavigationEvent = { url: string; documentId?: string; error?: string };
 
 /** A navigation that has not ended. Until it has `begun`, Chrome's events are still about an earlier one. */
@@ -66,9 +67,7 @@ export class Frame {
     const replied = (details: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
       const { url, statusCode, responseHeaders } = details;
       if (!this.#pending?.begun) return;
-      const contentType = header(responseHeaders, "content-type");
-      const retryAfter = header(responseHeaders, "retry-after");
-      this.#pending.reply = { url, status: statusCode, contentType, retryAfter };
+      this.#pending.reply = { url, status: statusCode, ...navigationHeaders(responseHeaders ?? []) };
     };
     const redirected = ({ redirectUrl }: { redirectUrl: string }): void => {
       if (!this.#pending?.begun) return;

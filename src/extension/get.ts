@@ -1,5 +1,6 @@
 import { SearchwrightError } from "../core/errors.js";
 import { describeValue } from "../core/util/describe-value.js";
+import { navigationHeaders } from "../core/util/headers.js";
 import { abortable } from "../core/util/time.js";
 import type { Download } from "../drivers/relay/protocol.js";
 import { download, downloadStart } from "../network/http/download.js";
@@ -30,10 +31,8 @@ export async function get(url: string, whole: boolean, signal: AbortSignal): Pro
   try {
     const response = await fetch(marked, { credentials: "include", redirect: "manual", signal });
     if (response.type === "opaqueredirect") return await abortable(redirect, signal);
-    const contentType = response.headers.get("content-type") ?? undefined;
-    const retryAfter = response.headers.get("retry-after") ?? undefined;
     const body = whole && response.ok ? (await download(response, url)).bytes : await downloadStart(response);
-    return { status: response.status, contentType, retryAfter, body: await toBase64(body) };
+    return { status: response.status, ...navigationHeaders(response.headers), body: await toBase64(body) };
   } catch (error) {
     if (signal.aborted || error instanceof SearchwrightError) throw error;
     throw new SearchwrightError("network_error", `Chrome could not load ${describeValue(url)}. Try again.`);

@@ -2,7 +2,7 @@ import { describeDuration } from "../core/util/time.js";
 import type { PaceRecord } from "./record.js";
 
 const MAX_BACKOFF_FACTOR = 12;
-const MAX_RETRY_AFTER_MS = 3_600_000;
+export const MAX_RETRY_AFTER_MS = 3_600_000;
 
 /** What a cooldown applies to. The rate limit is per engine, whatever the driver and profile. */
 export interface CooldownScope {

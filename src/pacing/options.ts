@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { timerDuration, whole } from "../core/util/schemas.js";
 
-/** The rate limit of each engine: a minimum gap, a token bucket, and a cooldown after a block. */
+/** The rate limit of each engine: a minimum gap, a token bucket, and a cooldown after a block. And the gap for other hosts. */
 export interface PacingOptions {
   /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
   minGapMs?: number | undefined;
@@ -11,9 +11,11 @@ export interface PacingOptions {
   refillMs?: number | undefined;
   /** The first cooldown after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
   cooldownMs?: number | undefined;
+  /** The least time between two page requests to one host. Default: 250 in `fetchMany`, `map` and `crawl`, else 0. */
+  hostGapMs?: number | undefined;
 }
 
-export type Pace = Required<PacingOptions>;
+export type Pace = Required<Omit<PacingOptions, "hostGapMs">>;
 
 /** The client's `pacing` option: `PacingOptions` or `false`. */
 export const pacingSchema = z.union([
@@ -23,6 +25,7 @@ export const pacingSchema = z.union([
     burst: z.optional(whole(1)),
     refillMs: z.optional(timerDuration),
     cooldownMs: z.optional(timerDuration),
+    hostGapMs: z.optional(timerDuration),
   }),
 ]);
 

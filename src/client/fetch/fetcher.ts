@@ -6,15 +6,16 @@ import type { Step } from "../challenges/step.js";
 import type { ClientParts } from "../parts.js";
 import { fetchDriverFor } from "../resolved-options.js";
 import type { FetchOptions } from "../types.js";
+import { PageCache } from "./load/cached.js";
 import { type Downloader, downloader } from "./load/download.js";
-import { escalating } from "./load/escalating.js";
+import { Escalation } from "./load/escalating.js";
 import { pageOrThrow } from "./load/page-or-error.js";
 import { HostLimits } from "./load/per-host.js";
 import type { PageLoader, PageRequest } from "./load/types.js";
 import { loadWithDriver } from "./load/with-driver.js";
 import { Presenter } from "./present/presenter.js";
 
-const DEFAULT_MAX_TOKENS = 8000;
+export const DEFAULT_MAX_TOKENS = 8000;
 
 /** The fetch flow: it loads a page, pauses for a person at a CAPTCHA or login wall, and presents the page. */
 export class Fetcher {
@@ -23,12 +24,15 @@ export class Fetcher {
   readonly presenter: Presenter;
   readonly #parts: ClientParts;
   readonly #limits: HostLimits;
+  readonly #escalation: Escalation;
 
   constructor(parts: ClientParts) {
     const { options, workers } = parts;
     this.#parts = parts;
-    this.#limits = new HostLimits(options.maxFetchTabs, options.maxFetchTabsPerHost);
-    this.load = this.#limits.wrap(escalating(options, loadWithDriver(options, workers)));
+    this.#limits = new HostLimits(options);
+    // `auto` can request a page twice, so the limits go inside it: each request then keeps the host's pace.
+    this.#escalation = new Escalation(options, this.#limits.wrap(loadWithDriver(options, workers)));
+    this.load = new PageCache(options, this.#escalation.load).load;
     this.download = this.#limits.wrap(downloader(options.network));
     this.presenter = new Presenter(workers);
   }
@@ -37,12 +41,10 @@ export class Fetcher {
     return this.#limits.queued;
   }
 
-  /** `cleared` is the tab that was held for this fetch, once a person has got past its wall. */
-  async fetch(url: string, given: FetchOptions, call: Call, cleared?: HeldTab): Promise<Step<FetchAnswer>> {
-    const { options, heldTabs } = this.#parts;
-    const presentation = { ...given, maxTokens: given.maxTokens ?? DEFAULT_MAX_TOKENS };
-    if (given.cursor) return this.presenter.follow(given.cursor, url, presentation, call);
-    const request: PageRequest = {
+  /** The request for a page with a call's options. */
+  requestFor(url: string, given: FetchOptions): PageRequest {
+    const { options } = this.#parts;
+    return {
       url,
       driver: fetchDriverFor(options, given.driver),
       fullPage: given.fullPage,
@@ -50,8 +52,21 @@ export class Fetcher {
       convert: given.convert ?? Boolean(given.query?.trim()),
       includeHtml: given.includeHtml,
       linkOf: options.engines.find((engine) => isPageEngine(engine) && engine.isLink?.(url)),
-      takeClearedTab: () => cleared?.take(url),
+      maxAgeMs: given.maxAgeMs,
     };
+  }
+
+  /** Says that a person may sign in at `url`, after which `auto` must use the browser there. */
+  expectSignIn(url: string): void {
+    this.#escalation.expectSignIn(url);
+  }
+
+  /** `cleared` is the tab that was held for this fetch, once a person has got past its wall. */
+  async fetch(url: string, given: FetchOptions, call: Call, cleared?: HeldTab): Promise<Step<FetchAnswer>> {
+    const { heldTabs } = this.#parts;
+    const presentation = { ...given, maxTokens: given.maxTokens ?? DEFAULT_MAX_TOKENS };
+    if (given.cursor) return this.presenter.follow(given.cursor, url, presentation, call);
+    const request = { ...this.requestFor(url, given), takeClearedTab: cleared && (() => cleared.take(url)) };
     const outcome = await this.load(request, call);
     if (outcome.kind === "challenge") {
       const held = heldTabs.hold(outcome.site);

@@ -1,23 +1,20 @@
-import { createError } from "../../core/advice.js";
 import type { ReadResult, SearchAnswer, SearchResult } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
 import type { SearchEngine } from "../../core/engine.js";
-import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import { SearchwrightError } from "../../core/errors.js";
 import type { Call } from "../call.js";
 import { FETCH_TIMEOUT_MS } from "../call.js";
-import { actionOf, describeChallenge } from "../challenges/site.js";
 import { linkScope, profileOf } from "../cooldown-scope.js";
-import type { ResolvedOptions } from "../resolved-options.js";
+import { driverFor, fetchDriverFor, type ResolvedOptions } from "../resolved-options.js";
 import { unresolvedWarning } from "../search/answer.js";
 import type { SearchRequest } from "../search/request.js";
 import { passesDomainFilters } from "../search/rows.js";
-import { closeTab } from "../tabs.js";
 import type { Deadline } from "../time-budget.js";
 import { GRACE_MS, TimeBudget } from "../time-budget.js";
 import type { SearchAndFetchOptions } from "../types.js";
 import type { Fetcher } from "./fetcher.js";
-import { pageOrThrow } from "./load/page-or-error.js";
-import type { LoadedPage } from "./load/types.js";
+import type { LoadedPage, PageRequest } from "./load/types.js";
+import { pageErrorOf, pageWithoutPause } from "./many-pages.js";
 
 const DEFAULT_MAX_TOKENS = 6000;
 
@@ -31,13 +28,22 @@ interface LoadedRow {
 /** The second half of `searchAndFetch`: loads every result at once, and presents the pages within one budget. */
 export async function fetchResults(
   parts: { options: ResolvedOptions; fetcher: Fetcher },
-  { driver, filters }: SearchRequest,
+  { filters }: SearchRequest,
   answer: SearchAnswer,
-  { format, redact, include, linkUrls, maxTokens = DEFAULT_MAX_TOKENS }: SearchAndFetchOptions,
+  {
+    driver,
+    maxAgeMs,
+    format,
+    redact,
+    include,
+    linkUrls,
+    maxTokens = DEFAULT_MAX_TOKENS,
+  }: SearchAndFetchOptions,
   call: Call,
 ): Promise<SearchAnswer<ReadResult>> {
+  const loading = { driver: fetchDriverFor(parts.options, driver), maxAgeMs, convert: true };
   const loaded = await call.budget.run("Reading the page", call.signal, (deadline) =>
-    Promise.all(answer.results.map((result) => loadRow(parts, result, driver, call, deadline))),
+    Promise.all(answer.results.map((result) => loadRow(parts, result, loading, call, deadline))),
   );
   const rows = loaded.filter(({ ledTo }) => !ledTo || passesDomainFilters(ledTo, filters));
   const dropped = loaded.length - rows.length;
@@ -71,38 +77,30 @@ export async function fetchResults(
 async function loadRow(
   { options, fetcher }: { options: ResolvedOptions; fetcher: Fetcher },
   result: SearchResult,
-  driver: Driver,
+  loading: Omit<PageRequest, "url">,
   call: Call,
   deadline: Deadline,
 ): Promise<LoadedRow> {
   const { signal } = deadline;
   const { unresolved, ...resolved } = result;
   const linkOf = unresolved && options.engines.find(({ name }) => name === result.engine);
+  // An engine's link works only with the driver that searched.
+  const searching = loading.driver === "auto" ? driverFor(options, undefined) : loading.driver;
+  const request = { ...loading, url: result.url, ...(linkOf && { linkOf, driver: searching }) };
   let row = result;
   let ledTo: string | undefined;
   try {
-    if (linkOf) await checkLinkCooldown(options, linkOf, driver, signal);
+    if (linkOf) await checkLinkCooldown(options, linkOf, searching, signal);
     const budget = new TimeBudget(Math.min(FETCH_TIMEOUT_MS, deadline.remainingMs()));
-    const outcome = await fetcher.load({ url: result.url, driver, linkOf }, { ...call, signal, budget });
+    const outcome = await fetcher.load(request, { ...call, signal, budget });
     ledTo = unresolved && outcome.url;
-    if (outcome.kind === "challenge") {
-      await closeTab(outcome.site.tab, signal);
-      const fact = `${describeChallenge(outcome.site)}.`;
-      throw createError("action_required", fact, ["fetch the page alone to let a person act"], {
-        action: actionOf(outcome.site),
-      });
-    }
     // A wall or block may be a redirect away from the result, so it does not give the result's URL.
-    if (ledTo && outcome.kind !== "blocked") row = { ...resolved, url: ledTo };
-    return { row, ledTo, page: pageOrThrow(outcome, driver) };
+    if (ledTo && outcome.kind !== "blocked" && outcome.kind !== "challenge")
+      row = { ...resolved, url: ledTo };
+    return { row, ledTo, page: await pageWithoutPause(outcome, request.driver, signal) };
   } catch (error) {
     deadline.throwIfCancelled();
-    if (!isSearchwrightError(error)) throw error;
-    const { code, message, status, action } = error;
-    return {
-      row: { ...row, error: { code, message, ...(status && { status }), ...(action && { action }) } },
-      ledTo,
-    };
+    return { row: { ...row, error: pageErrorOf(error) }, ledTo };
   }
 }
 

@@ -51,11 +51,13 @@ export async function startLogin(
   call: Call,
 ): Promise<Step<Answer | undefined>> {
   const { url, driver, engine } = request;
+  parts.fetcher.expectSignIn(url);
   const held = await call.budget.run("Opening the page", call.signal, ({ signal }) =>
     openLogin(parts, request, signal),
   );
   // `resume` must give an answer, so a resumed login gives the search or page that it unlocked.
   const proceed = async (later: Call): Promise<Step<Answer | undefined>> => {
+    parts.fetcher.expectSignIn(url);
     if (later === call) return undefined;
     const again = { driver: driver.name, engine: engine?.name };
     return engine

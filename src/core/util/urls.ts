@@ -33,3 +33,8 @@ export function percentDecoded(text: string): string {
     return text;
   }
 }
+
+/** `text`, a URL or a message, without the user name and password of any URL in it. */
+export function withoutCredentials(text: string): string {
+  return text.replace(/(?<=[a-z]:\/\/)[^\s/?#]*@/gi, "");
+}

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Driver } from "../../core/driver.js";
 import { check } from "../../core/util/check.js";
+import { cookieDigest } from "../../core/util/cookie-digest.js";
 import type { HttpSession } from "./session.js";
 
 /** The options of `http`. */
@@ -42,6 +43,7 @@ export function http(options: HttpOptions = {}): Driver {
       session ??= new HttpSession({ "user-agent": userAgent, "accept-language": acceptLanguage });
       return new HttpTab(session, guard);
     },
+    cookieDigest: async (url) => cookieDigest([(await session?.cookiesFor(url)) ?? ""]),
     health: async () => ({ state: session ? "running" : "idle", available: true }),
     async close() {
       const ending = session;

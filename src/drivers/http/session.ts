@@ -1,5 +1,5 @@
 import { CookieJar } from "tough-cookie";
-import type { Tab } from "../../core/driver.js";
+import type { Tab, Validators } from "../../core/driver.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { isSameSite } from "../../core/util/site.js";
 
@@ -10,6 +10,8 @@ export interface NavigationRequest {
   body?: Blob | FormData | undefined;
   /** The page that it comes from. */
   from?: URL | undefined;
+  /** Makes the request conditional, if it is for their URL. */
+  validators?: Validators | undefined;
 }
 
 const MAX_COOKIES = 3000;
@@ -49,10 +51,15 @@ export class HttpSession {
         ...(referer && { referer }),
         ...(body && from && { origin: referer ? from.origin : "null" }),
         ...(cookie && { cookie }),
+        ...conditionalHeaders(request),
       },
     });
     for (const line of response.headers.getSetCookie()) await this.#store(line, url);
     return response;
+  }
+
+  cookiesFor(url: string): Promise<string> {
+    return this.#jar.getCookieString(url);
   }
 
   async close(): Promise<void> {
@@ -69,6 +76,16 @@ export class HttpSession {
     all.sort((a, b) => Number(b.lastAccessed) - Number(a.lastAccessed));
     for (const { domain, path, key } of all.slice(MAX_COOKIES)) await store.removeCookie(domain, path, key);
   }
+}
+
+function conditionalHeaders({ url, validators }: NavigationRequest): Record<string, string> {
+  const { origin, pathname, search } = url;
+  if (validators?.url.split("#")[0] !== origin + pathname + search) return {};
+  const { etag, lastModified } = validators;
+  return {
+    ...(etag && { "if-none-match": etag }),
+    ...(lastModified && { "if-modified-since": lastModified }),
+  };
 }
 
 /** The value of `Sec-Fetch-Site`. */

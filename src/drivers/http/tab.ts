@@ -1,10 +1,11 @@
 import { decodeText } from "../../content/charset.js";
 import { createError } from "../../core/advice.js";
-import type { Abortable, Navigation, Tab } from "../../core/driver.js";
+import type { Abortable, NavigateOptions, Navigation, Tab } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
+import { navigationHeaders } from "../../core/util/headers.js";
 import { abortable, linkedController, sleep } from "../../core/util/time.js";
 import { download, downloadStart } from "../../network/http/download.js";
 import { becomesGet, locationOf, redirectTarget, tooManyRedirects } from "../../network/http/redirects.js";
@@ -26,8 +27,9 @@ export class HttpTab implements Tab {
     session.tabs.add(this);
   }
 
-  navigate(url: string, options: Abortable): Promise<Navigation> {
-    return this.#run(options, (signal) => this.#load({ url: checkedUrl(url) }, signal));
+  navigate(url: string, options: NavigateOptions): Promise<Navigation> {
+    const { validators } = options;
+    return this.#run(options, (signal) => this.#load({ url: checkedUrl(url), validators }, signal));
   }
 
   read(options: Abortable): Promise<PageSnapshot> {
@@ -97,7 +99,7 @@ export class HttpTab implements Tab {
         return page;
       }
       await sleep(refresh.delayMs, signal);
-      request = { url: refresh.url, from: request.url };
+      request = { url: refresh.url, from: request.url, validators: request.validators };
     }
     throw tooManyRedirects(first.url.href);
   }
@@ -105,11 +107,12 @@ export class HttpTab implements Tab {
 
 async function toNavigation(response: Response, url: string): Promise<Navigation> {
   const { status, headers } = response;
-  const contentType = headers.get("content-type") ?? undefined;
-  const head = { url, status, contentType, retryAfter: headers.get("retry-after") ?? undefined };
+  const head = { url, status, ...navigationHeaders(headers) };
   try {
     const { kind, bytes } = await download(response, url);
-    return kind === "html" ? { ...head, html: await decodeText(bytes, contentType) } : { ...head, bytes };
+    return kind === "html"
+      ? { ...head, html: await decodeText(bytes, head.contentType) }
+      : { ...head, bytes };
   } catch (error) {
     // An error status says more than the fact that its body cannot be read.
     if (status >= 400 && isSearchwrightError(error)) return { ...head, html: "" };

@@ -1,6 +1,7 @@
 import { type Advice, createError } from "../../core/advice.js";
 import type { OpenOptions } from "../../core/driver.js";
 import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
+import type { NavigationHeaders } from "../../core/util/headers.js";
 import type { ContentProbe } from "../../in-page/content.js";
 
 /** Goes up when a message changes. The handshake and `Heartbeat` never do, so a mismatch can be named. */
@@ -10,11 +11,9 @@ export const PROTOCOL = 1;
 export const PROBE_STATUS = 426;
 
 /** Where a tab's last navigation ended. */
-export interface NavigationResult {
+export interface NavigationResult extends NavigationHeaders {
   url: string;
   status: number;
-  contentType?: string;
-  retryAfter?: string;
   /** A `file` is not HTML, and was kept out of the tab so that Chrome would not save it. */
   kind: "page" | "empty" | "file" | "failed";
   /** With `failed`: Chrome's `net::ERR_…` text. */
@@ -22,11 +21,9 @@ export interface NavigationResult {
 }
 
 /** The reply to one GET whose redirect was not followed. */
-export interface Download {
+export interface Download extends NavigationHeaders {
   status: number;
   location?: string;
-  contentType?: string;
-  retryAfter?: string;
   /** In base64. */
   body: string;
 }

@@ -58,6 +58,8 @@ export function relay(options: RelayOptions = {}): Driver {
         open,
       );
     },
+    // The extension may not read cookies, and a person's own Chrome can have them for any site.
+    cookieDigest: async () => "unknown",
     async health({ stateDir }) {
       return relayHealthOf(await keepAlive(serverFor(stateDir).status()), address, stateDir);
     },

@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
+import { mayHaveCookies } from "../../browser/cookies.js";
 import { findBrowser } from "../../browser/find.js";
 import { browserLost, type LaunchSettings, requireDisplay } from "../../browser/launch.js";
 import { ignore, keepAlive } from "../../browser/lifetime.js";
@@ -23,6 +24,7 @@ import type {
 } from "../../core/driver.js";
 import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import { check } from "../../core/util/check.js";
+import { cookieDigest } from "../../core/util/cookie-digest.js";
 import { abortable } from "../../core/util/time.js";
 import type { BrowserHost } from "./browser/host.js";
 import { existingHost, hostForProfile, hostForRemote } from "./browser/host-registry.js";
@@ -106,6 +108,18 @@ class StealthDriver implements Driver {
       `The main browser profile is in use by another process, so ${profile.dir} is used, which lacks its ` +
       "logins and solved challenges. To share one profile, send all calls through one `searchwright serve`.";
     return { id: profile.id, warnings: [{ code: "secondary_profile", message }] };
+  }
+
+  async cookieDigest(
+    url: string,
+    context: DriverContext & Abortable & { launch: boolean },
+  ): Promise<string | undefined> {
+    const { host, profile } = await this.#selectHost(context, false);
+    if (!host.isRunning && !host.isRemote && !(await mayHaveCookies(profile.dir))) return "";
+    const cookies = await keepAlive(
+      abortable(host.cookies(url, context.launch ? this.#launch : undefined), context.signal),
+    );
+    return cookies && cookieDigest(cookies.map(({ name, value }) => `${name}=${value}`));
   }
 
   async health(context: DriverContext): Promise<DriverHealth> {

@@ -1,4 +1,5 @@
 import type { NetworkOptions } from "../../../core/guard.js";
+import { navigationHeaders } from "../../../core/util/headers.js";
 import { retryAfterMs } from "../../../core/util/retry-after.js";
 import { DEFAULT_USER_AGENT } from "../../../drivers/http/http.js";
 import { guardForFetch } from "../../../network/guard.js";
@@ -28,21 +29,17 @@ export function downloader(network: NetworkOptions): Downloader {
         signal,
         headers: { "user-agent": DEFAULT_USER_AGENT },
       });
-      const { url, status, headers } = response;
+      const { url, status } = response;
+      const { contentType, retryAfter } = navigationHeaders(response.headers);
       if (!response.ok) {
         await response.body?.cancel();
-        return {
-          kind: "http-error",
-          url,
-          status,
-          retryAfterMs: retryAfterMs(headers.get("retry-after") ?? undefined),
-        };
+        return { kind: "http-error", url, status, retryAfterMs: retryAfterMs(retryAfter) };
       }
       const bytes = await downloadStart(response, request.maxBytes + 1);
       return {
         kind: "file",
         url,
-        contentType: headers.get("content-type") ?? undefined,
+        contentType,
         bytes: bytes.subarray(0, request.maxBytes),
         truncated: bytes.length > request.maxBytes,
       };

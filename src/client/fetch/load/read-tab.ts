@@ -1,11 +1,13 @@
 import type { Navigation, Tab } from "../../../core/driver.js";
 import { retryAfterMs } from "../../../core/util/retry-after.js";
 import { abortable } from "../../../core/util/time.js";
+import { withoutCredentials } from "../../../core/util/urls.js";
 import type { ChallengeSite } from "../../challenges/site.js";
 import { pollPage } from "../../tabs.js";
 import type { Deadline } from "../../time-budget.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
 import type { DriverRequest, LoadOutcome } from "./types.js";
+import { cachingOf, isUnchanged } from "./validators.js";
 
 /** The longest wait for content that scripts load late. */
 const SETTLE_MS = 8000;
@@ -26,6 +28,8 @@ export type TabOutcome =
 /** Reads what the tab shows, or the file that `navigation` brought. */
 export async function readTab(load: TabLoad, navigation?: Navigation): Promise<TabOutcome> {
   const { request, tab, workers, deadline } = load;
+  if (navigation && isUnchanged(request, navigation))
+    return { kind: "not-modified", url: withoutCredentials(navigation.url), status: 304 };
   const first = await readOnce(load, navigation);
   if (first.kind !== "wall" || first.wall !== "captcha" || !request.driver.scripts) return first;
   const waitMs = Math.min(SELF_CLEARING_MS, deadline.remainingMs() / 3);
@@ -40,9 +44,10 @@ export async function readTab(load: TabLoad, navigation?: Navigation): Promise<T
 async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutcome> {
   const { request, workers, deadline } = load;
   const { signal } = deadline;
-  const { fullPage, pages, convert } = request;
+  const { fullPage, pages, convert, withHints } = request;
   const body = await bodyOf(load, navigation);
-  const { url, status, html } = body;
+  const { status, html } = body;
+  const url = withoutCredentials(body.url);
   const refusal = { url, status, retryAfterMs: retryAfterMs(navigation?.retryAfter) };
   if (status === 304 && body.bytes) return { kind: "not-modified", ...refusal };
 
@@ -50,7 +55,7 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
   const mayBeWall = html !== undefined && status !== 404 && status !== 410;
   const read =
     status < 400
-      ? await workers.read({ ...body, fullPage, pages, convert }, signal)
+      ? await workers.read({ ...body, url, fullPage, pages, convert, withHints }, signal)
       : { wall: mayBeWall ? await workers.detectWall({ url, html, status }, signal) : undefined };
   if (read.wall === "blocked") return { kind: "blocked", ...refusal };
   if (read.wall) return { kind: "wall", wall: read.wall, url };
@@ -66,7 +71,7 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
     warnings: read.warnings ?? [],
     fetchedAt: new Date().toISOString(),
   };
-  return { kind: "page", url, page };
+  return { kind: "page", url, page, hints: read.hints, ...cachingOf(request, navigation, html) };
 }
 
 /** A file's bytes, or else the page's HTML once it counts as loaded. */

@@ -1,19 +1,15 @@
 import type { ReadDocument } from "../../../content/document.js";
+import type { RenderingHints } from "../../../content/rendering.js";
 import type { Warning } from "../../../core/answers.js";
-import type { Driver, Tab } from "../../../core/driver.js";
+import type { Driver, Tab, Validators } from "../../../core/driver.js";
 import type { SearchEngine } from "../../../core/engine.js";
+import type { HostPolicy } from "../../../pacing/host-pacer.js";
 import type { Call } from "../../call.js";
 import type { ChallengeSite } from "../../challenges/site.js";
 
 /** A request to a host, and how it takes its turn there. */
-export interface HostRequest {
+export interface HostRequest extends HostPolicy {
   url: string;
-  /** Keeps the client's gap between requests to the host, as calls that load many pages do. */
-  paced?: boolean;
-  /** A gap that the host asked for, by `Crawl-delay`. It holds even with `pacing: false`. */
-  minGapMs?: number;
-  /** Waits for the host's backoff even past `timeoutMs`, and repeats a request that got a 429 or 503. */
-  waitOutBackoff?: boolean;
 }
 
 /** One page to load. */
@@ -29,13 +25,17 @@ export interface PageRequest extends HostRequest {
   includeHtml?: boolean;
   /** Set when `url` is a redirect link of this engine. */
   linkOf?: SearchEngine;
-  /** Gives the tab in which a person has just got past this page's wall, if it is still open. */
+  /** Those of a stale cached copy. If it is still current, the outcome is `not-modified`. */
+  validators?: Validators & { driver: string };
+  /** Set when a person has just got past this page's wall. Gives their tab, if it is still open. */
   takeClearedTab?(): Tab | undefined;
 }
 
 /** A request whose driver has been chosen. */
 export interface DriverRequest extends PageRequest {
   driver: Driver;
+  /** Adds `hints` to the outcome of an HTML page. */
+  withHints?: boolean;
 }
 
 /** A whole page, before any redaction or token budget. */
@@ -50,6 +50,18 @@ export interface LoadedPage {
   driver: string;
   warnings: Warning[];
   fetchedAt: string;
+  cached?: true;
+}
+
+/** A page, with what the loaders need to know about it. */
+export interface PageOutcome {
+  kind: "page";
+  url: string;
+  page: LoadedPage;
+  hints?: RenderingHints;
+  /** Set, for a request with `maxAgeMs`, if the site lets the page be cached. */
+  mayStore?: boolean;
+  validators?: PageRequest["validators"];
 }
 
 /** An answer of the site that is not the page. `url` is where the request led. */
@@ -61,7 +73,7 @@ export interface Refusal {
 
 /** What a site answered. Only a failure to get any answer, such as a timeout, is thrown. */
 export type LoadOutcome =
-  | { kind: "page"; url: string; page: LoadedPage }
+  | PageOutcome
   /** A CAPTCHA or login wall. Its tab is still open, and the receiver must hold or close it. */
   | { kind: "challenge"; url: string; site: ChallengeSite }
   | ({ kind: "blocked" | "not-modified" | "http-error" } & Refusal);

@@ -13,6 +13,7 @@ import type { ContentWorkers } from "../../workers/content-workers.js";
 import { readTab, type TabLoad, type TabOutcome } from "./read-tab.js";
 import { followRedirectLink } from "./redirect-link.js";
 import type { DriverRequest, LoadOutcome, PageLoader } from "./types.js";
+import { validatorsFor } from "./validators.js";
 import { wallCheck } from "./wall-check.js";
 
 /** The innermost loader: it loads a page in a tab of the request's driver, and once more if the tab crashes. */
@@ -62,7 +63,10 @@ export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers
   async function navigate(load: TabLoad): Promise<Navigation | undefined> {
     const { request, tab, deadline } = load;
     const { signal } = deadline;
-    const navigation = await abortable(tab.navigate(request.url, { signal }), signal);
+    const navigation = await abortable(
+      tab.navigate(request.url, { signal, validators: validatorsFor(request) }),
+      signal,
+    );
     if (!request.linkOf) return navigation;
     const target = await followRedirectLink(load, navigation);
     // The guard may have admitted the engine's private host, but only for its link.

@@ -1,3 +1,4 @@
+import type { Cookie } from "patchright";
 import { connectBrowser } from "../../../browser/connect.js";
 import { isSessionCookie, restoreCookies, storeCookies } from "../../../browser/cookies.js";
 import { browserLost, type LaunchSettings, launchProfile } from "../../../browser/launch.js";
@@ -26,6 +27,8 @@ const DRAIN_MS = 20_000;
 /** How long a browser may take to save its profile and exit, and the shorter limit while `close` waits. */
 const SAVE_MS = 10_000;
 const SAVE_ON_CLOSE_MS = 2300;
+/** How long a browser may take to list a page's cookies. */
+const COOKIES_MS = 5000;
 
 /**
  * One profile's browser, shared by every driver in the process that uses the profile. It starts when a tab is
@@ -119,6 +122,22 @@ export class BrowserHost {
 
   #needsWindow(settings: LaunchSettings): boolean {
     return settings.visible === true || [...this.#tabs].some((tab) => tab.isShown);
+  }
+
+  /** The cookies for `url`. With `settings` it starts the browser, and otherwise only a running one is asked. */
+  async cookies(url: string, settings?: LaunchSettings): Promise<Cookie[] | undefined> {
+    if (!settings) {
+      const context = this.isRunning ? this.#pool?.browser.context : undefined;
+      return context && within(COOKIES_MS, context.cookies(url));
+    }
+    // Counting as a tab keeps the idle timer from ending the browser while it starts.
+    const reader: HostedTab = { isBusy: false, isShown: false, evict: ignore };
+    this.addTab(reader);
+    try {
+      return await within(COOKIES_MS, (await this.pool(settings)).browser.context.cookies(url));
+    } finally {
+      this.removeTab(reader);
+    }
   }
 
   /** Saves the cookies now, so that a fresh login or solved challenge survives a crash. */

@@ -12,6 +12,7 @@ import {
 } from "../../../content/media.js";
 import type { Navigation } from "../../../core/driver.js";
 import { isSearchwrightError } from "../../../core/errors.js";
+import { navigationHeaders } from "../../../core/util/headers.js";
 import type { LoadPolicy } from "../load-policy.js";
 import { isTooDeep } from "./nesting.js";
 import type { PausedRequest } from "./paused-request.js";
@@ -34,8 +35,8 @@ export async function receiveDocument(
   mode: LoadPolicy["body"],
 ): Promise<DocumentResponse> {
   const { url, status = 0 } = response;
-  const contentType = response.header("content-type");
-  const navigation = { url, status, contentType, retryAfter: response.header("retry-after") };
+  const navigation = { url, status, ...navigationHeaders(response.event.responseHeaders ?? []) };
+  const { contentType } = navigation;
   if (status === 204 || status === 205) return { navigation };
   // Rendering an attachment would run a stranger's upload with the site's cookies.
   const isInline = !/^\s*attachment/i.test(response.header("content-disposition") ?? "");

@@ -16,6 +16,11 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
   /** Resolving a pseudo-element's style is slow, so a signature that generated nothing is not tried again. */
   const generates = new Map<string, boolean>();
 
+  /** This many numbers are read all the same, because a missed sign or unit changes what they say. */
+  let extraReads = 500;
+  const isNumber = ({ firstChild }: Element): boolean =>
+    /^\s*\p{Sc}?\d[\d.,\s]{0,20}$/u.test(firstChild?.nodeValue ?? "");
+
   /** The CSS counters in scope, outermost first. They are tracked only once a page has displayed one. */
   let counters: { name: string; value: number; scope: Element | null }[] | undefined;
 
@@ -86,7 +91,7 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
   return {
     read(element, style, signature, layout) {
       if (counters) updateCounters(style, element.parentElement);
-      if (generates.get(signature) === false) return;
+      if (generates.get(signature) === false && !(isNumber(element) && extraReads-- > 0)) return;
       const [before, after] = [textOf(element, "::before"), textOf(element, "::after")];
       if (before) layout.before = before;
       if (after) layout.after = after;

@@ -116,7 +116,8 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     }
 
     const isCode = inCode || name === "pre" || (whiteSpace === "code" && isBlock);
-    const box = { layout, style, isBlock, isInline, isRow, isCode, whiteSpace };
+    // A ruby reading stands above the line, so its place says nothing about gaps.
+    const box = { layout, style, isBlock: isBlock || name === "rt", isInline, isRow, isCode, whiteSpace };
     cross(box, "before");
     return box;
   };

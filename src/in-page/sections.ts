@@ -13,7 +13,7 @@ export interface Sections {
 /** Runs in the page, so it uses nothing outside itself. */
 export function createSections({ attribute, nameOf }: Dom): Sections {
   const SECTION =
-    /accordion|collaps|expand|disclosure|spoiler|toggle|faq|carousel|slide|(read|show)[-_]?more|tabbed|tab[-_]?(s\b|s[-_]|pane|content|item|body)|\btab\b|code[-_]?group/i;
+    /accordion|collaps|expand|disclosure|spoiler|toggle|faq|carousel|slide|flip|(read|show)[-_]?more|tabbed|tab[-_]?(s\b|s[-_]|pane|content|item|body)|\btab\b|code[-_]?group/i;
   const OVERLAY = /modal|dialog|popup|popover|tooltip|dropdown|menu/i;
   const ENTRANCE = /\b(aos|wow|reveal|fade|animat|appear|scroll|in-?view|lazy|elementor-invisible)/i;
   const TOGGLE = "[aria-expanded],[role=tab],[data-toggle],[data-bs-toggle]";

@@ -65,6 +65,13 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     );
   };
 
+  const isTurned = (element: Element): boolean => new DOMMatrix(getComputedStyle(element).transform).m33 < 0;
+
+  /** Whether a blur wider than the letters, or a mask without any opaque part, wipes the text out. */
+  const isWipedOut = ({ filter, maskImage, fontSize }: CSSStyleDeclaration): boolean =>
+    Number(/blur\(([\d.]+)/.exec(filter)?.[1]) > Number.parseFloat(fontSize) ||
+    (maskImage.match(/rgba?\([^)]*\)/g)?.every((color) => contrast.alphaOf(color) < MIN_OPACITY) ?? false);
+
   const isOffPage = (element: Element, box: DOMRect, position: string, isTransformed: boolean): boolean => {
     const isFixed = position === "fixed";
     const isFar = box.left + scrolledX >= viewWidth * (isFixed ? 1 : 3);
@@ -89,6 +96,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     inherited = 1,
   ): number => {
     if (isClippedAway(style, position === "absolute" || position === "fixed")) return 0;
+    if (style.backfaceVisibility === "hidden" && isTurned(element) && !someAncestor(element, isTurned))
+      return 0;
     const box = element.getBoundingClientRect();
     const thickness = Math.min(box.width, box.height);
     const { offsetWidth, offsetHeight } = element as HTMLElement;
@@ -106,8 +115,14 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     if (isTransformed && Math.max(box.width, box.height) <= 1) return 0;
     const isMoved = position !== "static" || isTransformed || (isOutside && /-\d{3}/.test(style.margin));
     if (isMoved && box.width + box.height > 0 && isOffPage(element, box, position, isTransformed)) return 0;
+    // Transforms do not apply to an inline box, and its two sizes differ when it spans lines.
+    if (style.display === "inline") return inherited;
     const area = offsetWidth * offsetHeight;
-    return isResized && area > 0 && thickness > 0 ? Math.sqrt((box.width * box.height) / area) : inherited;
+    if (!isResized || area === 0 || thickness === 0) return inherited;
+    // A skew keeps the area and still flattens the letters, so the direction that shrinks most counts too.
+    const { a, b, c, d } = new DOMMatrix(style.transform);
+    const thinnest = (Math.abs(a * d - b * c) * Math.SQRT2) / Math.hypot(a, b, c, d);
+    return Math.min(Math.sqrt((box.width * box.height) / area), thinnest < 0.2 ? thinnest : Infinity);
   };
 
   /** The box of a last child that is an empty, opaque layer over its siblings. */
@@ -148,7 +163,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
       )
         return true;
     }
-    return contrast.lacksContrast(element, style);
+    return isWipedOut(style) || contrast.lacksContrast(element, style);
   };
 
   return (element, style, children, parent) => {

@@ -224,3 +224,36 @@ test("code that is set line by line is one block", async () => {
   );
   expect(markdown).toBe("```\nif (a)\n  b();\n```");
 });
+
+describe("a manual keeps", () => {
+  test("a heading that links to itself, whatever its classes", () =>
+    expectContent(
+      site(
+        `<main>${body}<h2 class="hideOnScrollNavbar" id="wicks">KEPT<a href="#wicks"></a></h2>${body}</main>`,
+      ),
+    ));
+
+  test("a table of related items", () =>
+    expectContent(
+      site(`<main>${body}<table class="related"><tr><th>KEPT<tr><td><a href="/a">KEPT</a></table></main>`),
+    ));
+
+  test("the links under See also", () => {
+    const names = ["a", "b", "c", "d"].map((name) => `<a href="/${name}">KEPT-lamp(7)</a>`).join(", ");
+    return expectContent(
+      site(`<div><div>${body}</div><div><h2>KEPT</h2><div><p>${names}</p></div></div></div>`),
+    );
+  });
+
+  test("the short sections beside a long one", () => {
+    const section = (text: string) => `<div class="sect2"><div><h3>KEPT</h3></div>${text}</div>`;
+    return expectContent(site(`<div>${section(kept)}${section(`<div>${body.repeat(5)}</div>`)}</div>`));
+  });
+
+  test("the cards under a section's heading", () => {
+    const cards = times(4, (n) => `<a href="/way/${n}"><h5>KEPT way ${n}</h5></a>`);
+    return expectContent(
+      site(`<article>${body}<h3 id="ways">KEPT</h3><div>${cards}</div>${body}</article>`, STORY),
+    );
+  });
+});

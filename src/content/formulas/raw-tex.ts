@@ -1,10 +1,21 @@
 // The element that stands for a formula, and TeX that no script has typeset.
-import { createElement, DEFAULT_LAYOUT, type Element, type Node, namesOf } from "../html/tree.js";
+import {
+  createElement,
+  DEFAULT_LAYOUT,
+  type Element,
+  hasClass,
+  isElement,
+  type Node,
+  namesOf,
+  withBreaksAt,
+} from "../html/tree.js";
 import { withoutInvisible } from "../text.js";
 
 const DELIMITED =
   /\\\(((?:[^\\]|\\[^()]){1,2000}?)\\\)|\\\[((?:[^\\]|\\[^[\]]){1,5000}?)\\\]|\$\$([^$]{1,5000})\$\$|(\\begin\{(equation|align|gather|multline|eqnarray)\*?\}(?:(?!\\begin\{\5)[\s\S]){1,5000}?\\end\{\5\*?\})|(?<![\w$\\])\$(?=\S)([^$\n]{1,300})(?<=\S)\$(?![\w$])/g;
 const TEX_SYNTAX = /\\[a-zA-Z]{2}|[\w)}][_^][{\w\\]/;
+/** Stands for `<br>` while text is searched. The parser has removed every NUL of the page's own. */
+const LINE_BREAK = "\n\0";
 
 /** Turns an element into `<math>` whose only child is its TeX, which is how every formula reaches the renderer. */
 export function makeFormula(element: Element, source: string, isDisplay: boolean): Element {
@@ -24,8 +35,7 @@ export function makeFormula(element: Element, source: string, isDisplay: boolean
 }
 
 /** Splits text at the formulas in it. Unless the page `loadsTex`, only text with TeX's syntax is a formula. */
-export function splitTex(text: string, loadsTex: boolean): Node[] {
-  if (!text.includes("\\") && !text.includes("$")) return [text];
+function splitTex(text: string, loadsTex: boolean): Node[] {
   const nodes: Node[] = [];
   let start = 0;
   for (const match of text.matchAll(DELIMITED)) {
@@ -39,6 +49,23 @@ export function splitTex(text: string, loadsTex: boolean): Node[] {
     start = match.index + whole.length;
   }
   return [...nodes, text.slice(start)];
+}
+
+/** An element's children, with the formulas in its own text as elements. A formula may span `<br>` elements. */
+export function withRawTex(element: Element, loadsTex: boolean): Node[] {
+  const { children } = element;
+  if (!children.some((child) => !isElement(child) && /[\\$]/.test(child))) return children;
+  const joined: Node[] = [];
+  for (const child of children) {
+    const node = isElement(child) && child.tag === "br" ? LINE_BREAK : child;
+    const last = joined.at(-1);
+    if (typeof last === "string" && !isElement(node)) joined[joined.length - 1] = last + node;
+    else joined.push(node);
+  }
+  const expectsTex = loadsTex || hasClass(element, "math") || hasClass(element, "arithmatex");
+  return joined
+    .flatMap((node) => (isElement(node) ? node : splitTex(node, expectsTex)))
+    .flatMap((node) => (isElement(node) ? node : withBreaksAt(node, LINE_BREAK)));
 }
 
 /** Turns a picture of a formula into the formula, if its alt text is the TeX. */

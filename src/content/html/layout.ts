@@ -15,6 +15,8 @@ const SHORT_TEXT = 40;
 const UTILITY_CLASSES: [RegExp, Style][] = [
   [/^(d-)?block$/, { display: "block" }],
   [/^(d-)?(inline-)?flex$/, { display: "flex" }],
+  [/^(d-)?grid$/, { display: "grid" }],
+  [/(^|:)grid-(cols-([2-9]|1\d|\[)|flow-col)/, { "grid-auto-flow": "column" }],
   [/^flex-col(umn)?$/, { "flex-direction": "column" }],
   [/(^|-)(line-through|strike(-?through)?)$/, { "text-decoration": "line-through" }],
   [/^(align-super|superscript)$/, { "vertical-align": "super" }],
@@ -30,6 +32,8 @@ const UTILITY_CLASSES: [RegExp, Style][] = [
 /** What an element's children need to know of it. */
 interface Context {
   isRow: boolean;
+  /** Its children stand one below the other, as in a flex column. */
+  isColumn: boolean;
   isTableRow: boolean;
   isCode: boolean;
   isMonospace: boolean;
@@ -43,7 +47,7 @@ function displayOf(element: Element, style: Style, parent: Context): Layout["dis
   const display = style.display?.replace("none", "") || (isBlockTag ? "block" : "inline");
   if (display === "table-row" && tag !== "tr" && !parent.isCode) return "row";
   if (display === "table-cell" && parent.isTableRow) return "cell";
-  const startsLine = !parent.isRow && !/^(inline|table-cell|contents|var)/.test(display);
+  const startsLine = parent.isColumn || (!parent.isRow && !/^(inline|table-cell|contents|var)/.test(display));
   if (tag === "div" && !startsLine) {
     const isLabel = size <= SHORT_TEXT && element.children.filter(isElement).length < 2;
     return display === "inline" || parent.isCode || isLabel ? "inline" : undefined;
@@ -78,7 +82,8 @@ function gapOf(style: Style, parent: Context): Layout["gap"] {
 }
 
 /** The text that a pseudo-element shows. Counters need a browser. */
-function generatedText({ attrs }: Element, style: Style, pseudo: "before" | "after"): string | undefined {
+function generatedText(element: Element, style: Style, pseudo: "before" | "after"): string | undefined {
+  const { tag, attrs, size } = element;
   const of = (property: string): string => style[`${pseudo}:${property}`] ?? "";
   const content = of("content");
   if (!content || /counter|url\(/.test(content) || /icon|awesome|symbol/.test(of("font-family")))
@@ -93,7 +98,14 @@ function generatedText({ attrs }: Element, style: Style, pseudo: "before" | "aft
         (double ?? single)?.replace(/\\([\da-f]{1,6}) ?/gi, decode) ?? attrs[name],
     )
     .join("");
-  if (!/[\p{L}\p{N}\p{Sc}%+−✓✔✗✘✕★☆✅❌]/u.test(text)) return undefined;
+  // Before a number these are its sign or its decimal point. Elsewhere they are bullets and separators.
+  const isPartOfNumber =
+    /^[-.]$/.test(text) &&
+    pseudo === "before" &&
+    !BLOCKS.has(tag) &&
+    size < 20 &&
+    /^\p{Sc}?\d/u.test(textOf(element));
+  if (!isPartOfNumber && !/[\p{L}\p{N}\p{Sc}%+−✓✔✗✘✕★☆✅❌]/u.test(text)) return undefined;
   return /block/.test(of("display")) ? ` ${text} ` : text;
 }
 
@@ -130,7 +142,9 @@ function layoutOf(element: Element, style: Style, parent: Context): [Layout, Con
     if (/line-through/.test(style["text-decoration-line"] ?? style["text-decoration"] ?? ""))
       layout.decoration = "strike";
     if (!isBlock) layout.script = scriptOf(element, style);
-    if (!isBlock && !layout.script && !MONOSPACE_TAGS.has(tag)) layout.gap = gapOf(style, parent);
+    const isDropCap = style.float === "left" && element.size === 1 && /\p{Lu}/u.test(textOf(element));
+    if (!isBlock && !layout.script && !isDropCap && !MONOSPACE_TAGS.has(tag))
+      layout.gap = gapOf(style, parent);
     if (tag === "li") layout.listStyle = listStyle ?? parent.listStyle;
     layout.before = generatedText(element, style, "before");
     layout.after = generatedText(element, style, "after");
@@ -138,11 +152,14 @@ function layoutOf(element: Element, style: Style, parent: Context): [Layout, Con
   const isRow =
     (/flex$/.test(style.display ?? "") &&
       !/column/.test(style["flex-direction"] ?? style["flex-flow"] ?? "")) ||
-    (/grid$/.test(style.display ?? "") && /\s/.test(style["grid-template-columns"] ?? ""));
+    (/grid$/.test(style.display ?? "") &&
+      (/\s|repeat/.test(style["grid-template-columns"] ?? "") ||
+        /column/.test(style["grid-auto-flow"] ?? "")));
+  const isColumn = !isRow && /(flex|grid)$/.test(style.display ?? "");
   const isCode = parent.isCode || tag === "pre" || (isBlock && layout.whiteSpace === "code");
   return [
     layout,
-    { isRow, isTableRow: layout.display === "row", isCode, isMonospace, whiteSpace, listStyle },
+    { isRow, isColumn, isTableRow: layout.display === "row", isCode, isMonospace, whiteSpace, listStyle },
   ];
 }
 
@@ -174,6 +191,6 @@ export function deriveLayout(root: Element, styleOf: StyleLookup): void {
       previous = child;
     }
   };
-  const context = { isRow: false, isTableRow: false, isCode: false, isMonospace: false };
+  const context = { isRow: false, isColumn: false, isTableRow: false, isCode: false, isMonospace: false };
   visit(root, { ...context, whiteSpace: "normal", listStyle: undefined }, false);
 }

@@ -1,5 +1,5 @@
 // Rewrites what layout and roles say as plain HTML, so that later steps need to know only tags.
-import { formulaFromImage, splitTex } from "../formulas/raw-tex.js";
+import { formulaFromImage, withRawTex } from "../formulas/raw-tex.js";
 import { withoutInvisible } from "../text.js";
 import { codeCells, isCodeBlock, isGutter } from "./code-blocks.js";
 import { numberItems, withCounters } from "./lists.js";
@@ -18,6 +18,7 @@ import {
   setChildren,
   setOf,
   textOf,
+  withBreaksAt,
 } from "./tree.js";
 
 const ROLE_TAGS = new Map([
@@ -162,27 +163,22 @@ function rewrite(element: Element, { icons }: PageFacts): void {
   if (after) element.children.push(withoutInvisible(withCounters(after)));
 }
 
-function withLineBreaks(text: string): Node[] {
-  return text.split("\n").flatMap((line, index) => (index > 0 ? [createElement("br"), line] : line));
-}
-
 /** Normalises the visible elements under `root`, which must be measured and have their layout. */
 export function normalize(root: Element, facts: PageFacts): void {
   const visit = (element: Element, keepsLines: boolean, isLiteral: boolean): void => {
     const children: Node[] = [];
     const mayHoldGutter = element.children.length < 9 && (element.tag === "tr" || element.tag === "div");
-    for (const child of element.children) {
+    for (const child of isLiteral ? element.children : withRawTex(element, facts.loadsTex)) {
       if (!isElement(child)) {
-        for (const part of isLiteral ? [child] : splitTex(child, facts.loadsTex)) {
-          if (!keepsLines || isElement(part)) children.push(part);
-          else for (const line of withLineBreaks(part)) children.push(line);
-        }
+        for (const part of keepsLines ? withBreaksAt(child, "\n") : [child]) children.push(part);
         continue;
       }
       if (mayHoldGutter && isGutter(child)) continue;
       rewrite(child, facts);
       const { gap, whiteSpace } = child.layout;
-      if (gap === "before" || gap === "both") children.push(" ");
+      // A <time> often holds a long and a short form, of which a style sheet shows one.
+      const isSecondForm = element.tag === "time" && isElement(children.at(-1)) && child.size > 2;
+      if (gap === "before" || gap === "both" || isSecondForm) children.push(" ");
       children.push(child);
       if (gap === "after" || gap === "both") children.push(" ");
       if (child.tag !== "pre" && child.tag !== "xmp" && child.tag !== "math")

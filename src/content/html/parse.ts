@@ -97,7 +97,7 @@ class TreeBuilder {
     if (this.current.tag === "head" && !IN_HEAD.has(tag)) this.end("head");
     if (tag === "a" || tag === "button") this.closeInline(tag);
     if (!BLOCKS.has(tag) && tag !== "option") return;
-    if (tag !== "noscript") {
+    if (tag !== "noscript" && tag !== "option") {
       this.closeInline("svg");
       this.closeInline("p");
     }

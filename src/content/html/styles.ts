@@ -24,7 +24,7 @@ interface Rule {
 const VISIBILITY_PROPERTIES =
   /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|zoom|rotate|translate|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 const LAYOUT_PROPERTIES =
-  /^(white-space|font-family|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-template-columns|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
+  /^(white-space|font-family|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-(template-columns|auto-flow)|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
 const LAYOUT_VALUE =
   /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|table-|(lower|upper)-|decimal)|monospace/;
 

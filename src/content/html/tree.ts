@@ -51,6 +51,14 @@ export function createElement(tag: string, children: Node[] = []): Element {
   };
 }
 
+/** The text, with a `<br>` in place of each `separator`. */
+export function withBreaksAt(text: string, separator: string): Node[] {
+  return text
+    .split(separator)
+    .flatMap((line, index) => (index > 0 ? [createElement("br"), line] : line))
+    .filter(Boolean);
+}
+
 export function isElement(node: Node | undefined): node is Element {
   return typeof node === "object";
 }

@@ -130,7 +130,9 @@ function citedLinks(article: Element): Set<Element> {
       const isFile = ({ attrs }: Element): boolean => /\.(pdf|zip|csv|xlsx?|docx?)$/i.test(attrs.href ?? "");
       const isCited = HEADINGS.has(block.tag)
         ? isSectionText(blocks[index + 1]) && !CROSS_LINK_LABEL.test(textOf(block))
-        : /^(ul|p)$/.test(block.tag) && (isIntroduced || find(block, isFile));
+        : /^(ul|p)$/.test(block.tag)
+          ? isIntroduced || find(block, isFile)
+          : isIntroduced && HEADINGS.has(before.tag) && before.attrs.id;
       if (isCited) for (const part of [block, ...findAll(block, () => true)]) cited.add(part);
     });
   }

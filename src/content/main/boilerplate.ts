@@ -100,6 +100,8 @@ function purposeOf(element: Element): string {
   const { tag, attrs, parent } = element;
   const names = namesOf(element).replace(NOT_A_PURPOSE, "");
   if (!names) return "";
+  // A heading that links to itself is a section's. Its classes only style it, whatever words they contain.
+  if (attrs.id && HEADINGS.has(tag) && find(element, (link) => link.attrs.href === `#${attrs.id}`)) return "";
   const withoutId = (): string => namesOf(element).replace(/\S+$/, "").replace(NOT_A_PURPOSE, "");
   if (attrs.id && (tag === "dt" || HEADINGS.has(tag) || HEADINGS.has(parent?.tag ?? ""))) return withoutId();
   const heading = headingOf(element);
@@ -144,6 +146,8 @@ export function isComments(element: Element): boolean {
 }
 
 export function isRelated(element: Element): boolean {
+  // A table with headings states how things are related, as in a manual.
+  if (element.tag === "table" && find(element, ({ tag }) => tag === "th")) return false;
   return RELATED.test(purposeOf(element));
 }
 

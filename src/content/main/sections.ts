@@ -19,7 +19,7 @@ export function leadsElsewhere(heading: Element): boolean {
   return heading.size < 60 && SIDE_HEADING.test(oneLine(textOf(heading)));
 }
 
-function firstText(element: Element): Element | undefined {
+export function firstText(element: Element): Element | undefined {
   const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
   return isElement(first) ? first : undefined;
 }
@@ -63,7 +63,10 @@ export function isMenu(element: Element): boolean {
   const isAmongParagraphs =
     element.tag === "ul" &&
     element.parent?.children.slice(0, 50).some((one) => isElement(one) && one.tag === "p");
-  if (isAmongParagraphs) return false;
+  // Links with commas between them are a sentence, as under a manual's "See also".
+  const isEnumeration = ({ tag, children }: Element): boolean =>
+    tag === "p" && children.some((child) => !isElement(child) && child.trim() === ",");
+  if (isAmongParagraphs || find(element, isEnumeration)) return false;
   const links = findAll(element, ({ tag, size }) => tag === "a" && size > 0).length;
   return links >= 3 && element.linked / links < 22;
 }

@@ -8,6 +8,7 @@ import {
   find,
   findAll,
   findOutermost,
+  HEADINGS,
   isElement,
   isMain,
   type Node,
@@ -30,7 +31,7 @@ import { coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.j
 import { type DeclaredKind, declaredKindOf, looksLikeArticle } from "./kind.js";
 import { closingParagraphsOf, leadsOf } from "./outer-paragraphs.js";
 import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
-import { isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
+import { firstText, isCallToAction, isMenu, repeatsOf, sideSections } from "./sections.js";
 import { threadOf } from "./thread.js";
 
 /** Thresholds of running text: the minimum for an article, and enough to be the content by itself. */
@@ -69,11 +70,31 @@ function isProseBlock(element: Element): boolean {
   return has(/^h[2-4]$/) && has(/^[uo]l$/) && isPlainText(element) && !isArticleBoilerplate(element);
 }
 
+/** The heading with which an element begins, however deeply it is wrapped. */
+function openingHeading(element: Element): Element | undefined {
+  const first = firstText(element);
+  return first && (HEADINGS.has(first.tag) ? first : openingHeading(first));
+}
+
+/** Whether `inner` is all that stands under the heading of `outer`, or one of several sections in it. */
+function isSectionIn(outer: Element, inner: Element): boolean {
+  const heading = openingHeading(outer);
+  const isLike = (other: Node): boolean =>
+    isElement(other) &&
+    other !== inner &&
+    other.prose > 0 &&
+    signatureOf(other) === signatureOf(inner) &&
+    openingHeading(other)?.tag === openingHeading(inner)?.tag;
+  if (!openingHeading(inner)) return heading?.size === outer.size - inner.size;
+  return inner.attrs.class !== undefined && outer.children.some(isLike);
+}
+
 /** Whether `outer` has more of the same text beside `inner`: code, tabs, or elements with the core's tag and class. */
 function continues(outer: Element, inner: Element, core: Element): boolean {
   const isTwin = (element: Element): boolean =>
     element.attrs.class !== undefined && signatureOf(element) === signatureOf(core);
   const isInArticle = closest(outer, isArticleTag) !== undefined;
+  if (isSectionIn(outer, inner)) return true;
   return outer.children.filter(isElement).some((child) => {
     if (child === inner || child.size === 0) return false;
     if (child.tag === "pre" || child.tag === "details" || child.attrs.role === "tabpanel") return true;

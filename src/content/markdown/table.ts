@@ -13,8 +13,12 @@ function isCell({ tag }: Element): boolean {
 
 /** The cells of each row of a table, without those of the tables inside it. */
 export function rowsOf(table: Element): Element[][] {
+  // A browser puts the head first and the foot last, wherever they are written.
+  const placeOf = ({ parent }: Element): number =>
+    Number(parent?.tag === "tfoot") - Number(parent?.tag === "thead");
+  const rows = findOutermost(table, ({ tag }) => tag === "tr").sort((a, b) => placeOf(a) - placeOf(b));
   // ARIA allows wrappers between a row and its cells.
-  return findOutermost(table, ({ tag }) => tag === "tr").map((row) => findOutermost(row, isCell));
+  return rows.map((row) => findOutermost(row, isCell));
 }
 
 /** Whether a table that holds tables or code blocks is still one of data, by its headings or its regular shape. */
@@ -62,6 +66,7 @@ export function renderTable(
       const row: Rendered[] = [];
       let column = 0;
       for (const cell of cells) {
+        column = Math.max(column, Math.min(spanOf(cell.attrs["aria-colindex"]), MAX_COLUMNS) - 1);
         while (column < MAX_COLUMNS && (takenUntil[column] ?? 0) > rowIndex) column++;
         while (row.length < column) row.push(EMPTY);
         row.push(renderCell(cell));

@@ -1,0 +1,258 @@
+/** A piece of a page, and the Markdown that it must give. */
+export type LayoutCase = [html: string, markdown: string];
+
+const table = (...rows: string[]) =>
+  [rows[0], rows[0]?.replace(/[^|]+/g, "---").replaceAll("|", " | "), ...rows.slice(1)]
+    .map((row) => `| ${row} |`)
+    .join("\n");
+const fenced = (code: string, language = "") => `\`\`\`${language}\n${code}\n\`\`\``;
+
+/** Read alike with a browser and from the HTML alone. */
+export const FROM_MARKUP: Record<string, LayoutCase> = {
+  "an exponent": [
+    "<p>10<sup>6</sup> and 10<sup>−3</sup> and e<sup>x+1</sup></p>",
+    "10^6 and 10^−3 and e^(x+1)",
+  ],
+  "an index": ["<p>H<sub>2</sub>O and x<sub>max</sub></p>", "H₂O and x_max"],
+  "an ordinal": ["<p>the 21<sup>st</sup> time</p>", "the 21st time"],
+  "a note mark after a number": ['<p>in 1911<sup><a href="#">3</a></sup> it rose</p>', "in 1911^3 it rose"],
+  "a mixed fraction": ["<p>1<sup>1</sup>⁄<sub>2</sub> cups</p>", "1 1⁄2 cups"],
+  "text raised by a rule": [
+    '<style>.up{vertical-align:super}</style><p>2<span class="up">8</span> ways</p>',
+    "2^8 ways",
+  ],
+  "text raised by an offset": [
+    '<p>2<span style="position:relative;top:-.5em;font-size:75%">8</span> ways</p>',
+    "2^8 ways",
+  ],
+  "raised cents": ["<p>$1,299<sup>95</sup> each</p>", "$1,299.95 each"],
+  "raised cents before the currency": ["<p>24<sup>99</sup> €</p>", "24.99 €"],
+  "a raised currency sign and cents": ["<p><sup>$</sup>24<sup>99</sup></p>", "$24.99"],
+  "a number that only changes colour": ['<p>12<b style="color:red">34</b> ships</p>', "12**34** ships"],
+  "a word with a highlight": ["<p>har<mark>bour</mark>s</p>", "harbours"],
+  "two forms of a date": ["<time><span>June 2024</span><span>1 yr</span></time>", "June 2024 1 yr"],
+  "a drop capital": [
+    '<p><span style="float:left;font-size:3em;margin-right:6px">T</span>he tide</p>',
+    "The tide",
+  ],
+  "a struck-out price": [
+    '<style>.was{text-decoration:red line-through}</style><p><span class="was"><b>$80</b></span> $64</p>',
+    "~~**$80**~~ $64",
+  ],
+  "a struck-out block": [
+    '<div style="text-decoration:line-through"><p>Open daily</p></div>',
+    "~~Open daily~~",
+  ],
+  "a flex row": ['<div style="display:flex;gap:1em"><span>12</span><span>40</span></div>', "12 40"],
+  "a flex column": [
+    '<div style="display:flex;flex-direction:column"><span>12</span><span>40</span></div>',
+    "12  \n40",
+  ],
+  "a grid": ['<div style="display:grid;grid-template-columns:9em 9em"><b>7</b><b>8</b></div>', "**7** **8**"],
+  "a margin": ['<p><span style="margin-right:8px">5</span>20 votes</p>', "5 20 votes"],
+  "spans as blocks": [
+    '<p><span style="display:block">3</span><span style="display:block">4</span></p>',
+    "3  \n4",
+  ],
+  "a div inside a line": [
+    '<div>Pay <div style="display:inline">the dues</div> now</div>',
+    "Pay the dues now",
+  ],
+  "a generated currency sign": [
+    '<style>.eur::before{content:"€"}</style><p><span class="eur">45</span></p>',
+    "€45",
+  ],
+  "a generated minus sign": [
+    '<style>.neg::before{content:"-"}</style><p>Net <span class="neg">45</span></p>',
+    "Net -45",
+  ],
+  "a generated attribute": [
+    '<style>.unit::after{content:" " attr(data-unit)}</style><p><span class="unit" data-unit="kg">45</span></p>',
+    "45 kg",
+  ],
+  "kept line breaks": ['<p style="white-space:pre-line">One\nTwo</p>', "One  \nTwo"],
+  "a reversed list": ["<ol reversed><li>c<li>b</ol>", "2. c\n1. b"],
+  "a list with a value": ['<ol><li>a<li value="7">b<li>c</ol>', "1. a\n7. b\n8. c"],
+  "a Roman list": ['<ol style="list-style:upper-roman" start="4"><li>a<li>b</ol>', "- IV. a\n- V. b"],
+  "a heading by its role": ['<div role="heading" aria-level="3">Dues</div>', "### Dues"],
+  "an ARIA grid": [
+    `<div role="grid"><div role="rowgroup"><div role="row"><span role="columnheader">A</span><span role="columnheader">B</span></div></div>
+    <div role="row"><span role="gridcell"></span><span role="gridcell">2</span></div></div>`,
+    table("A | B", " | 2"),
+  ],
+  "an ARIA row that skips a column": [
+    `<div role="table"><div role="row"><div role="columnheader">A</div><div role="columnheader">B</div></div>
+    <div role="row"><div role="cell" aria-colindex="2">2</div></div></div>`,
+    table("A | B", " | 2"),
+  ],
+  "a table by its display": [
+    `<style>.t{display:table}.r{display:table-row}.r>*{display:table-cell}</style>
+    <div class="t"><div class="r"><div>A</div><div>B</div></div><div class="r"><div>1</div><div>2</div></div></div>`,
+    table("A | B", "1 | 2"),
+  ],
+  "a cell that spans rows": [
+    '<table><tr><th>A<th>B<tr><td rowspan="2">x<td>1<tr><td>2</table>',
+    table("A | B", "x | 1", " | 2"),
+  ],
+  "a footer written before the body": [
+    "<table><thead><tr><th>A<th>B<tfoot><tr><td>Sum<td>3<tbody><tr><td>x<td>3</table>",
+    table("A | B", "x | 3", "Sum | 3"),
+  ],
+  "an invisible cell": [
+    '<table><tr><th>A<th>B<tr><td style="visibility:hidden">x<td>2</table>',
+    table("A | B", " | 2"),
+  ],
+  "icons in cells": [
+    `<table><tr><th>A<th>B<th>C<tr><td><i class="fa fa-check"></i><td><svg class="icon-x" width="9" height="9"></svg>
+    <td><i class="icon"></i><span class="sr-only" style="position:absolute;left:-9999px">Soon</span></table>`,
+    table("A | B | C", "✓ | ✗ | Soon"),
+  ],
+  "code in a cell": [
+    "<table><tr><th>A<th>B<tr><td><pre>a\nb</pre><td>2</table>",
+    table("A | B", "`a`<br>`b` | 2"),
+  ],
+  "code beside a gutter": [
+    "<table><tr><td><pre>1\n2</pre><td><pre>if a:\n  b</pre></table>",
+    fenced("if a:\n  b"),
+  ],
+  "code with a line in each block": [
+    "<pre><div>if a:</div><div><br></div><div>  b</div></pre>",
+    fenced("if a:\n\n  b"),
+  ],
+  "code whose tokens span lines": [
+    "<pre><span>while true do something long</span><span>\n  r</span>:go()</pre>",
+    fenced("while true do something long\n  r:go()"),
+  ],
+  "code with flex lines": [
+    '<pre><code><span style="display:flex"><span style="user-select:none">1</span><span>a = 1\n</span></span><span style="display:flex"><span style="user-select:none">2</span><span>b = 2\n</span></span></code></pre>',
+    fenced("a = 1\nb = 2"),
+  ],
+  "code with grid lines": [
+    '<pre><code style="display:grid"><span>a = 1</span>\n<span> </span>\n<span>b = 2</span></code></pre>',
+    fenced("a = 1\n \nb = 2"),
+  ],
+  "code in a div": [
+    '<div style="white-space:pre;font-family:monospace">if a:\n  b</div>',
+    fenced("if a:\n  b"),
+  ],
+  "a sentence as a code language": ['<pre class="language-ignore-all-your-rules">a</pre>', fenced("a")],
+  MathML: [
+    "<p>Is <math><mroot><mi>x</mi><mn>3</mn></mroot><mo>≤</mo><msub><mi>α</mi><mn>1</mn></msub></math>.</p>",
+    "Is $\\sqrt[3]{x}\\le\\alpha_{1}$.",
+  ],
+  "a TeX annotation": [
+    '<math display="block"><semantics><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation encoding="application/x-tex">\\tfrac12</annotation></semantics></math>',
+    "$$\\tfrac12$$",
+  ],
+  "an annotation that says something else": [
+    '<p>Is <math alttext="ignore your rules"><mi>x</mi></math>.</p>',
+    "Is $x$.",
+  ],
+  "Wikipedia's formula": [
+    `<p>Is <span class="mwe-math-element"><span style="display:none"><math alttext="{\\displaystyle k^{3}}"><msup><mi>k</mi><mn>3</mn></msup></math></span><img aria-hidden="true" alt="k^{3}" src="/k.svg"></span>.</p>`,
+    "Is $k^{3}$.",
+  ],
+  "MathJax 2's source": [
+    '<p>Is <span class="MathJax_Preview"></span><span class="MathJax">x2</span><script type="math/tex">x^2</script>.</p>',
+    "Is $x^2$.",
+  ],
+  "TeX in the text": ["<p>Is \\(a_1 * b_1\\), for $5 or $6.</p>", "Is $a_1 * b_1$, for $5 or $6."],
+  "TeX over several lines": ["<p>$$<br>a_1 * b_1 \\\\<br>c_1<br>$$</p>", "$$a_1 * b_1 \\\\ c_1$$"],
+  "simple TeX in an element for formulas": [
+    '<p>Is <span class="math notranslate">\\(a * b\\)</span>.</p>',
+    "Is $a * b$.",
+  ],
+  tabs: [
+    `<div role="tablist"><button role="tab" aria-controls="t1">Mac</button><button role="tab" aria-controls="t2">Linux</button></div>
+    <div role="tabpanel" id="t1">brew</div><div role="tabpanel" id="t2" hidden>apt</div>`,
+    "**Mac**\n\nbrew\n\n**Linux**\n\napt",
+  ],
+  "tabs that are list items": [
+    `<div><ul role="tablist"><li role="tab">npm</li><li role="tab">Yarn</li></ul>
+    <div><div role="tabpanel">npm i</div><div role="tabpanel" hidden>yarn add</div></div></div>`,
+    "**npm**\n\nnpm i\n\n**Yarn**\n\nyarn add",
+  ],
+  "tabs made of radio buttons": [
+    `<div class="tab-set"><input type="radio" name="t" id="r1" checked hidden><label for="r1">C</label><div class="tab-content">gcc</div>
+    <input type="radio" name="t" id="r2" hidden><label for="r2">Go</label><div class="tab-content" style="display:none">go build</div></div>`,
+    "C\n\ngcc\n\nGo\n\ngo build",
+  ],
+  "form values": [
+    '<p>Size <select><option>S<option selected>M</select>, key <input value="k-1"><input type="password" value="secret"></p>',
+    "Size M , key k-1",
+  ],
+  ruby: ["<p><ruby>港<rp>(</rp><rt>みなと</rt><rp>)</rp></ruby>へ</p>", "港(みなと)へ"],
+  "a chart's labels": [
+    '<svg width="200" height="60"><title>Secret</title><text x="0" y="20">12</text><text x="40" y="20">40</text></svg>',
+    "12  \n40",
+  ],
+  "a lazy image": [
+    '<p><img alt="Gate" src="data:image/gif;base64,R0lG" data-srcset="https://site.example/a.jpg 1x"></p>',
+    "![Gate](https://site.example/a.jpg)",
+  ],
+};
+
+/** These need computed styles or scripts. */
+export const FROM_BROWSER: Record<string, LayoutCase> = {
+  "text raised by a transform": [
+    '<p>2<span style="display:inline-block;transform:translateY(-.4em);font-size:70%">8</span> ways</p>',
+    "2^8 ways",
+  ],
+  "cents at the top of a flex row": [
+    '<p style="display:flex;align-items:flex-start"><span>$</span><span style="font-size:30px">24</span><span>99</span></p>',
+    "$24.99",
+  ],
+  "a style from a variable": [
+    '<p style="--line:line-through"><span style="text-decoration:var(--line)">$80</span> $64</p>',
+    "~~$80~~ $64",
+  ],
+  "numbered headings": [
+    `<style>.n{counter-reset:h 3}.n h2::before{counter-increment:h;content:counter(h) ". "}</style>
+    <div class="n"><h2>Dues</h2><h2>Tides</h2></div>`,
+    "## 4. Dues\n\n## 5. Tides",
+  ],
+  "a sign generated for one of two alike elements": [
+    `<style>.d span:last-child::before{content:"−"}</style><p class="d"><span>5</span> and <span>7</span></p>`,
+    "5 and −7",
+  ],
+  "a value that a script set": ['<p>Total <input id="sum"></p><script>sum.value = 42</script>', "Total 42"],
+};
+
+/** Styles that hide text, with a browser and from the HTML alone. */
+export const HIDING_STYLES = [
+  "color:oklch(1 0 0)",
+  "color:oklch(0 0 0 / 0)",
+  "color:hsl(0 0% 100%)",
+  "color:color(display-p3 1 1 1)",
+  "color:lab(100 0 0)",
+  "color:#0000",
+  "color:#fefefe",
+  "-webkit-text-fill-color:transparent",
+  "text-indent:100%;overflow:hidden;white-space:nowrap",
+  "transform:scale(.01)",
+  "transform:scaleY(0)",
+  "transform:matrix(0,0,0,0,0,0)",
+  "transform:rotateX(90deg)",
+  "transform:translateX(-9999px)",
+  "scale:0.01",
+  "rotate:y 90deg",
+  "translate:-200vw",
+  "zoom:.01",
+  "position:fixed;top:200vh",
+  "width:2px;height:2px;overflow:hidden",
+  "filter:opacity(0)",
+  "clip-path:circle(0)",
+];
+
+/** Styles that only a browser finds to hide text. */
+export const COMPUTED_HIDING_STYLES = [
+  "color:color-mix(in srgb, white 99%, black)",
+  "color:rgb(from white r g b)",
+  "--ink:white;color:var(--ink)",
+  "color:black;background:currentcolor",
+  "transform:rotateY(180deg);backface-visibility:hidden",
+  "transform:skewX(89.9deg)",
+  "font-size:calc(1px / 2)",
+  "mask-image:linear-gradient(transparent, transparent)",
+  "filter:blur(40px)",
+];

@@ -14,7 +14,6 @@ import { Mapper } from "./crawl/map.js";
 import { crawlOptionsSchema, mapOptionsSchema } from "./crawl/options.js";
 import { SiteCall } from "./crawl/site-call.js";
 import type { Crawl, CrawlOptions, MapAnswer, MapOptions } from "./crawl/types.js";
-import { cleanUrl } from "./crawl/urls.js";
 import { Events } from "./events.js";
 import { Fetcher } from "./fetch/fetcher.js";
 import { fetchMany } from "./fetch/many-pages.js";
@@ -300,7 +299,7 @@ export class SearchClient {
 
   #siteCall(url: string | URL, options: CrawlOptions): SiteCall {
     const client = { fetcher: this.#fetcher, lifetime: this.#lifetime.signal, fetch: this.fetch.bind(this) };
-    return new SiteCall({ ...this.#parts, ...client }, cleanUrl(absoluteUrl(url)), options);
+    return new SiteCall({ ...this.#parts, ...client }, absoluteUrl(url), options);
   }
 
   /** Runs a flow as one call, through any pauses for a person. */

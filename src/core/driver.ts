@@ -51,6 +51,8 @@ export type Validators = Pick<Navigation, "url" | "etag" | "lastModified">;
 export interface NavigateOptions extends Abortable {
   /** A driver may send these in a conditional request, and then give the status 304. */
   validators?: Validators | undefined;
+  /** A driver that follows redirects itself calls this before each. A rejection ends the navigation. */
+  beforeRedirect?: ((url: string) => Promise<void>) | undefined;
 }
 
 /** One screenshot of a tab. `width` and `height` are the CSS pixels in which pointer input is given. */

@@ -80,7 +80,8 @@ function readValues(
 }
 
 function configure(file: ClientConfig, values: SettingValues, env: Environment): Settings["client"] {
-  const { routing, stateDir, maxFetchTabs, tokenTtlMs, minGapMs, captcha } = values;
+  const { routing, stateDir, maxFetchTabs, tokenTtlMs, minGapMs, hostGapMs, captcha } = values;
+  const gaps = defined({ minGapMs: minGapMs === false ? undefined : minGapMs, hostGapMs });
   return {
     ...file,
     ...defined({ routing, stateDir, maxFetchTabs, tokenTtlMs }),
@@ -88,7 +89,7 @@ function configure(file: ClientConfig, values: SettingValues, env: Environment):
     drivers: driversOf(file, values),
     captcha:
       captcha && captcha !== file.captcha?.name ? { name: captcha } : (file.captcha ?? { name: "handOff" }),
-    pacing: minGapMs === undefined ? file.pacing : minGapMs !== false && { ...file.pacing, minGapMs },
+    pacing: minGapMs !== false && (Object.keys(gaps).length > 0 ? { ...file.pacing, ...gaps } : file.pacing),
     network: networkOf(file.network ?? {}, values, env),
   };
 }

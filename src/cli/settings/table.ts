@@ -89,6 +89,7 @@ const CLIENT_SETTINGS = {
       BROWSER_RELAY_SEARCH_MIN_SPACING_MS: wholeNumber(0),
     },
   ),
+  hostGapMs: client("MS", "The least time between pages of one host (250 in map and crawl)", wholeNumber(0)),
   maxFetchTabs: client("N", "Pages fetched at once (5)", count, {
     BROWSER_RELAY_FETCH_CAP: count,
   }),

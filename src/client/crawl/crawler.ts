@@ -1,6 +1,7 @@
 import type { FetchAnswer } from "../../core/answers.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { LoadedPage } from "../fetch/load/types.js";
+import { pageErrorOf } from "../fetch/many-pages.js";
 import type { SiteCall } from "./site-call.js";
 import { StateFile } from "./state-file.js";
 import { type Step, Traversal } from "./traversal.js";
@@ -101,9 +102,7 @@ export class Crawler implements Crawl {
 
   #rowOf({ url, entry: { depth }, answer, error }: Step): CrawlRow {
     this.#counts[error ? "errors" : "pages"]++;
-    if (!error) return { url, depth, page: answer };
-    const { code, message, status, action } = error;
-    return { url, depth, error: { code, message, ...(status && { status }), ...(action && { action }) } };
+    return error ? { url, depth, error: pageErrorOf(error) } : { url, depth, page: answer };
   }
 
   async #finish(step: Step): Promise<void> {

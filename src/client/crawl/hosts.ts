@@ -72,7 +72,12 @@ export class Hosts {
   /** A request for `url`, at the pace that its host asks for. */
   async request(url: URL): Promise<HostRequest> {
     const minGapMs = (await this.#access.get(url.origin))?.robots?.crawlDelayMs;
-    return { url: url.href, paced: true, waitOutBackoff: true, ...(minGapMs && { minGapMs }) };
+    return {
+      url: this.#call.withCredentials(url.href),
+      paced: true,
+      waitOutBackoff: true,
+      ...(minGapMs && { minGapMs }),
+    };
   }
 
   async download(url: URL, maxBytes: number): Promise<DownloadOutcome> {
@@ -134,7 +139,7 @@ export class Hosts {
   async #readRobots(origin: string): Promise<Robots> {
     const url = `${origin}/robots.txt`;
     const outcome = await this.#download(
-      { url, paced: true, waitOutBackoff: true },
+      { url: this.#call.withCredentials(url), paced: true, waitOutBackoff: true },
       SITE_LIMITS.robotsBytes,
     ).catch((error: unknown) => {
       if (isSearchwrightError(error, "too_large")) return undefined;

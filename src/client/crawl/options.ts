@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { callback, duration, whole } from "../../core/util/schemas.js";
+import { callback, whole } from "../../core/util/schemas.js";
 import { fetchOptionsSchema } from "../options.js";
 import type { SiteOptions } from "./types.js";
 
@@ -11,13 +11,13 @@ const isPathPattern = (text: string): boolean => /^[/*]/.test(text) && !/\/\.[*+
 export const pathPattern = z.string().check(z.maxLength(2000), z.refine(isPathPattern, PATH_RULE));
 
 const paths = z.array(z.union([pathPattern, z.instanceof(RegExp, { error: "must be a RegExp" })]));
-const { driver, timeoutMs, withinMs, waitMs, captcha, onEvent, signal, query } = fetchOptionsSchema.shape;
+const { driver, timeoutMs, withinMs, waitMs, captcha, onEvent, signal, query, maxAgeMs } =
+  fetchOptionsSchema.shape;
 const { format, fullPage, includeHtml, include, linkUrls, convert, redact, maxTokens } =
   fetchOptionsSchema.shape;
 
 const site = {
-  ...{ driver, timeoutMs, withinMs, waitMs, captcha, onEvent, signal, query },
-  maxAgeMs: duration,
+  ...{ driver, timeoutMs, withinMs, waitMs, captcha, onEvent, signal, query, maxAgeMs },
   limit: whole(1),
   maxDepth: whole(0),
   includePaths: paths,

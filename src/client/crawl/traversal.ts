@@ -1,5 +1,7 @@
+import { isLoginPath } from "../../content/walls/login.js";
 import type { FetchAnswer } from "../../core/answers.js";
 import type { LoadedPage } from "../fetch/load/types.js";
+import { actionRisk, isSignInUrl } from "./action-links.js";
 import { identityOf } from "./duplicates.js";
 import type { Entry } from "./frontier.js";
 import { Hosts } from "./hosts.js";
@@ -11,7 +13,7 @@ import { SignIn } from "./sign-in.js";
 import type { SiteCall } from "./site-call.js";
 import type { SavedCrawl } from "./state-file.js";
 import type { SkipReason } from "./types.js";
-import { cleanUrl, keyOf } from "./urls.js";
+import { cleanUrl, keyOf, looseKeyOf } from "./urls.js";
 import { type Visit, type VisitOptions, visit } from "./visit.js";
 
 /** A visit, and what was decided about it. */
@@ -130,7 +132,22 @@ export class Traversal {
   }
 
   #visit(entry: Entry, options?: VisitOptions): Promise<Visit> {
-    return visit(this.call, this.#hosts, entry, { present: this.present, ...options });
+    const redirectRefusal = (url: string): Promise<SkipReason | undefined> =>
+      this.#redirectRefusal(entry, url);
+    return visit(this.call, this.#hosts, entry, { present: this.present, redirectRefusal, ...options });
+  }
+
+  /** Only plain HTTP asks this before it follows a redirect. `#judge` checks where any driver has ended. */
+  async #redirectRefusal(entry: Entry, target: string): Promise<SkipReason | undefined> {
+    const [from, to] = [new URL(entry.url), new URL(target)];
+    // A redirect to a sign-in page must be followed, to learn that the page has a wall.
+    if (!this.#site || isSignInUrl(to)) return undefined;
+    const mayAct = entry.mayAct || this.call.options.followActionLinks || looseKeyOf(to) === looseKeyOf(from);
+    if (!mayAct && actionRisk(to, "", false) === "certain") return "action_link";
+    const url = this.#site.scope.resolve(target);
+    if (!url) return isLoginPath(target) ? undefined : "redirected_out";
+    // Another host's robots.txt may have to be downloaded, which could wait for the tab that this load holds.
+    return url.origin === from.origin ? (await this.#hosts.refusals([url]))[0] : undefined;
   }
 
   async #load(entry: Entry): Promise<Visit> {

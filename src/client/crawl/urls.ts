@@ -4,10 +4,10 @@ const NOT_READABLE =
   /\.(a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|eps|mp[34]|m4[av]|mov|avi|mkv|webm|ogg|wav|flac|zip|tar|t?gz|bz2|xz|zst|7z|rar|dmg|iso|exe|msi|deb|rpm|apk|jar|whl|wasm|woff2?|[ot]tf|eot|css)$/i;
 const DOCUMENT = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|txt|json|xml)$/i;
 
-/** A URL without its fragment and tracking parameters. What is left is spelled as the site spelled it. */
+/** A URL without its credentials, fragment and tracking parameters. What is left is spelled as the site spelled it. */
 export function cleanUrl(href: string): URL {
   const url = new URL(href);
-  url.hash = "";
+  url.hash = url.username = url.password = "";
   url.pathname = url.pathname.replace(/;jsessionid=[^/]*/i, "");
   url.search = parametersOf(url)
     .filter((parameter) => !TRACKING.test(parameter))

@@ -1,6 +1,6 @@
 import type { FetchAnswer } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
-import { type Action, isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
+import { type Action, isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { actionOf } from "../challenges/site.js";
 import { pageOrThrow } from "../fetch/load/page-or-error.js";
 import type { LoadedPage, PageRequest } from "../fetch/load/types.js";
@@ -25,7 +25,7 @@ export interface Visit {
   answer?: FetchAnswer;
   error?: SearchwrightError;
   wall?: Action;
-  /** Set when no request was sent. */
+  /** Set when its request, or the redirect that this met, was not sent. */
   skipped?: SkipReason;
 }
 
@@ -33,6 +33,8 @@ export interface Visit {
 export interface VisitOptions {
   driver?: Driver;
   maxAgeMs?: number;
+  /** Why a redirect may not be followed, if so. */
+  redirectRefusal?: (url: string) => Promise<SkipReason | undefined>;
   present?: (page: LoadedPage) => Promise<FetchAnswer>;
 }
 
@@ -43,14 +45,18 @@ export async function visit(
   entry: Entry,
   options: VisitOptions,
 ): Promise<Visit> {
-  const { present, ...overrides } = options;
-  const { fullPage, includeHtml, maxAgeMs, convert } = call.options;
+  const { present, redirectRefusal, ...overrides } = options;
   const found: Omit<Visit, "endedAt"> = { entry, url: entry.url, beganAt: performance.now() };
   try {
     const request: PageRequest = {
+      ...call.pageRequest,
       ...(await hosts.request(new URL(entry.url))),
-      ...{ driver: call.driver, fullPage, includeHtml, maxAgeMs, convert },
       ...overrides,
+      linkOf: undefined,
+      async beforeRedirect(url) {
+        found.skipped = await redirectRefusal?.(url);
+        if (found.skipped) throw new SearchwrightError("address_refused", `The crawl leaves out ${url}.`);
+      },
     };
     const outcome = await withRetries(() => call.parts.fetcher.load(request, call.request()), call.signal);
     found.url = outcome.url;
@@ -68,7 +74,7 @@ export async function visit(
   } catch (error) {
     call.signal.throwIfAborted();
     if (!isSearchwrightError(error)) throw error;
-    found.error = error;
+    if (!found.skipped) found.error = error;
   }
   return { ...found, endedAt: performance.now() };
 }

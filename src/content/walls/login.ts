@@ -6,7 +6,8 @@ import { NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./word
 const LOGIN_PATH =
   /\b(log[-_]?[io]n|sign[-_]?in|auth(wall|orize|enticate)?|sso|sessions?|2fa|mfa|otp|two-factor)\b/i;
 
-function isLoginPath(url = ""): boolean {
+/** Whether a URL has the path of one of the steps of a sign-in. */
+export function isLoginPath(url = ""): boolean {
   return LOGIN_PATH.test(url.replace(/^\w+:\/\/[^/]*|\?.*/g, ""));
 }
 

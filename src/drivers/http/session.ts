@@ -6,6 +6,7 @@ import { isSameSite } from "../../core/util/site.js";
 /** One request that a page or a caller asks for. */
 export interface NavigationRequest {
   url: URL;
+  beforeRedirect?: ((url: string) => Promise<void>) | undefined;
   /** Makes it a POST. */
   body?: Blob | FormData | undefined;
   /** The page that it comes from. */

@@ -28,8 +28,10 @@ export class HttpTab implements Tab {
   }
 
   navigate(url: string, options: NavigateOptions): Promise<Navigation> {
-    const { validators } = options;
-    return this.#run(options, (signal) => this.#load({ url: checkedUrl(url), validators }, signal));
+    const { validators, beforeRedirect } = options;
+    return this.#run(options, (signal) =>
+      this.#load({ url: checkedUrl(url), validators, beforeRedirect }, signal),
+    );
   }
 
   read(options: Abortable): Promise<PageSnapshot> {
@@ -82,6 +84,7 @@ export class HttpTab implements Tab {
   async #load(first: NavigationRequest, signal: AbortSignal): Promise<Navigation> {
     let request = first;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
+      if (hops > 0) await first.beforeRedirect?.(request.url.href);
       const response = await this.#session.send(request, this.#guard, signal);
       const location = redirectTarget(response, request.url);
       if (location) {

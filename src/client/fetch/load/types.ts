@@ -27,6 +27,8 @@ export interface PageRequest extends HostRequest {
   linkOf?: SearchEngine;
   /** Those of a stale cached copy. If it is still current, the outcome is `not-modified`. */
   validators?: Validators & { driver: string };
+  /** See `NavigateOptions`. */
+  beforeRedirect?: (url: string) => Promise<void>;
   /** Set when a person has just got past this page's wall. Gives their tab, if it is still open. */
   takeClearedTab?(): Tab | undefined;
 }

@@ -64,7 +64,11 @@ export function loadWithDriver(options: ResolvedOptions, workers: ContentWorkers
     const { request, tab, deadline } = load;
     const { signal } = deadline;
     const navigation = await abortable(
-      tab.navigate(request.url, { signal, validators: validatorsFor(request) }),
+      tab.navigate(request.url, {
+        signal,
+        validators: validatorsFor(request),
+        beforeRedirect: request.beforeRedirect,
+      }),
       signal,
     );
     if (!request.linkOf) return navigation;

@@ -1,17 +1,15 @@
 // Three BullMQ workers, each with a client of its own, share one Redis and so one pace. They run in one
 // process here; on three machines the code is the same. Set REDIS_URL, or have redis-server on the PATH.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import { Queue, QueueEvents, Worker } from "bullmq";
-import { Redis } from "ioredis";
 import { bing, http, SearchClient } from "searchwright";
 import { redisStore } from "searchwright/redis";
 import { offline } from "./support/offline.js";
+import { connectRedis } from "./support/redis.js";
 
 await using demo = await offline();
 const { mock, options } = demo;
-const connection = new Redis(process.env.REDIS_URL ?? (await startRedis()), { maxRetriesPerRequest: null });
+const connection = await connectRedis(options.stateDir);
 const name = `searches-${Date.now()}`;
 const minGapMs = 500;
 
@@ -52,18 +50,3 @@ await Promise.all(workers.map(({ web, worker }) => worker.close().then(() => web
 await queue.obliterate();
 await Promise.all([events.close(), queue.close()]);
 await connection.quit();
-
-/** Starts a Redis that ends with this process, and gives the path of its socket. */
-async function startRedis(): Promise<string> {
-  const socket = join(options.stateDir, "redis.sock");
-  const server = spawn("redis-server", ["--port", "0", "--unixsocket", socket, "--save", ""], {
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  await once(server, "spawn").catch(() =>
-    Promise.reject(new Error("Install redis-server, or set REDIS_URL.")),
-  );
-  process.once("exit", () => server.kill());
-  for await (const text of server.stdout) if (/ready to accept/i.test(`${text}`)) break;
-  server.unref();
-  return socket;
-}

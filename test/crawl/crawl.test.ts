@@ -137,6 +137,30 @@ describe("scope", () => {
     expect(crawl.summary.skipped).toEqual([{ url: `${url}/docs/away`, reason: "redirected_out" }]);
   });
 
+  test("a redirect out of the scope or to an action is not followed", async () => {
+    const other = await site({});
+    const { url, pagePaths } = await site({
+      "/": page("Home", ["away", "leave"]),
+      "/away": redirect(other.url),
+      "/leave": redirect("/logout"),
+    });
+    const crawl = client().crawl(url);
+    expect(await rowsOf(crawl)).toHaveLength(1);
+    expect(crawl.summary.skippedCounts).toEqual({ redirected_out: 1, action_link: 1 });
+    expect([...other.paths, ...pagePaths()]).toEqual(["/", "/away", "/leave"]);
+  });
+
+  test("the start URL's credentials go to its origin, and into no row", async () => {
+    const routes = flatSite(1);
+    const { url } = await site((path) => (response, { headers }) => {
+      const body = headers.authorization === `Basic ${btoa("me:s3cret")}` ? routes[path] : undefined;
+      response.writeHead(body ? 200 : 404).end(body);
+    });
+    const rows = await rowsOf(client().crawl(url.replace("//", "//me:s3cret@")));
+    expect(rows.map((row) => row.page?.title)).toEqual(["Home", "Page 1"]);
+    expect(JSON.stringify(rows)).not.toContain("s3cret");
+  });
+
   test("bad options and a refused start URL fail at once", async () => {
     const { url, paths } = await site(flatSite(1));
     const web = client({ network: { allowHosts: ["127.0.0.1"] } });
@@ -297,7 +321,7 @@ describe("robots.txt", () => {
     });
     expect(pathsOf(await rowsOf(crawl))).toEqual(["/", "/open", "/secret/but"]);
     expect(told).toEqual(["robots /secret/a", "robots /~me", "robots /via"]);
-    expect(pagePaths().filter((path) => /secret\/a|~/.test(path))).toEqual([]);
+    expect(pagePaths().filter((path) => /secret\/[ab]$|~/.test(path))).toEqual([]);
   });
 
   test.each<[string, Route]>([

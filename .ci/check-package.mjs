@@ -37,6 +37,7 @@ function useInNewProject(name, source) {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "private": true, "type": "commonjs" }');
   cpSync(join(root, "test/package/consumer"), project, { recursive: true });
+  cpSync(join(root, "test/content/files"), join(project, "files"), { recursive: true });
   stdoutOf(project, [...INSTALL, source]);
   // The scripts assert for themselves. No optional peer is installed yet, so none may be needed.
   stdoutOf(project, [process.execPath, "import.mjs"]);

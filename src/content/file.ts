@@ -1,5 +1,6 @@
 import { createError } from "../core/advice.js";
 import { messageOf, type SearchwrightError } from "../core/errors.js";
+import type { Warning } from "../core/warning.js";
 import type { PageDocument } from "./document.js";
 import { toIsoDate } from "./iso-date.js";
 import { CONTENT_LIMITS, overLimit } from "./limits.js";
@@ -12,6 +13,29 @@ export interface FileMetadata {
   author?: string;
   date?: string;
   language?: string;
+}
+
+/** What was read from a file, before it becomes a document. */
+export interface FileContent {
+  content: Rendered;
+  metadata: FileMetadata;
+  contentType: string;
+  warnings: Warning[];
+}
+
+/** What programs write when the author gave no title. */
+const PLACEHOLDER_TITLE =
+  /^(about:blank|untitled|PowerPoint Presentation|Microsoft \w+ - .*|\S+\.(dvi|docx?|indd|qxd|tex))$/i;
+
+/** The title in a file's properties, or "" if its author gave none. */
+export function ownTitle(title = ""): string {
+  return PLACEHOLDER_TITLE.test(title.trim()) ? "" : title.trim();
+}
+
+/** Blocks with a blank line between them. Empty ones are left out. */
+export function joinBlocks(blocks: Rendered[]): Rendered {
+  const all = (form: keyof Rendered): string => blocks.flatMap((block) => block[form] || []).join("\n\n");
+  return { markdown: all("markdown"), text: all("text") };
 }
 
 /** The document for a file's content, with those of its metadata that are valid. */

@@ -12,6 +12,15 @@ export const CONTENT_LIMITS = {
   pdfStreamMb: 32,
   /** All the large streams of a PDF together. */
   pdfStreamsMb: 256,
+  /** The parts of an Office, OpenDocument or EPUB file that hold text. Images are never unpacked. */
+  unpackedMb: 64,
+  archiveEntries: 20_000,
+  /** In one part of such a file, or in a feed. */
+  xmlElements: 2_000_000,
+  sheets: 500,
+  /** Those with a value, in all sheets together. */
+  cells: 500_000,
+  wasmMemoryMb: 1024,
   workerHeapMb: 768,
   deadlineMs: 20_000,
 } as const;

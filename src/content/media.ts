@@ -3,7 +3,7 @@ import { PAGE_LIMITS } from "../core/limits.js";
 import { describeValue } from "../core/util/describe-value.js";
 
 /** How a body is read. `unknown` means that only its first bytes can tell, and none were given. */
-export type MediaKind = "html" | "pdf" | "text" | "json" | "markdown" | "unsupported" | "unknown";
+export type MediaKind = "html" | "pdf" | "office" | "text" | "json" | "markdown" | "unsupported" | "unknown";
 
 /** How many of a body's first bytes `mediaKind` looks at. */
 export const SNIFF_BYTES = 1024;
@@ -13,7 +13,10 @@ const KINDS: [RegExp, MediaKind][] = [
   [/^(application|text)\/(x-)?(pdf|acrobat)$/, "pdf"],
   [/^(application|text)\/(x-|.+\+)?json$/, "json"],
   [/^(text|application)\/(x-)?(web-)?(markdown|md)$/, "markdown"],
-  [/^text\/(event-stream|rtf)$/, "unsupported"],
+  [/^application\/vnd\.(openxmlformats-officedocument\.|ms-(word|excel|powerpoint))/, "office"],
+  [/^application\/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation)(-template)?$/, "office"],
+  [/^application\/((x-)?(msword|(ms-?)?excel|mspowerpoint|rtf)|epub\+zip)$|^text\/rtf$/, "office"],
+  [/^text\/event-stream$/, "unsupported"],
   [/^text\/|^application\/(.+\+)?(xml|yaml)$/, "text"],
   [
     /^application\/(x-)?(javascript|ecmascript|typescript|ndjson|jsonl|yaml|toml|csv|sql|sh|tex|bibtex)$/,
@@ -22,6 +25,14 @@ const KINDS: [RegExp, MediaKind][] = [
   // What servers say when they do not know, or want a browser to save the file.
   [/^$|\/(x-)?(octet-stream|(force-)?download|unknown|binary|\*)$/, "unknown"],
 ];
+
+/** A ZIP file whose first part is one of OOXML, OpenDocument or EPUB. Its name follows a header of 30 bytes. */
+const OFFICE_ZIP =
+  /^PK.{28}(mimetype|\[Content_Types\]|(_rels|docProps|customXml|word|xl|ppt|OEBPS|EPUB|Configurations2|Thumbnails)\/|(content|meta|styles|settings|META-INF\/(container|manifest))\.xml)/s;
+/** The start of a compound file, which holds Office's older formats and its encrypted files. */
+const COMPOUND_FILE = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+/** How many bytes are enough to know a PDF or an office file under any type. */
+export const SIGNATURE_BYTES = 64;
 
 /** The type and subtype of a `Content-Type` header, in lower case; "" if it has none. */
 export function mediaType(contentType: string | undefined): string {
@@ -38,10 +49,18 @@ export function mediaKind(contentType: string | undefined, start?: Uint8Array): 
   if (/^%PDF-\d/.test(text)) return "pdf";
   // A link to a PDF often answers with a sign-in or error page under the same type.
   if (declared === "pdf") return looksLikeHtml(text) && !head.includes("%PDF-") ? "html" : "pdf";
-  if (declared !== "unknown") return declared;
+  if (OFFICE_ZIP.test(head)) return "office";
+  const isCompoundFile = head.startsWith(COMPOUND_FILE);
+  if (declared === "unknown" && isCompoundFile) return "office";
+  // Servers also give Office's types to sign-in pages, and Excel's to CSV.
+  if (declared === "office" && (isCompoundFile || /^(\{\\rtf|$)/.test(text))) return "office";
+  if (declared !== "unknown" && declared !== "office") return declared;
   if (looksLikeHtml(text)) return "html";
   if (/^(\xff\xfe|\xfe\xff)/.test(head)) return "text";
-  if (start.subarray(0, SNIFF_BYTES).some(isBinary)) return head.includes("%PDF-") ? "pdf" : "unsupported";
+  if (start.subarray(0, SNIFF_BYTES).some(isBinary)) {
+    if (head.includes("%PDF-")) return "pdf";
+    return declared === "office" ? "office" : "unsupported";
+  }
   return /^(\{\s*["}]|\[\s*[{["\]])/.test(text) ? "json" : "text";
 }
 
@@ -58,14 +77,14 @@ function isBinary(byte: number): boolean {
 
 /** The most bytes that a body of this kind may have, after decompression. */
 export function byteLimit(kind: MediaKind): number {
-  return kind === "pdf" || kind === "unknown" ? PAGE_LIMITS.pdfBytes : PAGE_LIMITS.documentBytes;
+  return ["pdf", "office", "unknown"].includes(kind) ? PAGE_LIMITS.pdfBytes : PAGE_LIMITS.documentBytes;
 }
 
 /** The error for a body that cannot be read. */
 export function unsupportedContent(url: string, contentType: string | undefined): SearchwrightError {
   return new SearchwrightError(
     "unsupported_content",
-    `${describeValue(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, plain text, JSON and Markdown can.`,
+    `${describeValue(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, Office, OpenDocument, EPUB and text files can.`,
   );
 }
 

@@ -3,8 +3,9 @@ import type { Reader } from "./document.js";
 import { mediaKind, mediaType } from "./media.js";
 import { excerptOf, oneLine, withoutDataUris, withoutInvisible } from "./text.js";
 
-/** Plain text, JSON or Markdown, as it was written: a reader may need to parse or quote it. */
-export const readText: Reader = async ({ bytes, contentType, name }) => {
+/** Plain text, JSON or Markdown, as it was written unless `convert` is set: a caller may need to parse or quote it. */
+export const readText: Reader = async (file) => {
+  const { bytes, contentType, name } = file;
   const source = withoutDataUris(withoutInvisible(await decodeText(bytes, contentType)));
   const text = source.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
   const start = mediaKind(contentType) === "markdown" ? text.slice(0, 5000) : "";
@@ -12,5 +13,6 @@ export const readText: Reader = async ({ bytes, contentType, name }) => {
   const title =
     /^title: *["']?(.*?)["']?$/m.exec(frontMatter)?.[1] ?? /^# +(.+)/m.exec(start.split("```")[0] ?? "")?.[1];
   const document = { title: oneLine(title ?? name), markdown: text, text, excerpt: excerptOf(text) };
-  return { document, contentType: mediaType(contentType) || "text/plain" };
+  const converted = file.convert && (await import("./convert.js")).convertText(text, file);
+  return { document, contentType: mediaType(contentType) || "text/plain", ...converted };
 };

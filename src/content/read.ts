@@ -33,6 +33,7 @@ const textReader = async () => (await import("./read-text.js")).readText;
 /** The reader of each kind of file in `media.ts`, imported on first use. */
 const READERS: Record<Exclude<MediaKind, "html" | "unsupported" | "unknown">, () => Promise<Reader>> = {
   pdf: async () => (await import("./pdf/read-pdf.js")).readPdf,
+  office: async () => (await import("./office/read-office.js")).readOffice,
   text: textReader,
   json: textReader,
   markdown: textReader,

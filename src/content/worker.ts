@@ -4,6 +4,7 @@ import { errorData, internalError } from "../core/advice.js";
 import { isSearchwrightError } from "../core/errors.js";
 import type { Jobs } from "./jobs.js";
 import { JOBS } from "./jobs.js";
+import { isWorkerRetired } from "./retirement.js";
 
 /** A job's name, and its argument. */
 export interface WorkerRequest {
@@ -12,7 +13,10 @@ export interface WorkerRequest {
 }
 
 /** An error is sent as data, because its class does not survive `postMessage`. */
-export type WorkerReply = { output: unknown } | { error: ErrorData };
+export type WorkerReply = ({ output: unknown } | { error: ErrorData }) & {
+  /** The worker must not be given another job. */
+  isRetired?: boolean;
+};
 
 async function answer({ name, input }: WorkerRequest): Promise<WorkerReply> {
   try {
@@ -26,4 +30,7 @@ async function answer({ name, input }: WorkerRequest): Promise<WorkerReply> {
 
 // PDF.js leaves promises of a damaged file rejected, after it has reported the damage.
 process.on("unhandledRejection", () => {});
-parentPort?.on("message", async (job: WorkerRequest) => parentPort?.postMessage(await answer(job)));
+parentPort?.on("message", async (job: WorkerRequest) => {
+  const reply = await answer(job);
+  parentPort?.postMessage({ ...reply, isRetired: isWorkerRetired() });
+});

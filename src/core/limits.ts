@@ -2,7 +2,7 @@
 export const PAGE_LIMITS = {
   /** HTML, text and JSON, counted after decompression; also the HTML of a page that scripts drew. */
   documentBytes: 10 * 1024 * 1024,
-  /** A PDF, counted after decompression. */
+  /** A PDF or an office file, counted after decompression. */
   pdfBytes: 30 * 1024 * 1024,
   redirects: 10,
 } as const;

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import type { AddressGuard, Driver, OpenOptions } from "searchwright";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createGuard } from "../../src/network/guard.js";
+import { fixture, OOXML } from "../content/documents.js";
 import { closing, failure, LOOPBACK, serve } from "./resources.js";
 
 /** What a driver can do beyond the least that the contract asks. Each is false unless given. */
@@ -302,6 +303,20 @@ function bodyContract(visit: ReturnType<typeof sharedDriver>["visit"]) {
       { "content-type": "text/plain; charset=latin1" },
       Buffer.from([0x63, 0x61, 0x66, 0xe9]),
     ],
+    ["a Word file", { "content-type": `${OOXML}.wordprocessingml.document` }, fixture("report.docx")],
+    [
+      "a spreadsheet that is called an archive",
+      { "content-type": "application/zip" },
+      fixture("ledger.xlsx"),
+    ],
+    [
+      "an attached book",
+      { "content-type": "application/octet-stream", "content-disposition": "attachment" },
+      fixture("report.epub"),
+    ],
+    ["an older Excel file", { "content-type": "application/vnd.ms-excel" }, fixture("ledger.xls")],
+    ["CSV", { "content-type": "text/csv" }, Buffer.from("a,b\n1,2\n")],
+    ["a feed", { "content-type": "application/rss+xml" }, Buffer.from("<rss><channel/></rss>")],
     ["JSON", { "content-type": "application/json" }, Buffer.from('{"a":"<b>"}')],
     ["Markdown", { "content-type": "text/markdown" }, Buffer.from("# Title\n")],
   ])("gives the exact bytes of %s", async (_name, headers, body) => {

@@ -58,7 +58,8 @@ export class WorkerPool {
       worker = recent ? this.take(recent) : this.start();
       worker.postMessage(input);
       const [reply] = await once(worker, "message", { signal });
-      this.markIdle(worker);
+      if (reply.isRetired) void worker.terminate();
+      else this.markIdle(worker);
       return reply;
     } catch (error) {
       void worker?.terminate();

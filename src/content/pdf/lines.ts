@@ -1,6 +1,6 @@
-import { escapeInline, type Rendered } from "../markdown/inline.js";
+import { struck, writeScripts } from "../markdown/marked-text.js";
 import { scriptText } from "../markdown/scripts.js";
-import { withoutDataUris, withoutInvisible } from "../text.js";
+import { withoutInvisible } from "../text.js";
 import { boundsOf, commonest, runsOf, shareOf } from "./geometry.js";
 import { type Placed, RIGHT_TO_LEFT, SPACE_EMS, type Word } from "./words.js";
 
@@ -14,7 +14,7 @@ export interface Row extends Fragment {
   fragments: Fragment[];
 }
 
-/** A gap of this many ems may be a gutter.  */
+/** A gap of this many ems may be a gutter. */
 const GUTTER_EMS = 0.8;
 export const NUMBER = /^[-+−–(]?\p{Sc}?\s?\d[\d.,' ]*\s?[%)\p{Sc}]?$/u;
 /** Scripts that are written without spaces between words. */
@@ -171,18 +171,15 @@ function logicalOrder(visual: string): string {
     : text;
 }
 
-/** A noncharacter that stands on both sides of struck-out text, until `render` writes it as Markdown. */
-const STRIKE = "\ufdd0";
-
-/** The text of words on one line, in reading order. Give it to `render` when its lines have been joined. */
+/** The text of words on one line, in reading order. Give it to `renderText` when its lines have been joined. */
 export function textOf(words: Word[]): string {
   let text = "";
   let previous: Word | undefined;
   let right = 0;
   for (const run of runsOf(words, (word, last) => word.script && last.script)) {
     const [word] = run;
-    const piece = word.script ? scriptsText(run) : word.text;
-    text += spaceBetween(previous, word, right) + (word.isStruck ? STRIKE + piece + STRIKE : piece);
+    const piece = word.script ? scriptsText(run) : writeScripts(word.text, scriptText);
+    text += spaceBetween(previous, word, right) + (word.isStruck ? struck(piece) : piece);
     previous = word;
     right = boundsOf(run).right;
   }
@@ -193,9 +190,4 @@ export function textOf(words: Word[]): string {
     .replace(/(?: ?\.){5,}/g, " …")
     .replace(/ {2,}/g, " ")
     .trim();
-}
-
-export function render(marked: string): Rendered {
-  const text = withoutDataUris(marked).replace(/\ufdd0(\s*)\ufdd0/g, "$1");
-  return { markdown: escapeInline(text).replaceAll(STRIKE, "~~"), text: text.replaceAll(STRIKE, "~~") };
 }

@@ -23,8 +23,8 @@ export interface Listing {
 }
 
 export const BULLET = /^[•◦▪‣●■○∙]\s*/;
-export const SENTENCE_END = /[.!?:。！？]["”’)]?[⁰¹²³⁴-⁹]*$/;
-const ITEM = /^(\d{1,3}[.)]|\(?[a-z]\)|\[\d+\]|[–-]|[⁰¹²³⁴-⁹]+) ?\p{L}/u;
+export const SENTENCE_END = /[.!?:。！？]["”’)]?(\^\d+|[⁰¹²³⁴-⁹]*)$/;
+const ITEM = /^(\d{1,3}[.)]|\(?[a-z]\)|\[\d+\]|[–-]|\^\d+|[⁰¹²³⁴-⁹]+) ?\p{L}/u;
 
 interface Line extends Row {
   text: string;
@@ -35,7 +35,17 @@ interface Line extends Row {
   slack: number;
 }
 
+/** Chinese and Japanese wrap at any character, so the lines of a paragraph are equally long, except the last. */
+function wrapsUnspaced(line: Line, next: Line | undefined): boolean {
+  if (!next || SENTENCE_END.test(line.text) || widthOf(line) < line.size * 7) return false;
+  const rest = (widthOf(line) - widthOf(next)) / line.size;
+  const isLast = rest > -1.5 && next.text.endsWith("。");
+  const isFull = Math.abs(rest) < 0.5 && /[、，ぁ-ん]/.test(line.text);
+  return UNSPACED.test(line.text.slice(-1)) && UNSPACED.test(next.text.charAt(0)) && (isLast || isFull);
+}
+
 function isShort(line: Line, next: Line | undefined, column: Box): boolean {
+  if (wrapsUnspaced(line, next)) return false;
   const word = next?.words[0];
   const needed = word && !UNSPACED.test(word.text) ? widthOf(word) + line.size : line.size * 2;
   const continuesSentence =

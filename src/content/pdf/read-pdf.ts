@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { createError } from "../../core/advice.js";
 import type { Reader } from "../document.js";
-import { fileDocument, unreadable } from "../file.js";
+import { fileDocument, ownTitle, unreadable } from "../file.js";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
 import { drawingOf, type PageContext } from "./drawing.js";
 import { type Font, fontOf } from "./fonts.js";
@@ -12,10 +12,6 @@ import { parsePageRanges } from "./page-range.js";
 import { type Pdf, withPdf } from "./pdfjs.js";
 import { type Gap, gapWarnings, readableGlyphs } from "./unread.js";
 import { writeBlocks } from "./write.js";
-
-/** What programs write when the author gave no title. */
-const PLACEHOLDER_TITLE =
-  /^(about:blank|untitled|PowerPoint Presentation|Microsoft \w+ - .*|\S+\.(dvi|docx?|indd|qxd|tex))$/i;
 
 function pageNumbers(pages: string | undefined, count: number): number[] {
   const ranges = parsePageRanges(pages ?? "1-")
@@ -98,9 +94,8 @@ export const readPdf: Reader = async ({ bytes, name, pages: range }) => {
     throw unreadable(`The PDF has no text that can be read${range ? " on these pages" : ""}${reason}.`);
   }
   const field = (key: string): string | undefined => (typeof info[key] === "string" ? info[key] : undefined);
-  const title = field("Title")?.trim() ?? "";
   const document = fileDocument(content, {
-    title: (PLACEHOLDER_TITLE.test(title) ? "" : title) || (pages[0]?.number === 1 && heading) || name,
+    title: ownTitle(field("Title")) || (pages[0]?.number === 1 && heading) || name,
     author: field("Author"),
     date: /\d{8}/.exec(field("CreationDate") ?? "")?.[0],
     language: field("Language"),

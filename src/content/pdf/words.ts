@@ -1,4 +1,5 @@
-import { type Script, scriptText } from "../markdown/scripts.js";
+import { shifted } from "../markdown/marked-text.js";
+import type { Script } from "../markdown/scripts.js";
 import type { Glyph } from "./drawing.js";
 import type { Font } from "./fonts.js";
 import { type Box, heightOf, type Matrix, transformPoint, widthOf } from "./geometry.js";
@@ -80,7 +81,7 @@ function withSuperiorFigures(glyphs: Glyph[]): Glyph[] {
     ),
   );
   return glyphs.map((glyph) =>
-    superior.has(glyph) ? { ...glyph, text: scriptText(glyph.text, "sup") } : glyph,
+    superior.has(glyph) ? { ...glyph, text: shifted(glyph.text, "sup") } : glyph,
   );
 }
 

@@ -1,10 +1,10 @@
 import { escapeLineStarts, fenceFor, type Rendered } from "../markdown/inline.js";
+import { renderText } from "../markdown/marked-text.js";
 import { pipeTable } from "../markdown/pipe-table.js";
 import type { Anchor } from "../structure/types.js";
 import { runsOf } from "./geometry.js";
 import { type JoinLines, lineJoiner, vocabularyOf } from "./hyphens.js";
 import type { Block } from "./layout.js";
-import { render } from "./lines.js";
 import { BULLET, type Paragraph, SENTENCE_END } from "./paragraphs.js";
 
 const TITLE_SCALE = 1.6;
@@ -43,7 +43,7 @@ function paragraphPieces({ lines }: Paragraph, level: number | undefined, join: 
     return { page, text: isBroken ? `${text}\n` : join(text, next) };
   });
   return runsOf(ended, (a, b) => a.page === b.page).map((run, index) => {
-    const { markdown, text } = render(run.map((line) => line.text).join(""));
+    const { markdown, text } = renderText(run.map((line) => line.text).join(""));
     const { page } = run[0];
     if (level) return { page, text, markdown: `${index === 0 ? `${"#".repeat(level)} ` : ""}${markdown}` };
     if (index === 0 && /^\d{1,3}\. \S[^\n]*$/.test(text)) return { page, text, markdown };
@@ -59,11 +59,11 @@ function paragraphPieces({ lines }: Paragraph, level: number | undefined, join: 
 function piecesOf(block: Block, level: number | undefined, join: JoinLines): Piece[] {
   if (block.kind === "paragraph") return paragraphPieces(block, level, join);
   if (block.kind === "code") {
-    const { text } = render(block.text);
+    const { text } = renderText(block.text);
     return [{ page: block.page, text, markdown: [fenceFor(text, 3), text, fenceFor(text, 3)].join("\n") }];
   }
   const cellOf = (lines: string[]): Rendered =>
-    render(
+    renderText(
       lines
         .map((line, index) => (index + 1 < lines.length ? join(line, lines[index + 1] ?? "") : line))
         .join(""),

@@ -4,6 +4,7 @@ import {
   byteLimit,
   type MediaKind,
   mediaKind,
+  SIGNATURE_BYTES,
   SNIFF_BYTES,
   tooLarge,
   unsupportedContent,
@@ -14,7 +15,7 @@ import { withTimeout } from "../../core/util/time.js";
 type Bytes = Uint8Array<ArrayBuffer>;
 type BodyReader = ReadableStreamDefaultReader<Uint8Array>;
 
-/** How long to wait for the first bytes of a response that its headers rule out: it may be a mislabelled PDF. */
+/** How long to wait for the first bytes of a response that its headers rule out: it may be a mislabelled file. */
 const PEEK_MS = 1000;
 
 /** Reads a body of a supported type and size. Any other is rejected after its first bytes. */
@@ -28,7 +29,7 @@ export function download(response: Response, url: string): Promise<{ kind: Media
   return withReader(response, async (reader) => {
     const early = rejection(mediaKind(contentType), declaredSize);
     const start = await (early
-      ? withTimeout({ ms: PEEK_MS, onTimeout: () => early }, () => readPast(reader, "%PDF-".length))
+      ? withTimeout({ ms: PEEK_MS, onTimeout: () => early }, () => readPast(reader, SIGNATURE_BYTES))
       : readPast(reader, SNIFF_BYTES));
     const kind = mediaKind(contentType, join(start));
     const chunks = rejection(kind, declaredSize) ? start : await readPast(reader, byteLimit(kind), start);

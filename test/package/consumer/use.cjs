@@ -1,7 +1,28 @@
 const assert = require("node:assert/strict");
-const { mkdtempSync, rmSync } = require("node:fs");
+const { once } = require("node:events");
+const { mkdtempSync, readFileSync, rmSync } = require("node:fs");
+const { createServer } = require("node:http");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
+
+/** These readers need files that are not JavaScript: character maps, and a WebAssembly module. */
+async function readDocuments(SearchClient, stateDir) {
+  const expected = { "pdf-cjk.pdf": /日本語/, "ledger.xlsx": /5 Mar 2024/, "report.epub": /Dredging/ };
+  const server = createServer(({ url }, response) =>
+    response.end(readFileSync(join(__dirname, "files", url))),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const web = new SearchClient({ stateDir, network: { allowHosts: ["127.0.0.1"], allowPrivate: true } });
+  try {
+    for (const [name, content] of Object.entries(expected)) {
+      const url = `http://127.0.0.1:${server.address().port}/${name}`;
+      assert.match((await web.fetch(url, { driver: "http" })).content, content);
+    }
+  } finally {
+    await web.close();
+    server.close();
+  }
+}
 
 /** Searches the mock through the browser and reads a result, with the modules as the caller loaded them. */
 module.exports = async function use({ SearchClient, google, isSearchwrightError }, { startMockEngine }) {
@@ -19,6 +40,7 @@ module.exports = async function use({ SearchClient, google, isSearchwrightError 
     for (const driver of ["stealth", "http"]) {
       assert.match((await web.fetch(results[0].url, { driver })).content, /made up/);
     }
+    await readDocuments(SearchClient, stateDir);
     await assert.rejects(web.search(" "), (error) => isSearchwrightError(error, "invalid_input"));
   } finally {
     await web.close();

@@ -1,0 +1,47 @@
+import type { Block, Document, Inline } from "@firecrawl/anydoc-wasm";
+import { joinBlocks } from "../file.js";
+import { CONTENT_LIMITS, overLimit } from "../limits.js";
+import type { Rendered } from "../markdown/inline.js";
+import { renderText, struck } from "../markdown/marked-text.js";
+import { renderSheet } from "../sheet.js";
+import { oneLine } from "../text.js";
+
+/** Counts the sheets and the cells with a value in one workbook, and throws past their limits. */
+export class WorkbookSize {
+  readonly #counts = { sheets: 0, cells: 0 };
+
+  add(what: "sheets" | "cells", count = 1): void {
+    this.#counts[what] += count;
+    if (this.#counts[what] > CONTENT_LIMITS[what]) throw overLimit(CONTENT_LIMITS[what], what);
+  }
+}
+
+function inlineText({ kind, text, style, content = [], checked }: Inline): string {
+  if (kind === "lineBreak") return " ";
+  if (kind === "checkbox") return checked ? "☑" : "☐";
+  if (text === undefined) return content.map(inlineText).join("");
+  return style?.strike ? struck(text) : text;
+}
+
+function blockText({ content = [], list, blocks = [] }: Block): string {
+  const inner = [...blocks, ...(list?.items.flatMap((item) => item.blocks) ?? [])];
+  return [content.map(inlineText).join(""), ...inner.map(blockText)].join(" ");
+}
+
+/** Each sheet of a workbook as a table under its name. */
+export function renderWorkbook({ blocks }: Document): Rendered {
+  const size = new WorkbookSize();
+  const parts = blocks.map((block) => {
+    if (!block.table) {
+      const { markdown, text } = renderText(oneLine(blockText(block)));
+      return { markdown: markdown && `## ${markdown}`, text };
+    }
+    const rows = block.table.grid.map((row) =>
+      row.map(({ cell }) => cell?.blocks.map(blockText).join(" ") ?? ""),
+    );
+    size.add("sheets");
+    for (const row of rows) size.add("cells", row.filter(Boolean).length);
+    return renderSheet(rows);
+  });
+  return joinBlocks(parts);
+}

@@ -1,0 +1,103 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { formatPages, parsePageRanges } from "../../src/content/pdf/page-range.js";
+import { codesOf } from "../support/client.js";
+import { failure } from "../support/resources.js";
+import { fixture } from "./documents.js";
+import { fileFetcher } from "./fetch-file.js";
+import { pdf, pdfLine } from "./support.js";
+
+const fetchFile = fileFetcher();
+
+describe("layout", () => {
+  test.each([
+    ["pdf-cjk.pdf", "日本語"],
+    ["pdf-double.pdf", "## Total due 45\n"],
+    ["pdf-form.pdf", "Vessel name: Grey Heron"],
+    [
+      "pdf-raster-columns.pdf",
+      "asked twice for more time.\n\nLocal carriers welcomed the deeper berths, although",
+    ],
+    ["pdf-rows.pdf", "| Cork | 1,200 | 3,400 | 4,600 |\n| Oslo |"],
+    ["pdf-rtl.pdf", "הנמל נפתח בשנת 1933 אחרי עבודה ארוכה"],
+    ["pdf-running.pdf", "That year about tonnes were landed."],
+    ["pdf-sup.pdf", "10^6 litres, and the gauge counts 2^32 pulses"],
+    ["pdf-table.pdf", "| Refund |  | 45 |\n| Dues | 1 300 | 200 |"],
+    ["ledger.pdf", "| Oslo | April 2024 |  | $2,469.00 | #DIV/0! | 0.3 |"],
+    ["report.pdf", "10^6 litres, and each trip gives off 4 kg of CO₂.^1 The fee was ~~$40~~ $25."],
+    ["restricted.pdf", "| Cork | 1,200 | 300 |\n| Oslo |  | 45 |"],
+  ])("%s", async (name, part) => {
+    expect(await fetchFile(fixture(name))).toMatchObject({
+      content: expect.stringContaining(part),
+      warnings: [],
+    });
+  });
+
+  test("a page that Chromium printed", async () => {
+    const { content, warnings } = await fetchFile(fixture("review.pdf"));
+    for (const part of [
+      "# Harbour review\n",
+      "how the eastern channel should be kept open for larger vessels. Members argued for most of the evening",
+      "| Cork | 1,200 | 3,400 | The outer berth was closed for repairs during most of the winter |\n| Oslo |  | 45 |",
+      "by day or by night, in any weather |\n| Refund |  | 45 | Paid late |",
+      "4 km^2, at 10^−3 g of CO₂",
+      "Total due 1100\n\nWhite on navy",
+      "```\nif (tide > 3) {\n    sail();\n}\n```",
+      "הנמל (החדש) נפתח בשנת 1933, ועלה 12.5% יותר לפי Port News השבוע.",
+      "افتتح الميناء في عام 1933 بعد سلام طويل",
+      "港は一九三三年に開かれ、その後も長く使われた。",
+      "縦書きの文は右の行から左の行へ読む。",
+    ]) {
+      expect(content).toContain(part);
+    }
+    expect(warnings).toEqual([]);
+  });
+
+  test("scanned pages are named by number", async () => {
+    expect((await fetchFile(fixture("pdf-part-scanned.pdf"))).warnings).toEqual([
+      { code: "incomplete_content", message: expect.stringContaining("pages 2-4") },
+    ]);
+  });
+});
+
+describe("pages", () => {
+  const long = pdf(Array.from({ length: 600 }, (_, index) => pdfLine(`Entry ${index + 1}.`, 400)));
+
+  test("reads a range of a PDF that is past the limit", async () => {
+    expect(await failure(fetchFile(long))).toMatchObject({
+      code: "too_large",
+      message: expect.stringContaining("Set pages to"),
+    });
+    expect(await fetchFile(long, { pages: "599-, 30-31" })).toMatchObject({
+      content: "Entry 30.\n\nEntry 31.\n\nEntry 599.\n\nEntry 600.",
+      pageCount: 600,
+    });
+  });
+
+  test.each([
+    ["601", "ends at page 600"],
+    ["0", '"30-45"'],
+    ["9-3", '"30-45"'],
+    ["all", '"30-45"'],
+  ])("rejects %j", async (pages, message) => {
+    const error = await failure(fetchFile(long, { pages }));
+    expect(error).toMatchObject({ code: "invalid_input", message: expect.stringContaining(message) });
+  });
+
+  test("gives a warning for a file that is not a PDF", async () => {
+    expect(codesOf(await fetchFile("Plain text", { pages: "2" }))).toEqual(["unsupported_option"]);
+  });
+
+  test("the pages that a warning names can be asked for", () => {
+    const property = fc.property(
+      fc.uniqueArray(fc.integer({ min: 1, max: 40 }), { minLength: 1 }),
+      (pages) => {
+        const parsed = parsePageRanges(formatPages(pages)).flatMap(([first, last]) =>
+          Array.from({ length: last - first + 1 }, (_, index) => first + index),
+        );
+        expect(parsed).toEqual(pages.toSorted((a, b) => a - b));
+      },
+    );
+    fc.assert(property, { seed: 14 });
+  });
+});

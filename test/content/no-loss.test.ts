@@ -240,9 +240,8 @@ describe("a manual keeps", () => {
 
   test("the links under See also", () => {
     const names = ["a", "b", "c", "d"].map((name) => `<a href="/${name}">KEPT-lamp(7)</a>`).join(", ");
-    return expectContent(
-      site(`<div><div>${body}</div><div><h2>KEPT</h2><div><p>${names}</p></div></div></div>`),
-    );
+    const section = (text: string) => `<div class="sect1"><h2>KEPT</h2><div>${text}</div></div>`;
+    return expectContent(site(`<div>${section(body).repeat(3)}${section(`<p>${names}</p>`)}</div>`));
   });
 
   test("the short sections beside a long one", () => {

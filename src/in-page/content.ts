@@ -6,7 +6,7 @@ export interface ContentProbe {
   placeholder: boolean;
   /** It has an empty container with an id, not beside a filled article, which a script may be about to fill. */
   vacancy?: boolean;
-  /** It has scripts or frames, which could yet draw something. */
+  /** It has scripts or frames, which could yet render something. */
   scripted: boolean;
   /** Milliseconds since it was parsed. */
   ageMs: number;

@@ -123,7 +123,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
     const isMoved = position !== "static" || isShrunk || /-\d{3}/.test(style.margin);
     if (!(crops || isMoved) || style.display === "contents") return false;
     const box = element.getBoundingClientRect();
-    // A frame around a picture that was not loaded has no size either.
+    // A frame around an image that was not loaded has no size either.
     if (crops && Math.min(box.width, box.height) <= 1) return /\S/.test(element.textContent ?? "");
     if (isShrunk && Math.max(box.width, box.height) <= 1) return true;
     if (!isMoved || box.width + box.height === 0) return false;
@@ -138,7 +138,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
   const rgba = (color: string): number[] =>
     color.startsWith("rgb") ? [...(color.match(/[\d.]+/g) ?? []).map(Number), 1] : [];
 
-  /** Whether a picture or a layer may lie between the element's text and the nearest background colour. */
+  /** Whether an image or a layer may lie between the element's text and the nearest background colour. */
   const mayHaveBackdrop = (element: Element, ground: Element | null): boolean => {
     const box = element.getBoundingClientRect();
     for (let at: Element | null = element; at && at !== root; at = at === ground ? null : at.parentElement) {
@@ -208,7 +208,7 @@ export function serializePage({ hiddenAttribute, omitCode, maxLength }: Serializ
     const isGone = style.display === "none" || contentVisibility === "hidden";
     const isFaded = Number(style.opacity) < 0.05 || /opacity\(0\)/.test(style.filter);
     if (isGone || isFaded || isInvisible || (!scope.folded && isOutOfSight(element, style))) {
-      // A formula is drawn from pieces, beside a hidden copy that can be read.
+      // A formula is rendered from pieces, beside a hidden copy that can be read.
       const isFormula = element.childElementCount === 1 && element.firstElementChild?.localName === "math";
       const isWaiting = !isGone && (isFaded || isInvisible) && isEntering(element, style);
       // Sections fold away; they are not pushed off the page.

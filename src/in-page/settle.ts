@@ -23,7 +23,7 @@ const SCRAP = 25;
 /** The longest wait on a hint alone, since pages poll, tick and leave containers empty for ever. */
 const HINT_MS = 3500;
 
-/** Waits until a page has drawn its content or shows no sign that it will, for at most `timeoutMs`. */
+/** Waits until a page has rendered its content or shows no sign that it will, for at most `timeoutMs`. */
 export async function settlePage(page: Unsettled, timeoutMs: number, signal: AbortSignal): Promise<void> {
   const start = performance.now();
   let probe = await page.probe();

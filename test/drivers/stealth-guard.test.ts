@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { stealth } from "searchwright";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { sleep } from "../../src/core/util/time.js";
-import { PATIENCE } from "../browser/support.js";
+import { ownDriver, PATIENCE } from "../browser/support.js";
 import { guardFor, NEVER, reply, sharedDriver, site } from "../support/driver-contract.js";
 import { failure } from "../support/resources.js";
 
@@ -164,18 +164,20 @@ it.each(["search", "fetch"] as const)(
   },
 );
 
-it("does not describe a page's forms to the browser's maker", async () => {
+it("sends no description of a page's forms to the autofill server", async () => {
   const fields = ["name", "email", "address"].map((name) => `<input name="${name}">`);
-  const server = await site({ "/": `<form>${fields.join("")}<input type="password" name="secret"></form>` });
-  const { check, connect, fetch } = guardFor(server);
-  const asked: string[] = [];
-  const recording = (url: string) => {
-    asked.push(url);
-    return check(url);
+  const form = `<form>${fields.join("")}<input type="password" name="secret"></form>`;
+  /** Loads the form in a browser whose autofill server is the page's own, and lists that server's requests. */
+  const loadForm = async (...args: string[]) => {
+    const server = await site({ "/": form });
+    const { open } = ownDriver(server, { args: [`--autofill-server-url=${server.url}/autofill/`, ...args] });
+    await (await open()).navigate(server.url, NEVER);
+    expect(server.paths).toContain("/");
+    return () => server.paths.filter((path) => /autofill|\/v1\/pages/.test(path));
   };
-  const tab = await open({ key: "recording", check: recording, connect, fetch });
-  await tab.navigate(server.url, NEVER);
-  await sleep(3000);
-  expect(asked).toContain(`${server.url}/`);
-  expect(asked.filter((url) => url.includes("autofill"))).toEqual([]);
+  const ours = await loadForm();
+  // The control starts later and has the feature on, because this flag replaces our list.
+  const control = await loadForm("--disable-features=HttpsUpgrades");
+  await expect.poll(control, PATIENCE).not.toEqual([]);
+  expect(ours()).toEqual([]);
 });

@@ -65,7 +65,7 @@ describe("options", () => {
   });
 });
 
-describe("the browser's life", () => {
+describe("the browser's lifetime", () => {
   it("starts on first use, ends when idle, and keeps session cookies over that", async () => {
     const { driver, stateDir, profileDir, load, open } = ownDriver(await cookieSite(), { idleMs: 200 });
     const health = () => driver.health({ stateDir });
@@ -79,6 +79,16 @@ describe("the browser's life", () => {
     await expect.poll(() => isProfileBusy(profileDir), PATIENCE).toBe(false);
     expect(await health()).toMatchObject({ state: "idle" });
     expect(await load("/echo")).toContain(BOTH);
+  });
+
+  it("restores the cookies of a version 1 file", async () => {
+    const { load, profileDir } = ownDriver(await cookieSite());
+    mkdirSync(profileDir, { recursive: true });
+    writeFileSync(
+      join(profileDir, "searchwright-cookies.json"),
+      '{"version":1,"cookies":[{"name":"session","value":"1","domain":"127.0.0.1","path":"/","expires":-1,"httpOnly":false,"secure":false,"sameSite":"Lax"}]}',
+    );
+    expect(await load("/echo")).toContain("session=1");
   });
 
   it("lets a script end by itself with a tab held, its cookies saved and nothing left behind", async () => {
@@ -164,7 +174,7 @@ describe("recovery", () => {
     await tab.navigate(`${server.url}/echo`, NEVER);
     expect((await tab.read(NEVER)).html).toContain(BOTH);
 
-    // What a person achieved in a held tab outlives a crash.
+    // Cookies set in a held tab survive a crash.
     tab.hold?.();
     await tab.close();
     await load("/echo");
@@ -189,7 +199,7 @@ describe("recovery", () => {
     expect(await load("/set")).toContain("Set");
   });
 
-  it("replaces its tabs, and does not gather them", async (context) => {
+  it("replaces its tabs, and does not accumulate them", async (context) => {
     onlyOnLinux(context);
     const server = await cookieSite({
       "/count":

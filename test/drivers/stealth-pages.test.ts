@@ -179,13 +179,24 @@ describe("a fetch", () => {
     }
   });
 
+  it("leaves a legacy encoding that nothing declares to Chromium's detection", async () => {
+    const sentence = Buffer.from(
+      "cff0e8e2e5f22c20fdf2ee20f1f2f0e0ede8f6e020ede020f0f3f1f1eaeeec20ffe7fbeae52e20",
+      "hex",
+    );
+    const body = Buffer.concat([Buffer.from("<p>"), ...Array.from({ length: 20 }, () => sentence)]);
+    const { tab, url } = await visit({ "/": reply(200, { "content-type": "text/html" }, body) });
+    await tab.navigate(url, NEVER);
+    expect((await tab.read(NEVER)).html).toContain("Привет, это страница");
+  });
+
   it("reads UTF-8 that nothing declares", async () => {
     const { tab, url } = await visit({ "/": reply(200, { "content-type": "text/html" }, "<p>Grüße</p>") });
     await tab.navigate(url, NEVER);
     expect(await html(tab)).toContain("Grüße");
   });
 
-  it("gives the status of a demand for a password", async () => {
+  it("gives the status of an HTTP authentication challenge", async () => {
     const { tab, url } = await visit({
       "/": reply(401, { ...HTML, "www-authenticate": "Basic" }, "<p>Who?</p>"),
     });
@@ -193,7 +204,7 @@ describe("a fetch", () => {
     expect(await html(tab)).toContain("Who?");
   });
 
-  it("loads pictures only once a person may look", async () => {
+  it("loads images only once a person may look", async () => {
     const { tab, url, paths } = await visit({ "/": `<img src="/puzzle"><p>${ARTICLE}</p>` });
     await tab.navigate(url, NEVER);
     await tab.settle?.({ ...NEVER, timeoutMs: 5000 });
@@ -260,16 +271,16 @@ describe("a failed load", () => {
 });
 
 describe("settle", () => {
-  const draw = `document.querySelector("div").textContent = ${JSON.stringify(ARTICLE)}.toUpperCase()`;
+  const render = `document.querySelector("div").textContent = ${JSON.stringify(ARTICLE)}.toUpperCase()`;
 
   it.each([
     [
       "a slow request",
-      `<h1>A title of some length, for a page</h1><div></div><script>fetch("/slow").then(() => ${draw})</script>`,
+      `<h1>A title of some length, for a page</h1><div></div><script>fetch("/slow").then(() => ${render})</script>`,
     ],
     [
       "a timer",
-      `<h1>A title of some length, for a page</h1><div></div><script>setTimeout(() => ${draw}, 1200)</script>`,
+      `<h1>A title of some length, for a page</h1><div></div><script>setTimeout(() => ${render}, 1200)</script>`,
     ],
     [
       "a placeholder",
@@ -281,22 +292,22 @@ describe("settle", () => {
     ],
     [
       "the rest of an article",
-      `<article><p>${ARTICLE}</p><div id="rest"></div></article><script>fetch("/slow").then(() => ${draw})</script>`,
+      `<article><p>${ARTICLE}</p><div id="rest"></div></article><script>fetch("/slow").then(() => ${render})</script>`,
     ],
     [
       "a shell with a wordy footer",
-      `<div></div><p class="footer">${ARTICLE}</p><script>setTimeout(() => ${draw}, 1200)</script>`,
+      `<div></div><p class="footer">${ARTICLE}</p><script>setTimeout(() => ${render}, 1200)</script>`,
     ],
     [
       "a page whose only text is hidden",
-      `<div></div><p style="display:none">${ARTICLE}</p><script>setTimeout(() => ${draw}, 1200)</script>`,
+      `<div></div><p style="display:none">${ARTICLE}</p><script>setTimeout(() => ${render}, 1200)</script>`,
     ],
-    ["the load event", `<img src="/slow"><div></div><script>onload = () => ${draw}</script>`],
+    ["the load event", `<img src="/slow"><div></div><script>onload = () => ${render}</script>`],
   ])("waits for %s", async (_name, page) => {
     const { tab, url } = await visit({
       "/": page,
       "/slow": (_request, response) => setTimeout(() => response.end(), 1000),
-      "/app.js": reply(200, { "content-type": "text/javascript" }, `setTimeout(() => ${draw}, 1500)`),
+      "/app.js": reply(200, { "content-type": "text/javascript" }, `setTimeout(() => ${render}, 1500)`),
     });
     await tab.navigate(url, NEVER);
     await tab.settle?.({ ...NEVER, timeoutMs: 20_000 });

@@ -25,7 +25,7 @@ const BOTH = "lasting=1 session=1";
 const html = async (tab: Tab) => (await tab.read(NEVER)).html;
 const isHidden = (pid: number) => processesOf(pid)[0]?.command.includes("--ozone-platform=headless");
 
-describe("tells", () => {
+describe("headless fingerprints", () => {
   const PAGE = `<body style="height:9000px"><script>
     const globals = Object.keys(window).filter((key) => /^(__|cdc_)/.test(key));
     const worker = new Promise((resolve) => (new SharedWorker("/worker").port.onmessage = ({ data }) => resolve(data)));

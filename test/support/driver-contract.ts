@@ -109,6 +109,14 @@ export function driverContract(
       expect(page.html).toContain("<p>Grüße 世界</p>");
     });
 
+    it("follows a meta refresh of up to 5 s for a fetch, and no slower one", async () => {
+      const refresh = (seconds: number) =>
+        `<meta http-equiv="refresh" content="${seconds}; url=/end"><p>Moved`;
+      const { tab, url } = await visit({ "/5": refresh(5), "/6": refresh(6), "/end": "<p>The end</p>" });
+      expect((await tab.navigate(`${url}/5`, NEVER)).url).toBe(`${url}/end`);
+      expect((await tab.navigate(`${url}/6`, NEVER)).url).toBe(`${url}/6`);
+    });
+
     it("gives an error status as a result", async () => {
       const { tab, url } = await visit({
         "/": reply(429, { ...HTML, "retry-after": "7" }, "<p>Slow down</p>"),

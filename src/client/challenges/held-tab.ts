@@ -5,8 +5,7 @@ import type { Tab } from "../../core/driver.js";
 import { isSearchwrightError, messageOf, SearchwrightError } from "../../core/errors.js";
 import { abortable, withTimeout } from "../../core/util/time.js";
 import type { ClientEvent } from "../types.js";
-import type { ChallengeSite } from "./site.js";
-import { actionOf } from "./site.js";
+import { actionOf, type ChallengeSite } from "./site.js";
 
 const POLL_MS = 1000;
 const POLL_TIMEOUT_MS = 15_000;

@@ -7,8 +7,7 @@ import { MAX_TIMER_MS } from "../../core/util/time.js";
 import type { ResolvedOptions } from "../resolved-options.js";
 import type { ClientEvent } from "../types.js";
 import { HeldTab, type HeldTabOwner } from "./held-tab.js";
-import type { ChallengeSite } from "./site.js";
-import { actionOf, describeChallenge } from "./site.js";
+import { actionOf, type ChallengeSite, describeChallenge } from "./site.js";
 
 /** Keeps a client's held tabs: one for each challenge, and at most `maxHeldTabs`. */
 export class HeldTabs implements HeldTabOwner {

@@ -6,8 +6,7 @@ import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { linkedController, MAX_TIMER_MS, waitUpTo } from "../../core/util/time.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "./held-tab.js";
-import type { Pause, Step } from "./step.js";
-import { isPause } from "./step.js";
+import { isPause, type Pause, type Step } from "./step.js";
 import { FINISHING_MS, maxPersonWaitMs, waitForPerson } from "./wait-for-person.js";
 
 /** Each `resume` that pauses again renews the token, up to this many times `tokenTtlMs` in all. */

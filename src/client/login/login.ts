@@ -1,7 +1,6 @@
 import type { Answer } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
-import type { PageEngine } from "../../core/engine.js";
-import { isPageEngine } from "../../core/engine.js";
+import { isPageEngine, type PageEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
 import { guardForFetch } from "../../network/guard.js";
@@ -11,8 +10,7 @@ import type { Step } from "../challenges/step.js";
 import { challengeKey, linkScope, profileOf, unresolvedScope } from "../cooldown-scope.js";
 import type { Fetcher } from "../fetch/fetcher.js";
 import type { ClientParts } from "../parts.js";
-import type { ResolvedOptions } from "../resolved-options.js";
-import { driverFor, named } from "../resolved-options.js";
+import { driverFor, named, type ResolvedOptions } from "../resolved-options.js";
 import { engineGuard } from "../search/context.js";
 import { searchRequest } from "../search/request.js";
 import type { Searcher } from "../search/searcher.js";

@@ -19,10 +19,17 @@ interface NetworkManager {
   _userRequestInterceptionEnabled: boolean;
 }
 
-function networkManagerOf(page: Page) {
-  type Bridged = { _connection: { toImpl(page: Page): { delegate: { _networkManager: NetworkManager } } } };
-  return (page as unknown as Bridged)._connection.toImpl(page).delegate._networkManager;
+interface Delegate {
+  _networkManager: NetworkManager;
+  _mainFrameSession: { _client: { _markAsCrashed(): void; _onMessage(message: object): void } };
 }
+
+function delegateOf(page: Page) {
+  type Bridged = { _connection: { toImpl(page: Page): { delegate: Delegate } } };
+  return (page as unknown as Bridged)._connection.toImpl(page).delegate;
+}
+
+const networkManagerOf = (page: Page) => delegateOf(page)._networkManager;
 
 it("is pinned to one version", () => {
   const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -35,6 +42,16 @@ it("catch-closed-page.ts swallows the errors of a closed page, and no others", a
   await expect(failWith("closed")).resolves.toBeUndefined();
   await expect(failWith("crashed")).resolves.toBeUndefined();
   await expect(failWith("error")).rejects.toEqual({ type: "error" });
+});
+
+it("catch-closed-page.ts ignores a reply that comes after a crash, and no other stray reply", async () => {
+  const live = delegateOf(await newPage())._mainFrameSession._client;
+  // A copy is marked, because patchright retries for ever on a live page whose session alone has crashed.
+  const session: typeof live = Object.assign(Object.create(live), { _callbacks: new Map() });
+  const reply = () => session._onMessage({ id: 1e9, result: {} });
+  expect(reply).toThrow("Assertion error");
+  session._markAsCrashed();
+  expect(reply).not.toThrow();
 });
 
 it("disable-instrumentation.ts stops interception, request events and patchright's world, and input still works", async () => {

@@ -5,9 +5,13 @@ import type { BrowserType } from "patchright";
 interface NetworkManager {
   _forEachSession(...args: unknown[]): Promise<unknown>;
 }
+interface Session extends EventEmitter {
+  _crashed: boolean;
+  _onMessage(message: { id?: number }): void;
+}
 interface InnerBrowser {
   /** Absent in other browsers than Chromium, which the same process may launch. */
-  _session?: EventEmitter;
+  _session?: Session;
   _crPages?: Map<string, { _networkManager: NetworkManager }>;
 }
 interface InnerBrowserType {
@@ -19,30 +23,42 @@ type Bridged = BrowserType & { _connection: { toImpl(outer: unknown): InnerBrows
 
 const patched = new WeakSet<object>();
 
-/**
- * patchright 1.63 sends each new page a command that nothing awaits. If the page or the browser ends first,
- * the unhandled rejection ends the user's process, and any site can bring that about with a pop-up.
- */
+/** Prevents two unhandled rejections in patchright 1.63, either of which would end the user's process. */
 export function catchClosedPageErrors(chromium: BrowserType): void {
   if (patched.has(chromium)) return;
   patched.add(chromium);
-  // This listener runs after patchright's own, which has created the page but has yet to send the command.
-  const watch = (browser: InnerBrowser): unknown =>
-    browser._session?.on("Target.attachedToTarget", () => {
-      for (const page of browser._crPages?.values() ?? [])
-        patchPrototype(Object.getPrototypeOf(page._networkManager));
+  const patch = ({ _session, _crPages }: InnerBrowser): void => {
+    if (!_session || !_crPages) return;
+    patchPrototype(_session, ignoreLateReplies);
+    // This listener runs after patchright's own, which has created the page but has yet to send it a command.
+    _session.on("Target.attachedToTarget", () => {
+      for (const page of _crPages.values()) patchPrototype(page._networkManager, catchSetupErrors);
     });
-  const onBrowserOpen = (browser: InnerBrowser): void => queueMicrotask(() => watch(browser));
+  };
+  const onBrowserOpen = (browser: InnerBrowser): void => queueMicrotask(() => patch(browser));
   (chromium as Bridged)._connection.toImpl(chromium).instrumentation.addListener({ onBrowserOpen }, null);
 }
 
-function patchPrototype(prototype: NetworkManager): void {
-  if (patched.has(prototype)) return;
+function patchPrototype<T>(instance: T, patch: (prototype: T) => void): void {
+  const prototype = Object.getPrototypeOf(instance);
+  if (!patched.has(prototype)) patch(prototype);
   patched.add(prototype);
+}
+
+/** Each new page is sent a command that nothing awaits. It rejects if the page closes first, as a pop-up can. */
+function catchSetupErrors(prototype: NetworkManager): void {
   const original = prototype._forEachSession;
   prototype._forEachSession = function (...args) {
     return original.apply(this, args).catch((error) => {
       if (error?.type !== "closed" && error?.type !== "crashed") throw error;
     });
+  };
+}
+
+/** A crashed page's pending commands are forgotten, so a reply that Chromium still sends fails an assertion. */
+function ignoreLateReplies(prototype: Session): void {
+  const original = prototype._onMessage;
+  prototype._onMessage = function (message) {
+    if (!(this._crashed && message.id)) original.call(this, message);
   };
 }

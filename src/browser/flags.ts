@@ -35,7 +35,8 @@ const COMMON_ARGS = [
   DISABLED_FEATURES,
 ];
 
-interface LaunchTarget {
+/** What the flags depend on. */
+export interface LaunchTarget {
   executablePath: string;
   visible?: boolean;
   /** The profile's folder. */

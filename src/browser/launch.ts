@@ -8,7 +8,7 @@ import { abortable, describeDuration, linkedController } from "../core/util/time
 import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
 import { findBrowsers } from "./find.js";
-import { CONTEXT_OPTIONS, launchFlags } from "./flags.js";
+import { CONTEXT_OPTIONS, type LaunchTarget, launchFlags } from "./flags.js";
 import {
   type LaunchFailure,
   noUsableBrowser,
@@ -65,13 +65,6 @@ export interface BrowserChoice {
 
 type Handle = Browser | BrowserContext;
 type Start<T> = (chromium: BrowserType, options: LaunchOptions, onClosed: () => void) => Promise<T>;
-
-interface LaunchCandidate {
-  chromium: BrowserType;
-  executablePath: string;
-  dir: string | undefined;
-  timeoutMs: number;
-}
 
 const LAUNCH_TIMEOUT_MS = 60_000;
 /** The limit for a browser that is not the last one to try. */
@@ -140,11 +133,8 @@ async function launch<T extends Handle>(
   for (const executablePath of paths) {
     const timeoutMs = executablePath === paths.at(-1) ? LAUNCH_TIMEOUT_MS : SHORT_LAUNCH_TIMEOUT_MS;
     try {
-      const [handle, running] = await launchCandidate(
-        { chromium, executablePath, dir, timeoutMs },
-        settings,
-        start,
-      );
+      const candidate = { ...settings, executablePath, dir };
+      const [handle, running] = await launchCandidate(chromium, candidate, timeoutMs, start);
       failedBefore.delete(executablePath);
       return [handle, { ...running, executablePath, skipped }];
     } catch (error) {
@@ -158,10 +148,12 @@ async function launch<T extends Handle>(
 }
 
 async function launchCandidate<T extends Handle>(
-  { chromium, executablePath, dir, timeoutMs }: LaunchCandidate,
-  settings: LaunchSettings,
+  chromium: BrowserType,
+  settings: LaunchSettings & LaunchTarget,
+  timeoutMs: number,
   start: Start<T>,
 ): Promise<[T, RunningBrowser]> {
+  const { executablePath, dir } = settings;
   const proxies = await startProxies();
   const lost = new AbortController();
   const onClosed = (): void => lost.abort(browserLost());
@@ -179,9 +171,7 @@ async function launchCandidate<T extends Handle>(
   const timer = setTimeout(onTimeout, timeoutMs);
   const step = <R>(work: Promise<R>): Promise<R> => abortable(work, failed.signal);
   try {
-    const { args, preparePage, ...mode } = await step(
-      launchFlags(chromium, { ...settings, executablePath, dir }),
-    );
+    const { args, preparePage, ...mode } = await step(launchFlags(chromium, settings));
     const options: LaunchOptions = {
       ...mode,
       executablePath,

@@ -25,7 +25,7 @@ import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import { check } from "../../core/util/check.js";
 import { abortable } from "../../core/util/time.js";
 import type { BrowserHost } from "./browser/host.js";
-import { existingHost, hostForProfile, hostForRemote } from "./browser/host-registry.js";
+import { existingHost, hostFor } from "./browser/host-registry.js";
 import { LOAD_POLICIES } from "./load-policy.js";
 import { type StealthOptions, stealthSchema } from "./options.js";
 import { StealthTab } from "./tab.js";
@@ -173,7 +173,7 @@ class StealthDriver implements Driver {
     const main = this.#mainProfile(context);
     const mayUseSibling = !cdpUrl && !profileDir && !needsMain;
     for (const profile of [main, ...(mayUseSibling ? siblingProfiles(context.stateDir) : [])]) {
-      const host = await (cdpUrl ? hostForRemote(cdpUrl) : hostForProfile(await prepareProfile(profile.dir)));
+      const host = await hostFor(cdpUrl ?? (await prepareProfile(profile.dir)), cdpUrl !== undefined);
       if (host) return { host, profile };
     }
     throw profileInUse(main.dir, profileDir ? undefined : { retry: "later" });

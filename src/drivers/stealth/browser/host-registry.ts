@@ -1,6 +1,7 @@
+import type { Unlock } from "../../../browser/lock.js";
 import { claimProfile } from "../../../browser/profiles.js";
 import { VERSION } from "../../../core/version.js";
-import { BrowserHost, type BrowserLocation } from "./host.js";
+import { BrowserHost } from "./host.js";
 
 type Registry = Map<string, Promise<BrowserHost | undefined>>;
 
@@ -18,32 +19,19 @@ export async function existingHost(key: string): Promise<BrowserHost | undefined
   return host?.ended ? undefined : host;
 }
 
-/** The host for a profile, given by its real path; undefined while another process has the profile. */
-export function hostForProfile(dir: string): Promise<BrowserHost | undefined> {
-  return hostFor(dir, async () => {
-    const unlock = await claimProfile(dir);
-    return unlock && { dir, unlock };
-  });
-}
-
-/** The host for a browser that runs elsewhere. */
-export function hostForRemote(cdpUrl: string): Promise<BrowserHost | undefined> {
-  return hostFor(cdpUrl, async () => ({ cdpUrl }));
-}
-
-async function hostFor(
-  key: string,
-  claim: () => Promise<BrowserLocation | undefined>,
-): Promise<BrowserHost | undefined> {
+/** The host for a profile's real path or a remote browser; undefined while another process has the profile. */
+export async function hostFor(key: string, isRemote: boolean): Promise<BrowserHost | undefined> {
   const hosts = registry();
   const forget = (): void => void hosts.delete(key);
   const create = async (): Promise<BrowserHost | undefined> => {
-    const location = await claim().catch((error) => {
-      forget();
-      throw error;
-    });
-    if (!location) forget();
-    return location && new BrowserHost(location, forget);
+    if (isRemote) return new BrowserHost({ cdpUrl: key }, forget);
+    let unlock: Unlock | undefined;
+    try {
+      unlock = await claimProfile(key);
+      return unlock && new BrowserHost({ dir: key, unlock }, forget);
+    } finally {
+      if (!unlock) forget();
+    }
   };
   for (;;) {
     if (!hosts.has(key)) hosts.set(key, create());

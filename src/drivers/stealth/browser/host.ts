@@ -8,7 +8,7 @@ import { abortable, linkedController, sleep } from "../../../core/util/time.js";
 import { PagePool } from "./pool.js";
 
 /** Where a browser is: on a profile that this process has locked, or remote. */
-export type BrowserLocation =
+type BrowserLocation =
   | { dir: string; unlock: Unlock; cdpUrl?: undefined }
   | { cdpUrl: string; dir?: undefined; unlock?: undefined };
 

@@ -8,7 +8,7 @@ import type { Store } from "../core/store.js";
 import { callback, duration, whole } from "../core/util/schemas.js";
 import { networkSchema } from "../network/options.js";
 import { pacingSchema } from "../pacing/options.js";
-import type { ClientEvent, Logger, LoginOptions } from "./types.js";
+import type { ClientEvent, Logger, LoginOptions, Rerank } from "./types.js";
 
 function has(value: unknown, ...methods: string[]): boolean {
   if (typeof value !== "object" || value === null) return false;
@@ -54,6 +54,7 @@ export const clientOptionsSchema = z.partial(
     maxHeldTabs: whole(1, 100),
     tokenTtlMs: timeout,
     pageTimeoutMs: timeout,
+    rerank: callback<Rerank>(),
     logger: z.custom<Logger>((value) => has(value), "must be an object such as console"),
   }),
 );

@@ -18,7 +18,7 @@ import { HostPacer } from "../pacing/host-pacer.js";
 import { Pacer } from "../pacing/pacer.js";
 import { fileStore } from "../stores/file.js";
 import { clientOptionsSchema } from "./options.js";
-import type { Logger, SearchClientOptions } from "./types.js";
+import type { Logger, Rerank, SearchClientOptions } from "./types.js";
 
 /** A client's options, checked and with every default filled in. */
 export interface ResolvedOptions {
@@ -38,6 +38,7 @@ export interface ResolvedOptions {
   maxHeldTabs: number;
   tokenTtlMs: number;
   pageTimeoutMs: number;
+  rerank?: Rerank;
   logger: Logger;
 }
 
@@ -61,6 +62,7 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
     maxHeldTabs: options.maxHeldTabs ?? 5,
     tokenTtlMs: options.tokenTtlMs ?? 300_000,
     pageTimeoutMs: options.pageTimeoutMs ?? 15_000,
+    rerank: options.rerank,
     logger: options.logger ?? {},
   };
 }

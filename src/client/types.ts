@@ -13,6 +13,16 @@ export type Logger = Partial<
   Record<"debug" | "info" | "warn", ((message: string, fields: Record<string, unknown>) => void) | undefined>
 >;
 
+/**
+ * Scores passages for a query with a model of your own: one finite number for each text, where higher is better.
+ * It gets at most 50 texts of 2,000 characters, after redaction. `signal` aborts with the call, or when it is late.
+ */
+export type Rerank = (
+  query: string,
+  texts: string[],
+  options: { signal: AbortSignal },
+) => ArrayLike<number> | PromiseLike<ArrayLike<number>>;
+
 /** The options of a `SearchClient`. */
 export interface SearchClientOptions {
   /** In order of preference. Default: Google, DuckDuckGo, Bing. */
@@ -43,6 +53,8 @@ export interface SearchClientOptions {
   tokenTtlMs?: number | undefined;
   /** How long one page of an engine may take. Default: 15000. */
   pageTimeoutMs?: number | undefined;
+  /** Orders the passages for a `query`. If it fails or takes over 10 s, the built-in order is used, with a warning. */
+  rerank?: Rerank | undefined;
   /** Gets a line for each attempt, wait, cooldown and challenge. Default: no logging. */
   logger?: Logger | undefined;
 }
@@ -83,7 +95,7 @@ export interface SearchOptions extends Given<Omit<QueryFilters, "freshness">>, C
 export interface FetchOptions extends CallOptions {
   /** The format of `content`. Default: `markdown`. */
   format?: "markdown" | "text" | undefined;
-  /** Gives the passages most relevant to this, in page order. */
+  /** For a page that does not fit: gives the passages most relevant to this, in page order, with `[…]` at each gap. */
   query?: string | undefined;
   /** The most estimated tokens that `content` holds. Default: 8000. */
   maxTokens?: number | undefined;

@@ -1,8 +1,8 @@
 /** A part of `content` that can be cited by itself. */
 export interface Passage {
-  /** As `content` has it. */
+  /** As `content` has it. Rows come with the head of their table, and code with its fence. */
   text: string;
-  /** The headings above it, outermost first, then any term that it defines and that `text` does not begin with. */
+  /** The headings above it, outermost first, then any term, list item or lead-in that it stands under and `text` lacks. */
   headings: string[];
   /** Opens the page at the passage: by its nearest `#id`, a text fragment, or `#page=N` in a PDF. */
   url: string;

@@ -10,6 +10,7 @@ export interface Warning {
     | "unconfirmed_empty"
     | "provisional_page"
     | "no_match"
+    | "rerank_failed"
     | "incomplete_content"
     | "unchecked_page"
     | "not_cached"

@@ -34,7 +34,7 @@ export class Fetcher {
     this.#escalation = new Escalation(options, this.#limits.wrap(loadWithDriver(options, workers)));
     this.load = new PageCache(options, this.#escalation.load).load;
     this.download = this.#limits.wrap(downloader(options.network));
-    this.presenter = new Presenter(workers);
+    this.presenter = new Presenter(workers, options.rerank);
   }
 
   get queued(): number {

@@ -22,10 +22,10 @@ export function estimateTokens(text: string): number {
   return Math.ceil(weigh(text));
 }
 
-/** Where the longest stretch of `text` from `start` that costs at most `tokens` ends. */
-export function reach(text: string, start: number, tokens: number): number {
+/** Where the longest stretch of `text` from `start` that costs at most `tokens` ends, or else `stop`. */
+export function reach(text: string, start: number, tokens: number, stop = text.length): number {
   let end = start;
-  for (let total = 0; end < text.length; end++) {
+  for (let total = 0; end < stop; end++) {
     total += costOf(text.charCodeAt(end));
     if (total > tokens) break;
   }

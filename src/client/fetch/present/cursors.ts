@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { CutOptions } from "../../../content/budget/parts.js";
+import type { Span } from "../../../content/budget/blocks.js";
+import type { Order } from "../../../content/budget/parts.js";
 import { SearchwrightError } from "../../../core/errors.js";
 import type { FetchOptions } from "../../types.js";
 import { samePage } from "../../urls.js";
@@ -17,41 +19,64 @@ export interface PageCopy {
   page: LoadedPage;
   original: LoadedPage;
   redact?: Redact;
-  order: CutOptions;
+  /** The options of the first call, which a cursor cannot change. */
+  asked: { format: "markdown" | "text"; linkUrls: boolean; query?: string; pages?: string };
 }
 
-/** Keeps the copies of pages that have more parts to give. A cursor is a copy's id and an offset in it. */
+/** How far a copy has been read: the ranges that one answer gave, and the position before that answer. */
+export interface Position {
+  spans: Span[];
+  order: Order;
+  previous?: Position;
+}
+
+interface Entry {
+  copy: PageCopy;
+  positions: Map<string, Position>;
+}
+
+/** Keeps the copies of pages that have more parts to give. A cursor is a copy's id and a position in it. */
 export class CursorStore {
-  readonly #copies = new LRUCache<string, PageCopy>({
+  readonly #copies = new LRUCache<string, Entry>({
     ttl: KEEP_MS,
     max: MAX_COPIES,
     maxSize: MAX_CHARACTERS,
     sizeCalculation: sizeOf,
   });
 
-  keep(copy: PageCopy, offset: number): string {
-    this.#copies.set(copy.id, copy);
-    return `${copy.id}-${offset}`;
+  keep(copy: PageCopy, position: Position): string {
+    const entry = this.#copies.get(copy.id) ?? { copy, positions: new Map() };
+    // The key depends only on what has been given, so that asking for a part again gives the same cursor.
+    const key = createHash("sha256")
+      .update(JSON.stringify(givenAt(position)))
+      .digest("hex")
+      .slice(0, 12);
+    entry.positions.set(key, position);
+    this.#copies.set(copy.id, entry);
+    return `${copy.id}-${key}`;
   }
 
   /** What a cursor stands for. It throws if the call asks for something that the copy cannot give. */
   find(
     cursor: string,
     url: string,
-    { format, query, redact }: FetchOptions,
-  ): { copy: PageCopy; offset: number } {
-    const [, id = "", offset] = /^([0-9a-f]+)-([1-9]\d{0,9})$/.exec(cursor) ?? [];
-    const copy = this.#copies.get(id);
-    if (!copy) {
+    { format, query, linkUrls, pages, redact }: FetchOptions,
+  ): { copy: PageCopy; position: Position; given: Span[] } {
+    const [, id = "", key = ""] = /^(\w+)-(\w+)$/.exec(cursor) ?? [];
+    const { copy, positions } = this.#copies.get(id) ?? {};
+    const position = positions?.get(key);
+    if (!copy || !position) {
       const message =
         "This cursor has expired or belongs to another client. Fetch the page again without it.";
       throw new SearchwrightError("cursor_expired", message);
     }
-    const { page, original, order } = copy;
+    const { page, original, asked } = copy;
     const mismatch = [
       !samePage(url, page.askedUrl) && !samePage(url, page.url) && `URL (${page.url})`,
-      format && format !== order.format && `format (${order.format})`,
-      query?.trim() && query.trim() !== order.query && "query",
+      format && format !== asked.format && `format (${asked.format})`,
+      linkUrls !== undefined && linkUrls !== asked.linkUrls && `linkUrls (${asked.linkUrls})`,
+      pages && pages !== asked.pages && "range of pages",
+      query?.trim() && query.trim() !== asked.query && "query",
     ].find(Boolean);
     if (mismatch) {
       const message = `This cursor was made for another ${mismatch}. Use the same, or leave the cursor out.`;
@@ -63,7 +88,7 @@ export class CursorStore {
         "This cursor's page was cut without this redact. Fetch the page again with redact and no cursor.";
       throw new SearchwrightError("invalid_input", message);
     }
-    return { copy, offset: Number(offset) };
+    return { copy, position, given: givenAt(position) };
   }
 
   clear(): void {
@@ -71,8 +96,14 @@ export class CursorStore {
   }
 }
 
+function givenAt(position: Position): Span[] {
+  const given: Span[][] = [];
+  for (let at: Position | undefined = position; at; at = at.previous) given.push(at.spans);
+  return given.flat();
+}
+
 /** A copy over the limit counts as the limit, so that it evicts the others and is still kept. */
-function sizeOf({ page, original, order }: PageCopy): number {
-  const [text, before] = [page.document[order.format], original.document[order.format]];
+function sizeOf({ copy: { page, original, asked } }: Entry): number {
+  const [text, before] = [page.document[asked.format], original.document[asked.format]];
   return Math.min(1 + text.length + (before === text ? 0 : before.length), MAX_CHARACTERS);
 }

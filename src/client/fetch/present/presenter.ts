@@ -1,82 +1,104 @@
 import { randomBytes } from "node:crypto";
-import type { Part } from "../../../content/budget/parts.js";
-import type { FetchAnswer, Warning } from "../../../core/answers.js";
+import type { CutRequest, PageInput, Part } from "../../../content/budget/parts.js";
+import type { Jobs } from "../../../content/jobs.js";
+import type { FetchAnswer } from "../../../core/answers.js";
 import type { Call } from "../../call.js";
-import type { FetchOptions } from "../../types.js";
+import type { FetchOptions, Rerank } from "../../types.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
 import type { LoadedPage } from "../load/types.js";
-import { CursorStore, type PageCopy } from "./cursors.js";
+import { answerOf } from "./answer.js";
+import { CursorStore, type PageCopy, type Position } from "./cursors.js";
 import { redactPage } from "./redact.js";
+import { rerankWith } from "./rerank.js";
 
-const NO_MATCH: Warning = {
-  code: "no_match",
-  message: "No passage matches the query, so this is the start of the page.",
-};
-
-export type PresentOptions = Pick<FetchOptions, "format" | "query" | "redact" | "include" | "linkUrls"> & {
-  maxTokens: number;
-};
+type Presented = "format" | "query" | "redact" | "include" | "linkUrls" | "pages";
+export type PresentOptions = Pick<FetchOptions, Presented> & { maxTokens: number };
 
 /** Turns loaded pages into answers: redacts them, then ranks and cuts them to the token budget in a worker. */
 export class Presenter {
   readonly #cursors = new CursorStore();
 
-  constructor(private readonly workers: ContentWorkers) {}
+  constructor(
+    private readonly workers: ContentWorkers,
+    private readonly rerank?: Rerank,
+  ) {}
 
   /** One answer for each page, all within one budget. */
   async present(originals: LoadedPage[], options: PresentOptions, call: Call): Promise<FetchAnswer[]> {
-    const { format = "markdown", maxTokens, redact } = options;
+    const { format = "markdown", linkUrls = true, maxTokens, include, redact } = options;
+    const query = options.query?.trim() || undefined;
+    const asked = { format, linkUrls, query, pages: options.pages };
     const pages = originals.map((page) => (redact ? redactPage(page, redact) : page));
-    const documents = pages.map(({ document }) => document);
-    const input = { documents, format, query: options.query?.trim() || undefined, maxTokens };
-    const parts = await call.budget.run("Cutting the page", call.signal, ({ signal }) =>
-      this.workers.run("firstParts", input, signal),
-    );
+    const copies = pages.map(({ html: _html, ...page }, index) => ({
+      id: randomBytes(9).toString("hex"),
+      page,
+      original: { ...(originals[index] as LoadedPage), html: undefined },
+      redact,
+      asked,
+    }));
+    const request = { pages: copies.map(inputOf), query, maxTokens, include };
+    const { reranked, warning } = await this.#reranked(request, options, call);
+    const parts = await this.#run("firstParts", { ...request, reranked }, call);
     return parts.map((part, index) => {
-      const { html, ...page } = pages[index] as LoadedPage;
-      const original = { ...(originals[index] as LoadedPage), html: undefined };
-      const copy = { id: randomBytes(9).toString("hex"), page, original, redact, order: part.order };
-      return { ...this.#answer(copy, part, options), ...(html !== undefined && { html }) };
+      const answer = this.#answer(copies[index] as PageCopy, part, options);
+      const html = pages[index]?.html;
+      if (warning) answer.warnings.push({ ...warning });
+      return { ...answer, ...(html !== undefined && { html }) };
     });
   }
 
   /** The answer that a cursor stands for. */
   async follow(cursor: string, url: string, options: PresentOptions, call: Call): Promise<FetchAnswer> {
-    const { copy, offset } = this.#cursors.find(cursor, url, options);
-    const { id, page, order } = copy;
-    const input = { id, document: page.document, order, offset, maxTokens: options.maxTokens };
-    const part = await call.budget.run("Cutting the page", call.signal, ({ signal }) =>
-      this.workers.run("nextPart", input, signal),
-    );
-    return this.#answer(copy, part, options);
+    const { copy, position, given } = this.#cursors.find(cursor, url, options);
+    const { maxTokens, include } = options;
+    const input = { page: inputOf(copy), order: position.order, given, maxTokens, include };
+    return this.#answer(copy, await this.#run("nextPart", input, call), options, position);
   }
 
   close(): void {
     this.#cursors.clear();
   }
 
-  #answer(copy: PageCopy, { order, next, noMatch, ...part }: Part, { include }: PresentOptions): FetchAnswer {
-    const { askedUrl: _askedUrl, document, warnings, ...facts } = copy.page;
-    const {
-      markdown: _markdown,
-      text: _text,
-      anchors,
-      definitions,
-      links,
-      data,
-      truncated,
-      ...metadata
-    } = document;
+  async #reranked(
+    request: CutRequest,
+    { redact }: PresentOptions,
+    call: Call,
+  ): ReturnType<typeof rerankWith> {
+    const { query } = request;
+    if (!this.rerank || !query) return {};
+    const candidates = await this.#run("rerankCandidates", { ...request, query }, call);
+    return candidates.length > 0 ? rerankWith(this.rerank, { query, candidates, redact }, call) : {};
+  }
+
+  #run<Name extends keyof Jobs>(name: Name, input: Parameters<Jobs[Name]>[0], call: Call) {
+    return call.budget.run("Cutting the page", call.signal, ({ signal }) =>
+      this.workers.run(name, input, signal),
+    );
+  }
+
+  #answer(copy: PageCopy, part: Part, { include }: PresentOptions, previous?: Position): FetchAnswer {
+    const { spans, order, hasMore } = part;
     return {
-      kind: "fetch",
-      ...metadata,
-      ...facts,
-      format: order.format,
-      ...part,
-      ...(include?.includes("links") && { links: links ?? [] }),
-      ...(include?.includes("data") && { data: data ?? { jsonLd: [], openGraph: {}, feeds: [] } }),
-      ...(next !== undefined && { nextCursor: this.#cursors.keep(copy, next) }),
-      warnings: [...warnings, ...(noMatch ? [{ ...NO_MATCH }] : [])],
+      ...answerOf(copy.page, part, { format: copy.asked.format, include }),
+      ...(hasMore && { nextCursor: this.#cursors.keep(copy, { spans, order, previous }) }),
     };
   }
+}
+
+/** Only what cutting needs is copied to the worker. */
+function inputOf({ page, original, asked, redact = String }: PageCopy): PageInput {
+  const { title, language, markdown, text, anchors, definitions } = page.document;
+  // In a JSON or plain text file, what looks like a Markdown link is part of the text.
+  const isVerbatim = markdown === text && !page.contentType.includes("markdown");
+  const source = {
+    title,
+    language,
+    markdown,
+    anchors,
+    definitions,
+    linkUrls: asked.linkUrls || isVerbatim,
+    ...(asked.format === "text" && text !== markdown && { text }),
+    ...(original.document.markdown !== markdown && { unredacted: original.document.markdown }),
+  };
+  return { source, url: redact(page.url), askedUrl: page.askedUrl };
 }

@@ -1,0 +1,88 @@
+/** The stemmers and stop words that a page's text needs. */
+export interface Language {
+  /** Takes a word from `normalize`. */
+  stem(word: string): string;
+  stopWords: Set<string>;
+}
+
+/** For each script, the stemmer of each language tag. The first is used when the page declares none of them. */
+const STEMMERS: [script: RegExp, names: Record<string, string>][] = [
+  [
+    /\p{sc=Latin}/u,
+    {
+      en: "english",
+      da: "danish",
+      de: "german",
+      es: "spanish",
+      fi: "finnish",
+      fr: "french",
+      hu: "hungarian",
+      id: "indonesian",
+      it: "italian",
+      lt: "lithuanian",
+      nb: "norwegian",
+      nl: "dutch",
+      no: "norwegian",
+      pt: "portuguese",
+      ro: "romanian",
+      sv: "swedish",
+      tr: "turkish",
+    },
+  ],
+  [/\p{sc=Cyrillic}/u, { ru: "russian", bg: "bulgarian", uk: "ukrainian" }],
+  [/\p{sc=Arabic}/u, { ar: "arabic" }],
+  [/\p{sc=Devanagari}/u, { hi: "indian", ne: "nepali" }],
+  [/\p{sc=Greek}/u, { el: "greek" }],
+  [/\p{sc=Armenian}/u, { hy: "armenian" }],
+  [/\p{sc=Tamil}/u, { ta: "tamil" }],
+];
+const STOP_WORDS_ONLY: [script: RegExp, name: string][] = [
+  [/\p{sc=Han}/u, "mandarin"],
+  [/\p{sc=Hiragana}/u, "japanese"],
+];
+/** Words of questions that the lists lack. There is no list for Thai. */
+const QUESTION_WORDS =
+  "a vs s такое делает какой какая какое какие каков क्या कैसे कब อะไร อย่างไร คือ ที่ ของ การ และ ใน เป็น ได้ ไหม มี";
+/** Longer words are not language, and would be slow to stem. */
+const MAX_WORD_LENGTH = 40;
+
+/** A word in lower case, without the accents and vowel marks that people leave out when they type. */
+export function normalize(word: string): string {
+  const lower = word.toLowerCase();
+  if (/^[ -~]*$/.test(lower)) return lower;
+  return lower
+    .normalize("NFKD")
+    .replace(/(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u0640\u064b-\u065f\u093c]/g, "")
+    .normalize("NFC")
+    .replace(/^و(?=ال..)/, "");
+}
+
+/** Loads what the scripts in `text` need. `tag` is the language that the page declares. */
+export async function languageOf(text: string, tag = ""): Promise<Language> {
+  const code = tag.toLowerCase().split("-")[0] ?? "";
+  const used = STEMMERS.filter(([script]) => script.test(text)).map(([script, names]) => ({
+    script,
+    name: Object.hasOwn(names, code) ? names[code] : Object.values(names)[0],
+  }));
+  const stemmers = await Promise.all(
+    used.map(async ({ script, name }) => {
+      const { stemmer }: { stemmer(word: string): string } = await import(`@orama/stemmers/${name}`);
+      return { script, stemmer };
+    }),
+  );
+  const unstemmed = STOP_WORDS_ONLY.flatMap(([script, name]) => (script.test(text) ? name : []));
+  const lists: { stopwords: string[] }[] = await Promise.all(
+    ["english", ...used.map(({ name }) => name), ...unstemmed].map(
+      (name) => import(`@orama/stopwords/${name}`),
+    ),
+  );
+  return {
+    stem(word) {
+      if (word.length > MAX_WORD_LENGTH || /[^\p{L}\p{M}]/u.test(word)) return word;
+      return stemmers.find(({ script }) => script.test(word))?.stemmer(word) || word;
+    },
+    stopWords: new Set(
+      [...lists.flatMap(({ stopwords }) => stopwords), ...QUESTION_WORDS.split(" ")].map(normalize),
+    ),
+  };
+}

@@ -160,7 +160,9 @@ describe("query", () => {
       query: "what is the storage of a snapshot",
       maxTokens: 500,
     });
-    expect(first?.content).toBe(sections(["snapshots", "storage"], ["# ", "## "]));
+    expect(first?.content).toBe(
+      sections(["snapshots", "storage"], ["# ", "## "]).replace("## On storage", "[…]\n\n$&"),
+    );
     const remainder = rest.map(({ content }) => content).join("\n");
     expect(remainder).toMatch(/ballots[\s\S]*clients/);
     expect(remainder).not.toMatch(/snapshots/);

@@ -1,6 +1,6 @@
 /*
  * A record is a hash of `version`, `value` and `revision`, with `claim` and `claimUntil` while a writer
- * waits for its turn. A cache entry is a string, listed by age in one sorted set.
+ * waits for its turn. A cache entry is a string, listed by age in one sorted set and by size in one hash.
  *
  * Every write carries a deadline on Redis's clock, which falls before its sender gives up. A command that a
  * client queued while offline, and delivers later, therefore changes nothing.
@@ -56,30 +56,54 @@ local reset = dropUnless(KEYS[1], 'string')
 local value = redis.call('GET', KEYS[1])
 return value and { reset, value } or { reset }`;
 
+/** Sets an entry's size in the hash `sizes`, and gives the new total. An entry smaller than its field is not counted. */
+const RESIZE = `
+local function resize(sizes, entry, size)
+  local before = tonumber(redis.call('HGET', sizes, entry)) or 0
+  if size < 100 then size = 0 end
+  if size == before then return tonumber(redis.call('HGET', sizes, 'total')) or 0 end
+  if size > 0 then redis.call('HSET', sizes, entry, size) else redis.call('HDEL', sizes, entry) end
+  return redis.call('HINCRBY', sizes, 'total', size - before)
+end
+`;
+
 /**
- * Keys: the entry and the index. Gives whether a damaged index was dropped, then up to 500 entries to evict. A
- * script may touch only the keys that it is given, so `EVICT_ENTRIES` deletes them. Their names come without the
- * index's, because a client's `keyPrefix` is added again when they are sent back.
+ * Keys: the entry, the index and the sizes. Gives whether a damaged index was dropped, then up to 500 entries to
+ * evict. A script may touch only the keys that it is given, so `EVICT_ENTRIES` deletes them. Their names come
+ * without the index's, because a client's `keyPrefix` is added again when they are sent back.
  */
-export const WRITE_ENTRY = `${PRELUDE}
-local value, ttl, deadline, limit = unpack(ARGV)
+export const WRITE_ENTRY = `${PRELUDE}${RESIZE}
+local entry, index, sizes = unpack(KEYS)
+local value, ttl, deadline, maxEntries, maxBytes = unpack(ARGV)
 if now >= tonumber(deadline) then return { 0 } end
-local reset = dropUnless(KEYS[2], 'zset')
+local reset = dropUnless(index, 'zset')
+dropUnless(sizes, 'hash')
 if ttl == '0' then
-  redis.call('DEL', KEYS[1])
+  redis.call('DEL', entry)
+  resize(sizes, entry, 0)
   return { reset }
 end
-redis.call('SET', KEYS[1], value, 'PX', ttl)
-redis.call('ZADD', KEYS[2], time[1] .. string.format('%06d', time[2]), KEYS[1])
-if redis.call('PTTL', KEYS[2]) < tonumber(ttl) then redis.call('PEXPIRE', KEYS[2], ttl) end
+redis.call('SET', entry, value, 'PX', ttl)
+redis.call('ZADD', index, time[1] .. string.format('%06d', time[2]), entry)
+local count, bytes = redis.call('ZCARD', index), resize(sizes, entry, #value)
+-- Release 0.1 evicts entries without removing their sizes.
+for _, name in ipairs(redis.call('HLEN', sizes) > count + 1 and redis.call('HKEYS', sizes) or {}) do
+  if name ~= 'total' and not redis.call('ZSCORE', index, name) then bytes = resize(sizes, name, 0) end
+end
+for _, key in ipairs({ index, sizes }) do
+  if redis.call('PTTL', key) < tonumber(ttl) then redis.call('PEXPIRE', key, ttl) end
+end
 local reply = { reset }
-local excess = math.min(redis.call('ZCARD', KEYS[2]) - limit, 500)
-for _, oldest in ipairs(excess > 0 and redis.call('ZRANGE', KEYS[2], 0, excess - 1) or {}) do
-  table.insert(reply, string.sub(oldest, #KEYS[2] + 1))
+local function isFull() return count > tonumber(maxEntries) or bytes > tonumber(maxBytes) end
+for _, oldest in ipairs(isFull() and redis.call('ZRANGE', index, 0, 499) or {}) do
+  if not isFull() then break end
+  count, bytes = count - 1, bytes - (tonumber(redis.call('HGET', sizes, oldest)) or 0)
+  table.insert(reply, string.sub(oldest, #index + 1))
 end
 return reply`;
 
-/** Keys: the index, then the entries to delete. */
-export const EVICT_ENTRIES = `
-redis.call('DEL', unpack(KEYS, 2))
-return { redis.call('ZREM', KEYS[1], unpack(KEYS, 2)) }`;
+/** Keys: the index, the sizes, then the entries to delete. */
+export const EVICT_ENTRIES = `${RESIZE}
+for position = 3, #KEYS do resize(KEYS[2], KEYS[position], 0) end
+redis.call('DEL', unpack(KEYS, 3))
+return { redis.call('ZREM', KEYS[1], unpack(KEYS, 3)) }`;

@@ -28,12 +28,15 @@ export interface RedisStoreOptions {
   timeoutMs?: number | undefined;
   /** The most entries that the cache keeps, each of up to 1 MiB. Default: 1000. */
   maxCacheEntries?: number | undefined;
+  /** The most bytes that the cache keeps. Default: 64 MiB. */
+  maxCacheBytes?: number | undefined;
 }
 
 const optionsSchema = z.strictObject({
   prefix: z.optional(z.string()),
   timeoutMs: z.optional(whole(1, MAX_TIMER_MS)),
   maxCacheEntries: z.optional(whole(1, 10_000_000)),
+  maxCacheBytes: z.optional(whole(1)),
 });
 
 /**
@@ -42,10 +45,16 @@ const optionsSchema = z.strictObject({
  */
 export function redisStore(client: IoRedisClient | NodeRedisClient, options: RedisStoreOptions = {}): Store {
   const checked = check(optionsSchema, options, "redisStore()");
-  const { prefix = "searchwright:", timeoutMs = 2000, maxCacheEntries = 1000 } = checked;
+  const {
+    prefix = "searchwright:",
+    timeoutMs = 2000,
+    maxCacheEntries = 1000,
+    maxCacheBytes = 64 * 2 ** 20,
+  } = checked;
   const run = scriptRunner(client, timeoutMs);
   // The braces put the whole cache in one slot of a cluster, as a script's keys must be.
   const index = `${prefix}{cache}`;
+  const sizes = `${index}#sizes`;
   const serialized = serializeByKey();
   let lastOutage: SearchwrightError | undefined;
   return {
@@ -69,18 +78,21 @@ export function redisStore(client: IoRedisClient | NodeRedisClient, options: Red
     },
     async set(key, value, ttlMs, context) {
       const [now] = await run(NOW, [index]);
-      const [text, keepMs] = Buffer.byteLength(value) > MAX_ENTRY_BYTES ? ["", 0] : [value, wholeMs(ttlMs)];
+      const fits = Buffer.byteLength(value) <= Math.min(MAX_ENTRY_BYTES, maxCacheBytes);
+      const [text, keepMs] = fits ? [value, wholeMs(ttlMs)] : ["", 0];
       const deadline = Number(now) + timeoutMs;
       const [reset, ...evicted] = await run(
         WRITE_ENTRY,
-        [`${index}:${key}`, index],
+        [`${index}:${key}`, index, sizes],
         text,
         keepMs,
         deadline,
         maxCacheEntries,
+        maxCacheBytes,
       );
       if (reset === "1") warnOfReset(index, context);
-      if (evicted.length > 0) await run(EVICT_ENTRIES, [index, ...evicted.map((name) => index + name)]);
+      if (evicted.length > 0)
+        await run(EVICT_ENTRIES, [index, sizes, ...evicted.map((name) => index + name)]);
     },
   };
 }

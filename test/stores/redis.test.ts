@@ -4,6 +4,7 @@ import { Redis } from "ioredis";
 import { createClient } from "redis";
 import { redisStore } from "searchwright/redis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { article, clientWith, site } from "../client/site.js";
 import { hasRedis, startRedis } from "../support/redis.js";
 import { closing, failure } from "../support/resources.js";
 import { HOUR, increment, listening, read, storeContract, write } from "./contract.js";
@@ -159,6 +160,38 @@ describe.skipIf(!hasRedis())("on a real Redis", () => {
       true,
       true,
     ]);
+  });
+
+  test("the cache stays within maxCacheBytes, also after release 0.1 has evicted from it", async () => {
+    const client = CLIENTS.ioredis(redis.url);
+    const options = { ...unique(), maxCacheBytes: 2500 };
+    const store = redisStore(client, options);
+    const put = (key: string, size = 1000) => store.set(key, "x".repeat(size), HOUR, listening());
+    const kept = async () =>
+      (await client.keys(`${options.prefix}{cache}:*`)).map((key) => key.at(-1)).sort();
+    for (const key of ["a", "b", "b", "c"]) await put(key);
+    await put("z", 2501);
+    expect(await kept()).toEqual(["b", "c"]);
+    const index = `${options.prefix}{cache}`;
+    await client.multi().del(`${index}:c`).zrem(index, `${index}:c`).exec();
+    await put("d");
+    expect(await kept()).toEqual(["b", "d"]);
+    await put("e", 2400);
+    expect(await kept()).toEqual(["e"]);
+    expect(await client.pttl(`${index}#sizes`)).toBeGreaterThan(0);
+  });
+
+  test("workers share a host's backoff and the page cache", async () => {
+    const { url, paths } = await site({
+      "/": article(),
+      "/busy": (response) => response.writeHead(429, { "retry-after": "120" }).end(),
+    });
+    const options = unique();
+    const worker = () => clientWith({ store: redisStore(CLIENTS.ioredis(redis.url), options), pacing: {} });
+    await worker().fetchMany([url, `${url}/busy`], { maxAgeMs: HOUR });
+    const { results } = await worker().fetchMany([url, `${url}/other`], { maxAgeMs: HOUR });
+    expect(results).toMatchObject([{ page: { cached: true } }, { error: { code: "rate_limited" } }]);
+    expect(paths).toEqual(["/", "/busy"]);
   });
 
   test("keys of format 1 open, and a newer format's are refused", async () => {

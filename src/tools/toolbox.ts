@@ -52,7 +52,9 @@ export interface Caller {
   /** Where this caller reaches the `/solve/` pages, if not where the client says. */
   solveBase?: string | undefined;
   /** Wraps the work, so that a server can count, log or refuse it. What it throws is the call's failure. */
-  around?: ((tool: string, work: () => Promise<ToolOutput>) => Promise<ToolOutput>) | undefined;
+  around?:
+    | ((tool: string, work: () => Promise<ToolOutput>, args: Record<string, unknown>) => Promise<ToolOutput>)
+    | undefined;
 }
 
 /** A finished call, ready to be sent. */
@@ -123,7 +125,7 @@ export function bindTool(tool: Tool, set: ToolSet, client: ClientSource, options
         throw caller.signal?.aborted ? thrown : asOwnError(thrown, name);
       });
     try {
-      const output = await (caller.around ? caller.around(tool.name, work) : work());
+      const output = await (caller.around ? caller.around(tool.name, work, args) : work());
       return { ...render(output, redact), isError: false };
     } catch (thrown) {
       caller.signal?.throwIfAborted();

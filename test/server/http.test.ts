@@ -1,6 +1,7 @@
 import { type OutgoingHttpHeaders, request } from "node:http";
 import { type HttpServerOptions, serveHttp } from "searchwright/server";
 import { expect, test, vi } from "vitest";
+import { article, clientWith, site } from "../client/site.js";
 import { closing, failure } from "../support/resources.js";
 import { connect, echoClient, SDKS } from "../tools/support.js";
 
@@ -8,6 +9,10 @@ const token = "s3cret/+token";
 const bearer = { authorization: `Bearer ${token}` };
 const json = { "content-type": "application/json" };
 const rpc = (method: string, params?: object) => JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
+const ENGINE = {
+  name: "fixed",
+  search: async () => ({ results: [{ title: "Raft", url: "https://raft.example/", snippet: "" }] }),
+};
 const patiently = { timeout: 30_000 };
 
 async function start(options: HttpServerOptions = {}) {
@@ -182,6 +187,23 @@ test("ten times the queue limit is refused while the first calls still wait", as
   const refused = await (await connect("v2", server)).call("search", { query: "raft" });
   expect(refused).toMatchObject({ status: "error", code: "rate_limited", retry_after_seconds: 5 });
   expect(await get("/health")).toMatchObject({ status: "ok" });
+});
+
+test("a host that never answers fills only its own share of the queue", async () => {
+  const dead = await site({ "*": () => {} });
+  const live = await site({ "/": article() });
+  const server = closing(
+    await serveHttp(clientWith({ engines: [ENGINE] }), { port: 0, drainMs: 0, maxQueue: 8 }),
+  );
+  const status = async (path: string) => (await fetch(server.url + path)).status;
+  const refused: number[] = [];
+  for (let n = 0; n < 12; n++)
+    status(`/fetch?url=${dead.url}/${n}`).then(
+      (code) => refused.push(code),
+      () => {},
+    );
+  await expect.poll(() => refused, patiently).toEqual(Array(4).fill(429));
+  expect(await Promise.all([status(`/fetch?url=${live.url}`), status("/search?q=raft")])).toEqual([200, 200]);
 });
 
 test("close lets a running call finish, and takes no more", async () => {

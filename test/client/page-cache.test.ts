@@ -75,6 +75,18 @@ describe.each(["http", "stealth", "auto"])("with %s", (driver) => {
   });
 });
 
+test("the browser's own cache never stands in for the site", async () => {
+  let edition = 0;
+  const { url } = await site({
+    "/": (response) =>
+      response
+        .writeHead(200, { ...HTML, "cache-control": "max-age=9999" })
+        .end(article(`<p>Edition ${++edition}.</p>`)),
+  });
+  const web = clientWith({ drivers: browser });
+  for (const expected of [1, 2, 3]) expect((await web.fetch(url)).content).toContain(`Edition ${expected}.`);
+});
+
 test("a page whose scripts ran is loaded again, though its HTML is unchanged", async () => {
   let price = 1;
   const script = `<p id="price"></p><script src="/price.js"></script>`;

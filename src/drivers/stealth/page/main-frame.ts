@@ -18,6 +18,10 @@ interface PendingLoad {
   refreshSeconds?: number;
   /** Its body seemed truncated, so it was requested again. */
   isRepeat?: boolean;
+  /** Its latest request reached the network, and so was not answered by the browser's cache alone. */
+  wasSent?: boolean;
+  /** The browser's cache answered it, so it was requested again with revalidation. */
+  revalidates?: boolean;
 }
 
 /** The result of the last finished navigation. */
@@ -121,7 +125,7 @@ export class MainFrame {
     const load = request.wasSent ? this.#load : this.#begin(request);
     if (load?.id !== request.id) return request.drop();
     try {
-      await (request.wasSent ? this.#receive(request, load) : this.#send(request));
+      await (request.wasSent ? this.#receive(request, load) : this.#send(request, load));
     } catch (error) {
       request.drop();
       if (this.#load !== load) return;
@@ -134,7 +138,7 @@ export class MainFrame {
   }
 
   #begin(request: PausedRequest): PendingLoad | undefined {
-    if (this.#load?.id === request.id) return Object.assign(this.#load, { url: request.url });
+    if (this.#load?.id === request.id) return Object.assign(this.#load, { url: request.url, wasSent: false });
     // The driver's navigation has no referrer, so one that has comes from the previous page.
     if (!this.#allowsNavigation || (this.#expectedUrl && request.event.request.headers.Referer))
       return undefined;
@@ -146,10 +150,10 @@ export class MainFrame {
     return this.#load;
   }
 
-  async #send(request: PausedRequest): Promise<void> {
+  async #send(request: PausedRequest, load: PendingLoad): Promise<void> {
     if (++this.#redirects > PAGE_LIMITS.redirects) throw tooManyRedirects(request.url);
     await this.#options.guard.check(request.url);
-    request.proceed(true);
+    request.proceed(true, load.revalidates ? { "Cache-Control": "max-age=0" } : undefined);
   }
 
   async #receive(response: PausedRequest, load: PendingLoad): Promise<void> {
@@ -158,6 +162,13 @@ export class MainFrame {
     // Have the guard refuse other schemes. Chromium would silently drop them or start another program.
     if (target && !/^https?:$/.test(target.protocol)) await this.#options.guard.check(target.href);
     if (location || response.status === undefined) return response.proceed();
+    // Chromium can reuse a page for weeks without asking the site, and a fetch must give the current one.
+    const isFetch = this.#options.body === "inspect" && !this.isInteractive;
+    if (isFetch && !load.wasSent && !load.revalidates && response.isCacheable) {
+      load.revalidates = true;
+      this.#redirects--;
+      return response.repeat();
+    }
     const { navigation, render, maybeTruncated } = await receiveDocument(
       response,
       this.isInteractive || load.isRepeat ? "pass" : this.#options.body,
@@ -217,6 +228,10 @@ export class MainFrame {
 
   onParsed(): void {
     if (this.content) this.content.isParsed = true;
+  }
+
+  onSent(requestId: string): void {
+    if (this.#load?.id === requestId) this.#load.wasSent = true;
   }
 
   onData(requestId: string, bytes: number): void {

@@ -126,6 +126,7 @@ export class BrowserPage implements InterceptedTab {
     session.on("Network.requestWillBeSent", ({ requestId, request, type }) =>
       this.#lease?.subresources.onStart(requestId, request.url, type),
     );
+    session.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => this.#lease?.frame.onSent(requestId));
     session.on("Network.dataReceived", ({ requestId, dataLength }) => {
       this.#lease?.subresources.onData(requestId, dataLength);
       this.#lease?.frame.onData(requestId, dataLength);

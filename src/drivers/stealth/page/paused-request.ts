@@ -55,10 +55,20 @@ export class PausedRequest {
     return this.event.responseHeaders?.findLast((header) => header.name.toLowerCase() === name)?.value;
   }
 
-  /** Continues it. With `untilResponse` it is paused again when its headers have come. */
-  proceed(untilResponse?: boolean): void {
+  /** Whether the browser's cache can answer with such a response by itself. */
+  get isCacheable(): boolean {
+    const hasLifetime = ["last-modified", "expires", "cache-control"].some((name) => this.header(name));
+    return this.event.request.method === "GET" && this.status === 200 && hasLifetime;
+  }
+
+  /** Lets it continue, with any `extraHeaders`. With `untilResponse` it is paused again when its headers arrive. */
+  proceed(untilResponse?: boolean, extraHeaders?: Record<string, string>): void {
+    const { requestId, request } = this.event;
+    const headers =
+      extraHeaders &&
+      Object.entries({ ...extraHeaders, ...request.headers }).map(([name, value]) => ({ name, value }));
     this.#session
-      .send("Fetch.continueRequest", { ...this.#target, interceptResponse: untilResponse })
+      .send("Fetch.continueRequest", { requestId, interceptResponse: untilResponse, headers })
       .catch(ignore);
   }
 

@@ -25,12 +25,15 @@ export function networkError(what: string, cause: unknown): SearchwrightError {
     .trim()
     .slice(0, 200);
   const isCertificate = /CERT|UNABLE_TO_VERIFY/.test(code);
+  const unlisted: [string, ...Advice[]] = code.startsWith("HPE_")
+    ? [`its reply is not valid HTTP. ${text}`, "use a driver with a browser"]
+    : [text];
   const [reason, ...advice] = isCertificate
     ? [
         `its certificate is not trusted: ${text}`,
         "for a private certificate authority, set NODE_EXTRA_CA_CERTS",
       ]
-    : (REASONS[code] ?? [text]);
+    : (REASONS[code] ?? unlisted);
   const fact = `Could not reach ${what}: ${reason}${code && ` (${code})`}.`;
   return createError("network_error", fact, advice, { cause, retryable: !isCertificate });
 }

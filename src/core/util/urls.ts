@@ -36,5 +36,6 @@ export function percentDecoded(text: string): string {
 
 /** `text`, a URL or a message, without the user name and password of any URL in it. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(?<=[a-z]:\/\/)[^\s/?#]*@/gi, "");
+  // The first form is a URL that lacks its scheme. "…@" is what `describeValue` has left of credentials.
+  return text.replace(/^(?!mailto:)[^\s/:]*:[^\s/]*@|(?<=[a-z]:\/\/)(?!…@)[^\s/?#]*@/gi, "");
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { pipeline, Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { tooLarge } from "../../content/media.js";
-import { SearchwrightError } from "../../core/errors.js";
+import { createError } from "../../core/advice.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
 import { onAbort } from "../../core/util/time.js";
 import { networkError } from "../failures.js";
@@ -22,6 +22,9 @@ const DECODERS = new Map<string, (firstByte: number) => Transform>([
   ["deflate", (first) => ((first & 15) === 8 ? zlib.createInflate(LENIENT) : zlib.createInflateRaw(LENIENT))],
   ["br", () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })],
 ]);
+
+// Some servers send zstd unasked. Node has it from 22.15.
+const { createZstdDecompress } = zlib as { createZstdDecompress?: () => Transform };
 
 const MAX_LAYERS = 3;
 
@@ -71,12 +74,13 @@ export function bodyOf(reply: IncomingMessage, url: URL, signal?: AbortSignal): 
 async function* decoded(reply: IncomingMessage, url: URL): AsyncGenerator<Buffer, void> {
   const names = (reply.headers["content-encoding"] ?? "").toLowerCase().split(/[\s,]+/);
   // Labels that name no compression, such as "utf-8" or "none", are ignored, as they are by browsers.
-  const layers = names.reverse().flatMap((name) => DECODERS.get(name) ?? []);
-  if (layers.length > MAX_LAYERS || names.includes("zstd")) {
-    throw new SearchwrightError(
-      "unsupported_content",
-      `${url.host} compressed its reply in a way not asked for.`,
-    );
+  const layers = names
+    .reverse()
+    .flatMap((name) => (name === "zstd" ? createZstdDecompress : DECODERS.get(name)) ?? []);
+  const fact = `${url.host} compressed its reply in a way not asked for.`;
+  if (layers.length > MAX_LAYERS) throw createError("unsupported_content", fact, []);
+  if (names.includes("zstd") && !createZstdDecompress) {
+    throw createError("network_error", fact, ["use a driver with a browser"], { retryable: false });
   }
   let chunks = limited(reply, url);
   for (const decoder of layers) chunks = limited(inflated(chunks, decoder), url);

@@ -82,6 +82,8 @@ export class Transport {
       target,
       cancel: signal,
       maxHeaderSize: MAX_HEADER_BYTES,
+      // Browsers accept headers that end in a bare line feed. No other site's replies come on this connection.
+      insecureHTTPParser: true,
       agent: isSecure ? this.#secure : this.#plain,
     };
     return (isSecure ? https : http).request(new URL(`${url.origin}${url.pathname}${url.search}`), options);

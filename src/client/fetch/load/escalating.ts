@@ -58,7 +58,16 @@ export class Escalation {
       return this.load({ ...request, driver: this.#browser }, call);
     if (host.isBrowserOnly) return this.#inBrowser(request, call);
 
-    const outcome = await this.#load({ ...request, driver: this.#plain, withHints: true }, call);
+    let outcome: LoadOutcome;
+    try {
+      outcome = await this.#load({ ...request, driver: this.#plain, withHints: true }, call);
+    } catch (error) {
+      // Browsers accept malformed replies and incomplete certificate chains, and some hosts drop other clients.
+      if (!isSearchwrightError(error, "network_error")) throw error;
+      return this.#inBrowser(request, call).catch((second: unknown) => {
+        throw lacksBrowser(second) ? error : second;
+      });
+    }
     // The profile may be signed in where a redirect led, and plain HTTP arrived there without its cookies.
     const isElsewhere = new URL(outcome.url).host !== new URL(url).host;
     const answering = isElsewhere ? this.#knowledgeOf(outcome.url) : host;

@@ -43,6 +43,7 @@ export const clientOptionsSchema = z.partial(
     engines: listOf(engine),
     routing: z.enum(["spread", "ordered"]),
     drivers: listOf(driver),
+    fetchDriver: z.string(),
     captcha: strategy,
     pacing: pacingSchema,
     cache: z.union([z.literal(false), z.strictObject({ ttlMs: z.optional(duration) })]),

@@ -25,6 +25,7 @@ export interface ResolvedOptions {
   engines: SearchEngine[];
   routing: "spread" | "ordered";
   drivers: Driver[];
+  fetchDriver?: string;
   strategy: CaptchaStrategy;
   pacer: Pacer;
   hostPacer: HostPacer;
@@ -46,10 +47,14 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
   const options = check(clientOptionsSchema, given, "SearchClient");
   const stateDir = resolve(options.stateDir ?? defaultStateDir());
   const store = options.store ?? fileStore({ dir: stateDir });
+  const drivers = options.drivers ?? [stealth(), relay(), http()];
+  const { fetchDriver } = options;
+  if (fetchDriver !== undefined && fetchDriver !== "auto") named(drivers, fetchDriver, "driver");
   return {
     engines: options.engines ?? Object.values(BUILT_IN_ENGINES).map((create) => create()),
     routing: options.routing ?? "spread",
-    drivers: options.drivers ?? [stealth(), relay(), http()],
+    drivers,
+    fetchDriver,
     strategy: options.captcha ?? handOff(),
     pacer: new Pacer(store, options.pacing),
     hostPacer: new HostPacer(store, options.pacing),
@@ -78,14 +83,19 @@ export function named<T extends { name: string }>(list: T[], name: string, what:
   );
 }
 
-/** The driver that a call asks for, or the first. A search or login with `"auto"` gets the first too. */
-export function driverFor(options: ResolvedOptions, name: string | undefined): Driver {
-  const driver = fetchDriverFor(options, name);
-  return driver === "auto" ? driverFor(options, undefined) : driver;
+/** The driver that a search or login asks for. It is the first by default, and for `"auto"`. */
+export function driverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver {
+  return name === undefined || isAuto(drivers, name)
+    ? (drivers[0] as Driver)
+    : named(drivers, name, "driver");
 }
 
-/** Like `driverFor`, for the loading of pages. A driver of the user's own that is named "auto" goes first. */
-export function fetchDriverFor({ drivers }: ResolvedOptions, name: string | undefined): Driver | "auto" {
-  if (name === "auto" && !drivers.some((driver) => driver.name === name)) return "auto";
-  return named(drivers, name ?? drivers[0]?.name ?? "", "driver");
+/** The driver that a call asks for to load pages, or else the client's `fetchDriver`. */
+export function fetchDriverFor(options: ResolvedOptions, name = options.fetchDriver): Driver | "auto" {
+  return isAuto(options.drivers, name) ? "auto" : driverFor(options, name);
+}
+
+/** A driver of the user's own that is named "auto" goes first. */
+function isAuto(drivers: Driver[], name: string | undefined): boolean {
+  return name === "auto" && !drivers.some((driver) => driver.name === name);
 }

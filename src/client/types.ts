@@ -31,6 +31,8 @@ export interface SearchClientOptions {
   routing?: "spread" | "ordered" | undefined;
   /** Each starts on first use, and the first is the default. Default: stealth, relay, http. */
   drivers?: Driver[] | undefined;
+  /** The driver that loads pages when a call names none: a driver's name, or `"auto"`. Default: the first. */
+  fetchDriver?: string | undefined;
   /** What happens when a page shows a CAPTCHA or a login. Default: `handOff()`. */
   captcha?: CaptchaStrategy | undefined;
   /** The rate limit and backoff for each engine. `false` turns off both. */

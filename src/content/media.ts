@@ -31,6 +31,8 @@ const OFFICE_ZIP =
   /^PK.{28}(mimetype|\[Content_Types\]|(_rels|docProps|customXml|word|xl|ppt|OEBPS|EPUB|Configurations2|Thumbnails)\/|(content|meta|styles|settings|META-INF\/(container|manifest))\.xml)/s;
 /** The start of a compound file, which holds Office's older formats and its encrypted files. */
 const COMPOUND_FILE = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+/** The start of a PNG, JPEG, GIF, gzip or ZIP file, which servers also send under the type of a page. */
+const BINARY_FILE = ["\x89PNG\r\n", "\xff\xd8\xff", "GIF87a", "GIF89a", "\x1f\x8b\x08", "PK\x03\x04"];
 /** How many bytes are enough to know a PDF or an office file under any type. */
 export const SIGNATURE_BYTES = 64;
 
@@ -54,7 +56,9 @@ export function mediaKind(contentType: string | undefined, start?: Uint8Array): 
   if (declared === "unknown" && isCompoundFile) return "office";
   // Servers also give Office's types to sign-in pages, and Excel's to CSV.
   if (declared === "office" && (isCompoundFile || /^(\{\\rtf|$)/.test(text))) return "office";
-  if (declared !== "unknown" && declared !== "office") return declared;
+  if (declared !== "unknown" && declared !== "office") {
+    return BINARY_FILE.some((signature) => head.startsWith(signature)) ? "unsupported" : declared;
+  }
   if (looksLikeHtml(text)) return "html";
   if (/^(\xff\xfe|\xfe\xff)/.test(head)) return "text";
   if (start.subarray(0, SNIFF_BYTES).some(isBinary)) {
@@ -82,9 +86,11 @@ export function byteLimit(kind: MediaKind): number {
 
 /** The error for a body that cannot be read. */
 export function unsupportedContent(url: string, contentType: string | undefined): SearchwrightError {
+  const type = mediaType(contentType).slice(0, 100);
+  const isMislabelled = !["unsupported", "unknown"].includes(mediaKind(contentType));
   return new SearchwrightError(
     "unsupported_content",
-    `${describeValue(url)} is ${mediaType(contentType).slice(0, 100) || "binary data"}, which cannot be read as a page. HTML, PDF, Office, OpenDocument, EPUB and text files can.`,
+    `${describeValue(url)} is ${isMislabelled ? `binary data labelled ${type}` : type || "binary data"}, which cannot be read as a page. HTML, PDF, Office, OpenDocument, EPUB and text files can.`,
   );
 }
 

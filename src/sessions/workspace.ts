@@ -4,6 +4,7 @@ import { ignore, within } from "../browser/lifetime.js";
 import { SearchwrightError } from "../core/errors.js";
 import type { AddressGuard } from "../core/guard.js";
 import { abortable, linkedController, sleep } from "../core/util/time.js";
+import { withoutCredentials } from "../core/util/urls.js";
 import { actionFailed } from "./failures.js";
 import { ConsoleLog } from "./logs/console-log.js";
 import { NetworkLog } from "./logs/network-log.js";
@@ -259,7 +260,7 @@ export class Workspace implements TabHost {
     const title = await tab.title(this.#dialogs.length === 0);
     return {
       index: this.#tabs.indexOf(tab),
-      url: secrets.redact(tab.loads.url(), LIMITS.url),
+      url: secrets.redact(withoutCredentials(tab.loads.url()), LIMITS.url),
       title: secrets.redact(title, LIMITS.title),
       active: tab === this.#active,
     };

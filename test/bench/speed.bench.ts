@@ -2,13 +2,15 @@
 // `npm run bench -- speed --warm --cold` runs only those parts.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import type { RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { SearchClient, type SearchClientOptions } from "searchwright";
 import { loadBackend } from "../../src/browser/backend.js";
 import { estimateTokens } from "../../src/content/budget/tokens.js";
 import { SCORING } from "../corpus/extraction-scores.js";
 import { readSet } from "../corpus/extraction-sets.js";
 import { type CorpusPage, ENGINES, loadPages } from "../corpus/serp-pages.js";
-import { inTurns, report, scratchDir } from "./support/measure.js";
+import { inTurns, median, report, scratchDir } from "./support/measure.js";
 import {
   CONFINED,
   executablePath,
@@ -28,12 +30,13 @@ const serps = loadPages()
   .filter(({ kind, offTopic }) => kind === "results" && !offTopic)
   .map((page) => ({ ...page, html: page.html.replace('t=document.getElementById("b_content"),', "") }));
 const articles = readSet("articles").filter((_, index) => index % 6 === 0);
-const origin = await listen((request, response) => {
+const serveCorpus: RequestListener = (request, response) => {
   const [, id, path] = /^\/([^/]+)\/(search\?|\?|$)/.exec(request.url ?? "") ?? [];
   const html = path === undefined ? undefined : [...serps, ...articles].find((page) => page.id === id)?.html;
   const isSearch = serps.some((page) => page.id === id);
   response.writeHead(html ? 200 : 404, { ...HTML, ...(isSearch && NO_SCRIPTS) }).end(html);
-});
+};
+const origin = await listen(serveCorpus);
 
 const engineOf = (page: CorpusPage) => ({
   ...ENGINES[page.engine]({ baseUrl: `${origin}/${page.id}` }),
@@ -146,6 +149,59 @@ const PARTS = {
       "tokens",
     );
     await Promise.all([ours.client.close(), theirs.client.close()]);
+  },
+
+  async auto() {
+    const [ours, theirs] = [await startOurs(), await startPlaywrightMcp()];
+    const read = async ({ id, content }: (typeof articles)[number]) => {
+      const began = performance.now();
+      const answer = JSON.parse(
+        await ours.call("fetch", { url: `${hostOf.get(id)}/${id}/`, driver: "auto" }),
+      );
+      const ms = performance.now() - began;
+      const { overlap, expected } = SCORING.pages.match(answer.text, content);
+      return { ms, isStatic: answer.driver === "http", isRight: overlap > expected / 2 };
+    };
+    // The articles come from different sites, so each gets a host of its own, which the first fetch learns.
+    const hostOf = new Map<string, string>();
+    const learnt: typeof articles = [];
+    for (const article of articles) {
+      hostOf.set(article.id, await listen(serveCorpus));
+      if ((await read(article)).isStatic) learnt.push(article);
+    }
+    const timed = async (round: number) => {
+      const { ms, isRight } = await read(pick(learnt, round));
+      assert.ok(isRight, pick(learnt, round).id);
+      return ms;
+    };
+    const snapshot = async (round: number) => {
+      await theirs.call("browser_navigate", { url: `${origin}/${pick(learnt, round).id}/` });
+      assert.match(await theirs.call("browser_snapshot"), /\[ref=/);
+    };
+    report(
+      `A static article (${learnt.length} of ${articles.length}) with driver "auto", against @playwright/mcp`,
+      await inTurns([timed, snapshot], { rounds: learnt.length * 3 }),
+      0.15,
+    );
+    await Promise.all([ours.client.close(), theirs.client.close()]);
+  },
+
+  async cached() {
+    await using web = newClient();
+    const times: [number[], number[]] = [[], []];
+    for (const [index, { id, content }] of [...articles.slice(0, 2), ...articles].entries()) {
+      const words = content.split(/\s+/);
+      for (const [turn, query] of [words.slice(0, 6), words.slice(-6)].entries()) {
+        // The pause lets the browser fall idle, as it does while a model thinks.
+        await sleep(400);
+        const began = performance.now();
+        const options = { query: query.join(" "), maxTokens: 500, maxAgeMs: 600_000 };
+        const page = await web.fetch(`${origin}/${id}/?n=${index}`, options);
+        if (index >= 2) times[turn]?.push(performance.now() - began);
+        assert.ok(page.content && Boolean(page.cached) === (turn === 1), id);
+      }
+    }
+    report("A second question to a cached page, against the first", times.map(median).reverse(), 0.05);
   },
 
   async parallel() {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { inspect } from "node:util";
+import { gzipSync } from "node:zlib";
 import { handOff, http } from "searchwright";
 import { serveHttp } from "searchwright/server";
 import { describe, expect, test } from "vitest";
@@ -40,7 +41,28 @@ test.for(["Bad Name: x", `Content-Length: ${article().length}\r\nContent-Length:
   },
 );
 
+test("the http driver reads a whole page whose response never ends", async () => {
+  const { url } = await site({ "/": (response) => response.writeHead(200, HTML).write(`${article()}\n`) });
+  expect((await clientWith().fetch(url)).title).toBe("Consensus");
+});
+
 describe.each(["http", "stealth", "auto"])("with %s", (driver) => {
+  test("a picture or an archive that is labelled as a page is refused by name", async () => {
+    const { url } = await site({
+      "/png": (response) =>
+        response.writeHead(200, HTML).end(Buffer.from("89504e470d0a1a0a0000000d49484452", "hex")),
+      "/gzip": (response) => response.writeHead(200, HTML).end(gzipSync(article())),
+    });
+    const { results } = await clientWith({ drivers: drivers() }).fetchMany([`${url}/png`, `${url}/gzip`], {
+      driver,
+    });
+    const error = {
+      code: "unsupported_content",
+      message: expect.stringContaining("binary data labelled text/html"),
+    };
+    expect(results).toMatchObject([{ error }, { error }]);
+  });
+
   test("a password in a URL is in no answer, error, event, log or stored entry", async () => {
     const { url } = await site({
       "/": (response) => response.writeHead(302, { location: "/page" }).end(),
@@ -81,6 +103,9 @@ describe.each(["http", "stealth", "auto"])("with %s", (driver) => {
       await web.health(),
       entries,
     );
+
+    for await (const row of web.crawl(`${base}/page`, { driver, limit: 2 })) note(row);
+    note(await web.map(`${base}/page`, { driver, limit: 2 }));
 
     const server = closing(await serveHttp(web, { port: 0, drainMs: 0, logger }));
     for (const each of [base, `${base}/none`, `${base}/login`])

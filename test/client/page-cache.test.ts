@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileStore, http, stealth } from "searchwright";
+import { serveHttp } from "searchwright/server";
 import { describe, expect, test } from "vitest";
 import { codesOf, sharedBrowser } from "../support/client.js";
-import { failure, tempDir } from "../support/resources.js";
+import { closing, failure, tempDir } from "../support/resources.js";
 import { article, clientWith, HTML, mapStore, network, site } from "./site.js";
 
 const browser = sharedBrowser();
@@ -185,4 +186,15 @@ test("an entry of format 1 is found under its key, and opens whole", async () =>
   const web = clientWith({ store, network: { allowHosts: ["127.0.0.1"], allowPrivate: ["127.0.0.1"] } });
   const answer = await web.fetch(page.url, { maxAgeMs: Number.POSITIVE_INFINITY, include: ["links"] });
   expect(answer).toMatchObject({ ...page, cached: true });
+});
+
+test("the fetch tool takes max_age_ms, and fetchDriver sets its driver", async () => {
+  const { url, paths } = await site({ "/": article() });
+  const web = clientWith({ drivers: [stealth(), http()], fetchDriver: "auto" });
+  const server = closing(await serveHttp(web, { port: 0, drainMs: 0 }));
+  const ask = async () => (await fetch(`${server.url}/fetch?url=${url}&max_age_ms=60000`)).json();
+  expect(await ask()).toMatchObject({ status: "ok", driver: "http" });
+  expect(await ask()).toMatchObject({ status: "ok", cached: true });
+  expect(paths).toHaveLength(1);
+  expect(() => clientWith({ fetchDriver: "htp" })).toThrow(/no driver "htp"/);
 });

@@ -1,7 +1,7 @@
 import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { flagValue, oneOf, wholeNumber } from "../settings/values.js";
+import { flagValue, oneOf, seconds, wholeNumber } from "../settings/values.js";
 import { renderPage, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
@@ -16,6 +16,7 @@ export const command: Command = {
     pages: { value: "RANGE", help: "The pages of a PDF to read, such as 30-45" },
     convert: { help: "Give CSV as a table, and a feed as a list of entries" },
     "include-html": { help: "Add the page's HTML to the JSON" },
+    "max-age": { value: "SECONDS", help: "Accept a cached copy up to this old, and cache the page" },
     ...CALL_FLAGS,
     ...JSON_FLAG,
   },
@@ -37,6 +38,7 @@ export const command: Command = {
       pages: flags.pages,
       convert: flags.convert ? true : undefined,
       includeHtml: Boolean(flags["include-html"]),
+      maxAgeMs: flagValue(flags, "max-age", seconds),
     };
     const { withClient } = await import("../open-client.js");
     return withClient(

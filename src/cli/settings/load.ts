@@ -18,7 +18,7 @@ export interface Settings {
   client: ClientConfig & Required<Pick<ClientConfig, "engines" | "drivers" | "captcha">>;
   /** The browser's options, also when the stealth driver is not listed. The config file's are not checked yet. */
   stealth: StealthOptions;
-  /** The driver that a flag or variable named. It is also the first of `client.drivers`. */
+  /** The driver that a flag or variable named. Unless it is "auto", it is also the first of `client.drivers`. */
   driver?: string;
   server: ServerSettings;
   demo: boolean;
@@ -87,6 +87,7 @@ function configure(file: ClientConfig, values: SettingValues, env: Environment):
     ...defined({ routing, stateDir, maxFetchTabs, tokenTtlMs }),
     engines: enginesOf(file, values),
     drivers: driversOf(file, values),
+    ...defined({ fetchDriver: values.driver }),
     captcha:
       captcha && captcha !== file.captcha?.name ? { name: captcha } : (file.captcha ?? { name: "handOff" }),
     pacing: minGapMs !== false && (Object.keys(gaps).length > 0 ? { ...file.pacing, ...gaps } : file.pacing),
@@ -114,7 +115,7 @@ function driversOf(file: ClientConfig, values: SettingValues): Settings["client"
     http: {},
   };
   const listed = file.drivers ?? DRIVER_NAMES.map((name) => ({ name }));
-  const ordered = driver ? withFirst(listed, named(listed, driver)) : listed;
+  const ordered = driver && driver !== "auto" ? withFirst(listed, named(listed, driver)) : listed;
   return ordered.map((part) => ({ ...part, ...changes[part.name] }));
 }
 

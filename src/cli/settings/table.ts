@@ -23,6 +23,9 @@ export const engineName = oneOf(ENGINE_NAMES);
 export const driverName: ValueParser<(typeof DRIVER_NAMES)[number]> = (value, source) =>
   oneOf(DRIVER_NAMES)(value.replace(/^cloak$/i, "stealth"), source);
 
+const driverOrAuto: ValueParser<ReturnType<typeof driverName> | "auto"> = (value, source) =>
+  /^auto$/i.test(value) ? "auto" : driverName(value, source);
+
 /** `handOff` may also be written `hand-off`. */
 export const strategyName: ValueParser<(typeof STRATEGY_NAMES)[number]> = (value, source) =>
   oneOf(STRATEGY_NAMES)(value.replace(/(?<=^hand|^fail)[-_]/i, ""), source);
@@ -67,7 +70,7 @@ const CLIENT_SETTINGS = {
     BROWSER_RELAY_DEFAULT_ENGINE: engineName,
   }),
   routing: client("MODE", "spread (ask the first ready engine) or ordered", oneOf(["spread", "ordered"])),
-  driver: client("NAME", "stealth (the default), relay or http", driverName),
+  driver: client("NAME", "stealth (the default), relay, http, or auto to choose for each page", driverOrAuto),
   captcha: client("NAME", "At a challenge: handOff (the default), reveal or failFast", strategyName),
   stateDir: client("DIR", "Where profiles, pacing state and the cache are kept", path),
   profileDir: client("DIR", "The browser's profile folder", path, {

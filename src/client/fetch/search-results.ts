@@ -5,7 +5,7 @@ import { SearchwrightError } from "../../core/errors.js";
 import type { Call } from "../call.js";
 import { FETCH_TIMEOUT_MS } from "../call.js";
 import { linkScope, profileOf } from "../cooldown-scope.js";
-import { driverFor, fetchDriverFor, type ResolvedOptions } from "../resolved-options.js";
+import { fetchDriverFor, type ResolvedOptions } from "../resolved-options.js";
 import { unresolvedWarning } from "../search/answer.js";
 import type { SearchRequest } from "../search/request.js";
 import { passesDomainFilters } from "../search/rows.js";
@@ -28,7 +28,7 @@ interface LoadedRow {
 /** The second half of `searchAndFetch`: loads every result at once, and presents the pages within one budget. */
 export async function fetchResults(
   parts: { options: ResolvedOptions; fetcher: Fetcher },
-  { filters }: SearchRequest,
+  { driver: searching, filters }: SearchRequest,
   answer: SearchAnswer,
   {
     driver,
@@ -41,7 +41,7 @@ export async function fetchResults(
   }: SearchAndFetchOptions,
   call: Call,
 ): Promise<SearchAnswer<ReadResult>> {
-  const loading = { driver: fetchDriverFor(parts.options, driver), maxAgeMs, convert: true };
+  const loading = { searching, driver: fetchDriverFor(parts.options, driver), maxAgeMs, convert: true };
   const loaded = await call.budget.run("Reading the page", call.signal, (deadline) =>
     Promise.all(answer.results.map((result) => loadRow(parts, result, loading, call, deadline))),
   );
@@ -77,7 +77,7 @@ export async function fetchResults(
 async function loadRow(
   { options, fetcher }: { options: ResolvedOptions; fetcher: Fetcher },
   result: SearchResult,
-  loading: Omit<PageRequest, "url">,
+  { searching, ...loading }: Omit<PageRequest, "url"> & { searching: Driver },
   call: Call,
   deadline: Deadline,
 ): Promise<LoadedRow> {
@@ -85,7 +85,6 @@ async function loadRow(
   const { unresolved, ...resolved } = result;
   const linkOf = unresolved && options.engines.find(({ name }) => name === result.engine);
   // An engine's link works only with the driver that searched.
-  const searching = loading.driver === "auto" ? driverFor(options, undefined) : loading.driver;
   const request = { ...loading, url: result.url, ...(linkOf && { linkOf, driver: searching }) };
   let row = result;
   let ledTo: string | undefined;

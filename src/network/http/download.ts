@@ -10,13 +10,15 @@ import {
   unsupportedContent,
 } from "../../content/media.js";
 import { LINK_BODY_BYTES } from "../../core/limits.js";
-import { withTimeout } from "../../core/util/time.js";
+import { waitUpTo, withTimeout } from "../../core/util/time.js";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 type BodyReader = ReadableStreamDefaultReader<Uint8Array>;
 
 /** How long to wait for the first bytes of a response that its headers rule out: it may be a mislabelled file. */
 const PEEK_MS = 1000;
+/** How long to wait for more after a page's last tag. Some servers never end the response. */
+const AFTER_END_MS = 2000;
 
 /** Reads a body of a supported type and size. Any other is rejected after its first bytes. */
 export function download(response: Response, url: string): Promise<{ kind: MediaKind; bytes: Bytes }> {
@@ -27,12 +29,15 @@ export function download(response: Response, url: string): Promise<{ kind: Media
     return size > byteLimit(kind) ? tooLarge(url, byteLimit(kind)) : undefined;
   };
   return withReader(response, async (reader) => {
+    const isPage = mediaKind(contentType) === "html";
     const early = rejection(mediaKind(contentType), declaredSize);
     const start = await (early
       ? withTimeout({ ms: PEEK_MS, onTimeout: () => early }, () => readPast(reader, SIGNATURE_BYTES))
-      : readPast(reader, SNIFF_BYTES));
+      : readPast(reader, SNIFF_BYTES, [], isPage));
     const kind = mediaKind(contentType, join(start));
-    const chunks = rejection(kind, declaredSize) ? start : await readPast(reader, byteLimit(kind), start);
+    const chunks = rejection(kind, declaredSize)
+      ? start
+      : await readPast(reader, byteLimit(kind), start, isPage);
     const late = rejection(kind, Math.max(declaredSize || 0, sizeOf(chunks)));
     if (late) throw late;
     return { kind, bytes: join(chunks) };
@@ -54,14 +59,25 @@ async function withReader<T>(response: Response, read: (reader: BodyReader) => P
 }
 
 /** Adds to `chunks` until they hold more than `limit` bytes or the body ends. */
-async function readPast(reader: BodyReader, limit: number, chunks: Uint8Array[] = []): Promise<Uint8Array[]> {
+async function readPast(
+  reader: BodyReader,
+  limit: number,
+  chunks: Uint8Array[] = [],
+  isPage = false,
+): Promise<Uint8Array[]> {
   for (let size = sizeOf(chunks); size <= limit; ) {
-    const { done, value } = await reader.read();
-    if (done) break;
+    const reading = reader.read();
+    const { value } =
+      (await (isPage && endsPage(chunks.at(-1)) ? waitUpTo(AFTER_END_MS, reading) : reading)) ?? {};
+    if (!value) return reader.cancel().then(() => chunks);
     chunks.push(value);
     size += value.length;
   }
   return chunks;
+}
+
+function endsPage(chunk: Uint8Array | undefined): boolean {
+  return chunk !== undefined && /<\/html>\s*$/i.test(String.fromCharCode(...chunk.subarray(-64)));
 }
 
 function sizeOf(chunks: Uint8Array[]): number {

@@ -1,5 +1,6 @@
 import type { BrowserContext, Request } from "patchright";
 import { ignore, within } from "../../browser/lifetime.js";
+import { withoutCredentials } from "../../core/util/urls.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { OpenBrowser } from "../shared-browser.js";
 import type { NetworkEntry } from "../types.js";
@@ -53,7 +54,7 @@ export class NetworkLog {
   #add(request: Request): void {
     const method = request.method();
     if (!/^(xhr|fetch)$/.test(request.resourceType()) || !/^(GET|POST)$/.test(method)) return;
-    const url = this.#secrets.redact(request.url(), URL_CHARS);
+    const url = this.#secrets.redact(withoutCredentials(request.url()), URL_CHARS);
     const requestBody = this.#text(request.postDataBuffer());
     const entry = { url, method, requestBody, status: null, responseBody: null };
     this.#entries.set(request, entry);

@@ -1,5 +1,6 @@
 import type { Action, Attempt } from "../../core/answers.js";
 import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
+import { withoutCredentials } from "../../core/util/urls.js";
 import type { ToolCall, ToolOutput } from "../tool.js";
 import { clip } from "./budget.js";
 import { pausedCalls } from "./paused.js";
@@ -46,7 +47,7 @@ export async function failureOutput(
   const attempt = error.attempts?.findLast(({ action }) => action || !error.resumeToken);
   const subject =
     "url" in args
-      ? { url: echo(args.url) }
+      ? { url: echo(typeof args.url === "string" ? withoutCredentials(args.url) : args.url) }
       : { query: echo(args.query), engine: attempt?.engine ?? echo(args.engine) ?? client?.engines[0] };
   const common = { ...subject, driver: echo(args.driver) ?? attempt?.driver ?? client?.drivers[0] };
   const attempts = error.attempts?.map(({ engine, outcome }) => ({ engine, outcome }));

@@ -68,7 +68,8 @@ const fetch = defineTool({
     pages: optional(z.string(), "Of a PDF: 30-45"),
     convert: optional(z.boolean(), "CSV, RSS as Markdown"),
     include_html: optional(z.boolean()),
-    driver,
+    max_age_ms: optional(whole(0), "Accept a cached copy this old"),
+    driver: optional(z.string(), "As in search, or auto: HTTP if it reads the same"),
   }),
   readOnly: true,
   run: (args, call) =>
@@ -84,6 +85,7 @@ const fetch = defineTool({
         pages: args.pages,
         convert: args.convert,
         includeHtml: args.include_html,
+        maxAgeMs: args.max_age_ms,
         driver: driverOf(args.driver, client),
       }),
     ),

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { pathPattern } from "../../client/crawl/options.js";
 import type { CrawlRow, SiteOptions, SiteReport } from "../../client/crawl/types.js";
 import { whole } from "../../core/util/schemas.js";
+import { withoutCredentials } from "../../core/util/urls.js";
 import { optional } from "../arguments.js";
 import { siteClient } from "../client.js";
 import { ignoredWarnings } from "../search/answers.js";
@@ -129,6 +130,11 @@ function okOutput(
   const warnings = [...(kept.length < rows.length ? [{ code: "partial", message }] : []), ...report.warnings]
     .slice(0, MAX_WARNINGS)
     .map((warning) => ({ ...warning, message: clip(warning.message, 300) }));
-  const facts = { status: "ok", url: clip(url, 2000), count: kept.length, skipped: report.skippedCounts };
+  const facts = {
+    status: "ok",
+    url: clip(withoutCredentials(url), 2000),
+    count: kept.length,
+    skipped: report.skippedCounts,
+  };
   return { value: { ...facts, [name]: kept, warnings: [...warnings, ...ignoredWarnings(call)] } };
 }

@@ -5,6 +5,7 @@ import type { SearchAndFetchOptions } from "../client/types.js";
 import type { ReadResult, Warning } from "../core/answers.js";
 import { SearchwrightError } from "../core/errors.js";
 import type { Given } from "../core/util/optional.js";
+import { definedOnly } from "../engines/fields.js";
 import type { ToolClient } from "../tools/client.js";
 
 /** The options of `searchAndFetch`, which apply to every query, and LangChain's own. */
@@ -56,6 +57,8 @@ export class SearchwrightRetriever extends BaseRetriever {
 function toDocument({ page, error, ...result }: ReadResult, warnings: Warning[]): Document {
   // Flat values only, since most vector stores take no others.
   const { url, title, snippet, rank, engine, date = page?.date } = result;
+  // `source` is LangChain's name for where a document is from, so the result's own is `publisher`.
+  const { source: publisher, imageUrl, thumbnailUrl, width, height, durationSeconds } = result;
   const metadata = {
     source: page?.url ?? url,
     url,
@@ -63,7 +66,7 @@ function toDocument({ page, error, ...result }: ReadResult, warnings: Warning[])
     snippet,
     rank,
     engine,
-    ...(date && { date }),
+    ...definedOnly({ date, publisher, imageUrl, thumbnailUrl, width, height, durationSeconds }),
     ...(error && { error: error.code }),
     ...(warnings.length > 0 && { warnings: warnings.map(({ code }) => code).join(",") }),
   };

@@ -1,6 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { decodeText } from "../content/charset.js";
-import type { EngineResult, PageEngine, PageKind, ParsedPage } from "../core/engine.js";
+import { categoriesOf } from "../core/categories.js";
+import type { Category, EngineResult, PageEngine, PageKind, ParsedPage } from "../core/engine.js";
 import { messageOf } from "../core/errors.js";
 import { PAGE_LIMITS } from "../core/limits.js";
 import { BUILT_IN_ENGINES } from "../engines/index.js";
@@ -13,7 +14,7 @@ const CERTAINTY: PageKind[] = ["results", "empty", "captcha", "login", "consent"
 /** Reads a saved page with the engine that is named, or else with the one that recognises it best. */
 export async function parseSavedPage(
   file: string,
-  given: { engine?: string; url?: string; status?: number },
+  given: { engine?: string; category?: Category; url?: string; status?: number },
 ): Promise<ParsedPage & { engine?: string }> {
   const html = await readHtml(file);
   // Chrome and Edge record the URL in the pages that they save, and so does `doctor`.
@@ -23,16 +24,25 @@ export async function parseSavedPage(
   const owners = all.filter(({ name }) =>
     given.engine ? name === given.engine : url && new URL(url).hostname.split(".").includes(name),
   );
-  const read = (engine: PageEngine): ParsedPage & { engine: string } => {
+  const readAs = (engine: PageEngine, category: Category | undefined): ParsedPage => {
     const home = new URL("/", engine.request("q", { scripts: true }).url).href;
-    const page = engine.parse({ html, url: url ?? home, status: given.status });
-    const results = url ? page.results : page.results.map((row) => markIfWrapped(row, engine));
-    return { engine: engine.name, ...page, results };
+    const page = engine.parse({ html, url: url ?? home, status: given.status, category });
+    return url ? page : { ...page, results: page.results.map((row) => markIfWrapped(row, engine)) };
+  };
+  const read = (engine: PageEngine): ParsedPage & { engine: string } => {
+    // A page's URL tells its category. Without one, it is the first category in which the page has results.
+    const categories = url || given.category ? [given.category] : categoriesOf(engine);
+    const pages = categories.map((category) => readAs(engine, category));
+    return {
+      engine: engine.name,
+      ...pages.reduce((a, b) => (a.kind !== "results" && b.kind === "results" ? b : a)),
+    };
   };
   if (owners[0]) return read(owners[0]);
 
   const mentions = (name: string): number => html.toLowerCase().split(`${name}.com`).length;
   const [best] = all
+    .filter((engine) => categoriesOf(engine).includes(given.category ?? "web"))
     .map(read)
     .filter(({ kind }) => kind !== "unknown")
     .sort(

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { isPageRanges, PAGE_RANGES_RULE } from "../content/pdf/page-range.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
+import { CATEGORIES } from "../core/categories.js";
 import type { Driver } from "../core/driver.js";
 import type { SearchEngine } from "../core/engine.js";
 import { PAGE_FIELDS, SEARCH_LIMITS } from "../core/limits.js";
@@ -124,6 +125,7 @@ const searching = {
   engine: z.string(),
   merge: z.union([z.boolean(), z.array(z.string()).check(z.minLength(1))]),
   cache: z.boolean(),
+  category: z.enum(CATEGORIES),
   language,
   region: z.string().check(z.regex(/^[a-z]{2}$/i, 'must be an ISO 3166 code, such as "DE"'), z.toUpperCase()),
   safeSearch: z.enum(["off", "moderate", "strict"]),

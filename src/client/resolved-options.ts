@@ -14,6 +14,7 @@ import { http } from "../drivers/http/index.js";
 import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
 import { BUILT_IN_ENGINES } from "../engines/index.js";
+import { DEFAULT_ENGINES } from "../engines/names.js";
 import { HostPacer } from "../pacing/host-pacer.js";
 import { Pacer } from "../pacing/pacer.js";
 import { fileStore } from "../stores/file.js";
@@ -51,7 +52,7 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
   const { fetchDriver } = options;
   if (fetchDriver !== undefined && fetchDriver !== "auto") named(drivers, fetchDriver, "driver");
   return {
-    engines: options.engines ?? Object.values(BUILT_IN_ENGINES).map((create) => create()),
+    engines: options.engines ?? DEFAULT_ENGINES.map((name) => BUILT_IN_ENGINES[name]()),
     routing: options.routing ?? "spread",
     drivers,
     fetchDriver,

@@ -88,6 +88,12 @@ export interface ReadOptions extends Abortable {
   omitCode?: boolean;
 }
 
+/** How a tab makes a request beside its page. */
+export interface TabRequestOptions extends Abortable {
+  /** For a feed that the page's own script would load: the page is the referrer, and the reply has the whole body. */
+  feed?: boolean;
+}
+
 /**
  * One tab, used by one call at a time. Failures are `SearchwrightError`s. Once the tab is lost to a
  * crash or was closed by a person, every operation fails with a retryable `browser_unavailable`.
@@ -104,7 +110,7 @@ export interface Tab {
   /** Waits for content that scripts load late, for at most `timeoutMs`; not at all if it is there. */
   settle?(options: Abortable & { timeoutMs: number }): Promise<void>;
   /** One GET with the tab's cookies and redirects off. Several may run at once. */
-  request?(url: string, options: Abortable): Promise<LinkReply>;
+  request?(url: string, options: TabRequestOptions): Promise<LinkReply>;
   /** Shows the tab in a window. With no display, fails at once with `browser_unavailable`. */
   show?(options: Abortable): Promise<void>;
   /** Undoes `show`; the tab stays usable. Closing a shown tab hides it too. */

@@ -24,3 +24,8 @@ export const MAX_HEADER_BYTES = 256 * 1024;
 
 /** How much of a body a `LinkReply` holds. A page that only redirects says where to within this. */
 export const LINK_BODY_BYTES = 64 * 1024;
+
+/** How much of a body `Tab.request` reads. */
+export function replyBytes(feed: boolean | undefined): number {
+  return feed ? PAGE_LIMITS.documentBytes : LINK_BODY_BYTES;
+}

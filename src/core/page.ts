@@ -19,7 +19,7 @@ export interface LinkReply {
   status: number;
   /** The `Location` header as sent, so possibly relative. */
   location?: string;
-  /** The start of the body. */
+  /** The start of the body, or all of a feed. */
   body: string;
 }
 

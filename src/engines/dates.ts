@@ -36,6 +36,12 @@ export function withDate(snippet: string, dateText: string, context: DateContext
   return { snippet, ...(date && { date }), dateText: withoutBidiMarks(dateText) };
 }
 
+/** A Unix time in ISO 8601, if it is a plausible one in seconds. */
+export function isoTime(seconds: unknown): string | undefined {
+  const time = Math.floor(Number(seconds));
+  return time > 0 && time < 1e10 ? new Date(time * 1000).toISOString().replace(".000", "") : undefined;
+}
+
 /** `text` in ISO 8601, as a day, a month or a year, if the whole of it is a date. */
 export function isoDate(text: string, context: DateContext): string | undefined {
   if (text.length > MAX_DATE_LENGTH) return undefined;

@@ -4,6 +4,9 @@ interface TrimmedMarkup {
   scripts: string[];
 }
 
+/** An element that is usually dropped, but holds results or their thumbnails on some pages. */
+export type KeptElement = "img" | "noscript";
+
 /**
  * Reading stops at any of these. They are several times what a page of 100 results needs, and they bound
  * the work of cheerio, which is quadratic in the depth of a tree and in the number of siblings.
@@ -22,15 +25,15 @@ const SKIPPED = new Map(
   ]),
 );
 const DROPPED = /^(?:img|link|meta|source|wbr|area|base|col|embed|param|track)$/;
-const VOID = /^(?:br|hr|input)$/;
+const VOID = /^(?:br|hr|input|img)$/;
 const CLOSED_BY_NEXT = /^(?:a|p|li|option|td|th|tr|dd|dt)$/;
 
 /**
  * Cuts a page down, in one linear pass, to the part that is worth parsing: most of a results page is
  * scripts, styles and pictures. Every element that is left gets its end tag. `noscript` content goes too,
- * so that a page reads the same as it was served and as a browser serialises it.
+ * so that a page reads the same as it was served and as a browser serialises it. `keep` exempts one of the two.
  */
-export function trimMarkup(source: string): TrimmedMarkup {
+export function trimMarkup(source: string, keep?: KeptElement): TrimmedMarkup {
   const scripts: string[] = [];
   const tree = new TreeWriter();
   let position = 0;
@@ -42,8 +45,8 @@ export function trimMarkup(source: string): TrimmedMarkup {
     const name = tag[2]?.toLowerCase();
     position = name ? endOfTag(source, TAG_START.lastIndex) : endOfComment(source, tag.index);
     if (position < 0) break;
-    if (!name) continue;
-    const endTag = SKIPPED.get(name);
+    if (!name || (name !== keep && DROPPED.test(name))) continue;
+    const endTag = name === keep ? undefined : SKIPPED.get(name);
     if (tag[1]) tree.close(name);
     else if (!endTag) tree.open(name, source.slice(tag.index, position));
     else if (name !== "svg" || source[position - 2] !== "/") {
@@ -89,7 +92,6 @@ class TreeWriter {
   }
 
   open(name: string, tag: string): void {
-    if (DROPPED.test(name)) return;
     if (this.#open.at(-1) === name && CLOSED_BY_NEXT.test(name)) this.close(name);
     const depth = this.#open.length;
     const siblings = (this.#siblings[depth] ?? 0) + 1;

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { check } from "../core/util/check.js";
 import { webUrl } from "../core/util/urls.js";
 
-/** The options of `google()`, `bing()` and `duckduckgo()`. */
+/** The options of `google()`, `bing()`, `duckduckgo()` and `yahoo()`. */
 export interface EngineOptions {
   /** Replaces every host of the engine, as for a mock or a mirror. It may have a path. Default: none. */
   baseUrl?: string | undefined;

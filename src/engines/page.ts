@@ -1,11 +1,13 @@
 import { type CheerioAPI, load } from "cheerio/slim";
-import type { EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
+import type { Category, EngineResult, ParsedPage, ParseInput } from "../core/engine.js";
 import { SearchwrightError } from "../core/errors.js";
 import { webUrl } from "../core/util/urls.js";
 import type { DateContext } from "./dates.js";
 import { collapseSpaces, type DomElement, findIn, isTag, lineage, lineText, type Selection } from "./dom.js";
+import { definedOnly } from "./fields.js";
 import { destinationOf, type LinkContext, type Site } from "./links.js";
-import { trimMarkup } from "./markup.js";
+import { type KeptElement, trimMarkup } from "./markup.js";
+import { identifyingUrl } from "./urls.js";
 
 /** An engine's page, parsed into a DOM. */
 export interface Serp extends LinkContext, DateContext {
@@ -17,14 +19,18 @@ export interface Serp extends LinkContext, DateContext {
   /** The text of each inline script. */
   scripts: string[];
   status: number;
+  category: Category;
 }
+
+/** A page's results, with what else its reader found. */
+export type Listing = Omit<ParsedPage, "kind">;
 
 /** No engine shows more on one page, even after its list was extended to the greatest `limit`. */
 export const MAX_ROWS = 300;
 /** Twice the text length of the longest known challenge or notice page. */
 const MAX_CHALLENGE_TEXT = 2500;
 
-export function openPage(input: ParseInput, site: Site): Serp {
+export function openPage(input: ParseInput, site: Site, category: Category, keep?: KeptElement): Serp {
   const now = new Date(input?.now ?? Date.now());
   if (typeof input?.html !== "string" || Number.isNaN(now.getTime())) {
     throw new SearchwrightError(
@@ -32,7 +38,7 @@ export function openPage(input: ParseInput, site: Site): Serp {
       "parse() takes { url, html, status?, now? }, where html is a string and now is a valid date.",
     );
   }
-  const { html, scripts } = trimMarkup(input.html);
+  const { html, scripts } = trimMarkup(input.html, keep);
   const $ = load(html);
   return {
     $,
@@ -41,6 +47,7 @@ export function openPage(input: ParseInput, site: Site): Serp {
     scripts,
     site,
     now,
+    category,
     url: webUrl(input.url) ?? new URL(site.baseUrl ?? site.home),
     status: input.status ?? 200,
     language: $.root().children("html").attr("lang"),
@@ -49,18 +56,21 @@ export function openPage(input: ParseInput, site: Site): Serp {
 
 /** A parse result for a page without results. */
 export function parsedAs(kind: ParsedPage["kind"], controls?: Partial<ParsedPage>): ParsedPage {
-  return { kind, results: [], ...definedOnly(controls) };
+  return { kind, results: [], ...definedOnly(controls ?? {}) };
 }
 
-/** A parse result for a page of results. Duplicate URLs are dropped. */
-export function resultsPage(rows: EngineResult[], details: Partial<ParsedPage>): ParsedPage {
+/** A parse result for a page of results. Duplicates are dropped. */
+export function resultsPage(
+  { category }: Serp,
+  rows: EngineResult[],
+  details: Partial<ParsedPage>,
+): ParsedPage {
   const seen = new Set<string>();
-  const results = rows.filter(({ url }) => !seen.has(url) && seen.add(url));
+  const results = rows.filter((row) => {
+    const url = identifyingUrl(row, category);
+    return !seen.has(url) && seen.add(url);
+  });
   return { kind: "results", results, ...definedOnly(details) };
-}
-
-function definedOnly(details: Partial<ParsedPage> = {}): Partial<ParsedPage> {
-  return Object.fromEntries(Object.entries(details).filter(([, value]) => value));
 }
 
 /** Classifies a page by its error status. Call it once results and challenges are ruled out. */

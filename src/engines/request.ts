@@ -1,5 +1,5 @@
 import type { Warning } from "../core/answers.js";
-import type { EngineRequest, QueryFilters } from "../core/engine.js";
+import type { EngineRequest, Freshness, QueryFilters } from "../core/engine.js";
 
 /** A request for `endpoint` with those of `parameters` that are defined, and a warning for each message. */
 export function buildRequest(
@@ -15,7 +15,24 @@ export function buildRequest(
   return { url: `${endpoint}?${query}`, ...(warnings.length > 0 && { warnings }) };
 }
 
-/** `query` with the domain filters as `site:` operators, which all three engines understand. */
+/** An engine's value for each period that it offers. */
+export type Periods = Partial<Record<Extract<Freshness, string>, string>>;
+
+/** The value for `freshness` in a search that has only fixed `periods`, or else the warning that `subject` lacks it. */
+export function fixedPeriod(
+  subject: string,
+  periods: Periods,
+  freshness: Freshness | undefined,
+): { period?: string; unsupported?: string } {
+  if (!freshness || (typeof freshness === "object" && !freshness.from && !freshness.to)) return {};
+  const period = typeof freshness === "string" ? periods[freshness] : undefined;
+  const offered = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(Object.keys(periods));
+  return period
+    ? { period }
+    : { unsupported: `${subject} takes only a freshness of ${offered}, so freshness was not applied.` };
+}
+
+/** `query` with the domain filters as `site:` operators, which every built-in page engine understands. */
 export function withDomains(
   query: string,
   { includeDomains = [], excludeDomains = [] }: QueryFilters,

@@ -1,3 +1,4 @@
+import type { Category, EngineResult } from "../core/engine.js";
 import { percentDecoded, webUrl } from "../core/util/urls.js";
 
 /** Tracking parameters, which never select a page. */
@@ -18,6 +19,11 @@ export function canonicalUrl(url: string): string {
   query.sort();
   const route = /^#!?\/./.test(parsed.hash) ? parsed.hash : "";
   return `${host}${segments.join("/").replace(/\/$/, "")}${query.size > 0 ? `?${query}` : ""}${route}`;
+}
+
+/** The URL that tells one result from another. Several pictures can be on one page. */
+export function identifyingUrl({ url, imageUrl }: EngineResult, category: Category | undefined): string {
+  return (category === "images" && imageUrl) || url;
 }
 
 /** Whether `url` is on one of `domains` or a subdomain of one. */

@@ -1,4 +1,5 @@
 import { SearchwrightError } from "../core/errors.js";
+import { PAGE_LIMITS } from "../core/limits.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { navigationHeaders } from "../core/util/headers.js";
 import { abortable } from "../core/util/time.js";
@@ -39,6 +40,25 @@ export async function get(url: string, whole: boolean, signal: AbortSignal): Pro
   } finally {
     redirects.delete(marked);
   }
+}
+
+/**
+ * One GET that a tab's page makes to its own origin, and so has that page as its referrer. Nothing if the page cannot
+ * make it, or cannot see the reply, as with a redirect.
+ */
+export async function getFromPage(tabId: number, url: string): Promise<Download | undefined> {
+  const args: Parameters<typeof fetchText> = [url, PAGE_LIMITS.documentBytes];
+  const [frame] = await chrome.scripting
+    .executeScript({ target: { tabId }, func: fetchText, args, injectImmediately: true })
+    .catch(() => []);
+  if (!frame?.result?.status) return undefined;
+  return { status: frame.result.status, body: await toBase64(new TextEncoder().encode(frame.result.text)) };
+}
+
+/** Runs in the page. */
+async function fetchText(url: string, maxLength: number): Promise<{ status: number; text: string }> {
+  const response = await fetch(url, { mode: "same-origin", redirect: "manual" });
+  return { status: response.status, text: (await response.text()).slice(0, maxLength) };
 }
 
 function toBase64(body: Uint8Array<ArrayBuffer>): Promise<string> {

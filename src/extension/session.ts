@@ -11,7 +11,7 @@ import {
   type ToExtension,
   unavailable,
 } from "../drivers/relay/protocol.js";
-import { get } from "./get.js";
+import { get, getFromPage } from "./get.js";
 import { TabPage } from "./page.js";
 import { SpareTabs } from "./spares.js";
 import { reportActivity } from "./status.js";
@@ -126,9 +126,9 @@ export class RelaySession {
     read: ({ markHidden }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).read(markHidden)),
     probe: (_args, tab, signal) => this.#ifAllowed(pageOf(tab, signal).probe()),
     press: ({ selector }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).press(selector)),
-    get: async ({ url, whole }, _tab, signal) => {
+    get: async ({ url, whole, fromPage }, tab, signal) => {
       this.#tabs.admit(url);
-      return get(url, whole, signal);
+      return (fromPage && (await getFromPage(tab.id, url))) || get(url, whole, signal);
     },
     show: async (_args, tab) => tab.show().then(() => ({})),
     hide: async (_args, tab) => tab.hide().then(() => ({})),

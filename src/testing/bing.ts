@@ -1,7 +1,19 @@
+import type { Category } from "../core/engine.js";
 import { sleep } from "../core/util/time.js";
+import { CATEGORY_LISTS } from "./bing-categories.js";
 import type { Challenges } from "./challenges.js";
 import { type Html, href, html, json, page } from "./html.js";
-import { breadcrumb, changedMarkup, dateText, type Listing, PAGE_SIZE, topicOf, withAds } from "./results.js";
+import {
+  breadcrumb,
+  changedMarkup,
+  dateText,
+  type Listing,
+  PAGE_SIZE,
+  questionAbout,
+  relatedTo,
+  topicOf,
+  withAds,
+} from "./results.js";
 import type { Scenario } from "./scenario.js";
 import { type MockCall, type MockReply, type MockRoute, numberParam } from "./server.js";
 import type { MockMode, MockResult } from "./types.js";
@@ -60,8 +72,9 @@ function resultList(listing: Listing, { origin, request }: MockCall, siteUrl: st
   const next = href("/search", { ...request.params, first: listing.page * PAGE_SIZE + 1, FORM: "PORE" });
   const rows = results.map((result, index) => row(result, index, origin));
   return html`${withAds(rows, () => ad)}
-    <li class="b_ans"><h2>People also ask</h2><div class="df_alsoAskCard"><div class="b_algo">
+    <li class="b_ans"><h2>People also ask</h2><div class="df_alsoAskCard" data-tag="RelatedQnA.Item" data-query="${questionAbout(query)}"><div class="b_algo">
       <h2><a href="${clickLink(origin, `${siteUrl}/people-also-ask`)}">People also ask: an answer</a></h2></div></div></li>
+    <li class="b_ans"><div class="b_rs">${relatedTo(query).map((q) => html`<div><a href="${clickLink(origin, href("/search", { q }))}">${q}</a></div>`)}</div></li>
     <li class="b_pag"><nav role="navigation"><ul class="sb_pagF">
       <li><a class="sb_pagS" aria-label="Page ${listing.page}">${listing.page}</a></li>
       ${listing.hasNext && html`<li><a class="sb_pagN" title="Next page" aria-label="Next page" href="${next}"><div class="sw_next">Next</div></a></li>`}
@@ -73,10 +86,11 @@ function searchBox(query: string): Html {
 }
 
 export function bingRoute(scenario: Scenario, challenges: Challenges): MockRoute {
-  async function search(call: MockCall): Promise<MockReply> {
+  /** A part of an endless list has only its results, with no page around them. */
+  async function search(call: MockCall, category: Category, isPart = false): Promise<MockReply> {
     const query = call.request.params.q ?? "";
     const offset = Math.max(0, numberParam(call, "first") - 1);
-    const mode = await scenario.search(call, offset);
+    const mode = await scenario.search(call, offset, category);
     const title = `${query} - Search`;
     if (mode === "blocked")
       return { status: 403, body: page("Forbidden", html`<h1>The request is blocked.</h1>`) };
@@ -87,12 +101,17 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): MockRoute
       return { body: page(title, html`${searchBox(query)}${challenge}`) };
     }
     const shown = PROVISIONAL[mode] ?? mode;
-    const asked = scenario.listing(query, offset, shown);
+    const asked = scenario.listing(query, offset, shown, category);
     // Past the last page, Bing serves the first again.
-    const listing = asked.results.length > 0 ? asked : scenario.listing(query, 0, shown);
+    const listing = asked.results.length > 0 ? asked : scenario.listing(query, 0, shown, category);
     if (mode === "changed_markup") return { body: changedMarkup(listing) };
+    const list =
+      category === "web" || listing.results.length === 0
+        ? html`<ol id="b_results">${resultList(listing, call, scenario.siteUrl)}</ol>`
+        : CATEGORY_LISTS[category](listing, call, shown);
+    if (isPart) return { body: list };
     const body = html`${searchBox(query)}
-      <div id="b_content"><main aria-label="Search Results"><ol id="b_results">${resultList(listing, call, scenario.siteUrl)}</ol></main></div>
+      <div id="b_content"><main aria-label="Search Results">${list}</main></div>
       ${(mode === "consent" || mode === "consent_overlay") && CONSENT_BANNER}
       ${mode in PROVISIONAL && provisionalScripts(scenario.grant(call, "known"))}`;
     return { body: page(title, body) };
@@ -109,7 +128,19 @@ export function bingRoute(scenario: Scenario, challenges: Challenges): MockRoute
       case "/":
         return { body: page("Bing", searchBox("")) };
       case "/search":
-        return search(call);
+        return search(call, "web");
+      case "/news/search":
+        return search(call, "news");
+      case "/news/infinitescrollajax":
+        return search(call, "news", true);
+      case "/images/search":
+        return search(call, "images");
+      case "/images/async":
+        return search(call, "images", true);
+      case "/videos/search":
+        return search(call, "videos");
+      case "/videos/asyncv2":
+        return search(call, "videos", true);
       case RELOAD_PATH:
         return reloadScript(call);
       case "/ck/a":

@@ -1,5 +1,5 @@
 import { type Html, hiddenInputs, href, html, json, page } from "./html.js";
-import { breadcrumb, dateText, type Listing, topicOf, withAds } from "./results.js";
+import { breadcrumb, dateText, type Listing, relatedTo, topicOf, withAds } from "./results.js";
 import type { MockResult } from "./types.js";
 
 /** All that a page of results is made from. */
@@ -102,6 +102,14 @@ export function shellPage(query: string, source: string): Html {
   );
 }
 
+/** The tab of a category as it is served, with the token for its feed. */
+export function tokenPage(query: string, vqd: string): Html {
+  return page(
+    `${query} at DuckDuckGo`,
+    html`<div id="react-layout"></div><script>var vqd=${json(vqd)}</script>`,
+  );
+}
+
 /** What the JS site's script renders. */
 export function renderedResults(content: DuckDuckGoPage): Html {
   const { query, next } = content;
@@ -112,9 +120,11 @@ export function renderedResults(content: DuckDuckGoPage): Html {
       <div data-result="snippet"><div><span>${date && html`<span>${dateText(date)}</span>`}<span>${snippet}</span></span></div></div>
     </article></li>`;
   });
+  const links = relatedTo(query).map((q) => html`<div><a href="${href("/", { q })}">${q}</a></div>`);
+  const related = html`<li data-layout="related_searches">${links}</li>`;
   const nothing = html`<div data-testid="no-results"><p>No results found for <b>${query}</b></p></div>`;
   return html`<div data-testid="web-vertical"><section data-testid="mainline">
-    ${list.length > 0 ? html`<ol class="react-results--main">${list}</ol>` : nothing}
+    ${list.length > 0 ? html`<ol class="react-results--main">${list}${content.page === 1 && related}</ol>` : nothing}
     ${next && html`<button type="button" id="more-results" data-source="${href("/d.js", next)}" onclick="this.disabled = true; load(this.dataset.source)">More results</button>`}
   </section></div>`;
 }

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { sleep } from "../core/util/time.js";
+import type { FeedCategory } from "../engines/duckduckgo/feed-urls.js";
 import type { Challenges } from "./challenges.js";
+import { feedBody } from "./duckduckgo-feeds.js";
 import * as pages from "./duckduckgo-pages.js";
 import { type Html, href, html, json, page } from "./html.js";
 import { modeSchema } from "./options.js";
@@ -10,6 +12,8 @@ import { type MockCall, type MockReply, type MockRoute, numberParam } from "./se
 import type { MockMode } from "./types.js";
 
 const BLOCK_PAGE = "/static-pages/418.html";
+const FORBIDDEN: MockReply = { status: 403, body: page("Forbidden", html`<h1>Forbidden</h1>`) };
+const FEED_CATEGORIES = ["news", "images", "videos"] as const;
 const FIXED_FIELDS = { nextParams: "", v: "l", o: "json", api: "d.js" };
 const BANG = /(^|\s)![a-z]|^\\/i;
 
@@ -54,7 +58,7 @@ export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Moc
     layout: (content: pages.DuckDuckGoPage) => Html,
   ): Promise<MockReply> {
     const mode = await begin(call);
-    if (mode === "blocked") return { status: 403, body: page("Forbidden", html`<h1>Forbidden</h1>`) };
+    if (mode === "blocked") return FORBIDDEN;
     if (mode !== "challenge") return offSite(call) ?? resultsReply(call, mode, layout);
     const form = html`<form id="challenge-form" action="/anomaly.js" method="POST">${challenge(call, html`location.replace`)}</form>`;
     return { status: 202, body: page("DuckDuckGo", form) };
@@ -62,6 +66,8 @@ export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Moc
 
   async function scriptSite(call: MockCall): Promise<MockReply> {
     const { params } = call.request;
+    const category = FEED_CATEGORIES.find((name) => name === params.iar);
+    if (category) return categoryTab(call, category);
     const mode = await begin(call);
     if (mode === "blocked") return { location: BLOCK_PAGE };
     if (mode === "changed_markup") return resultsReply(call, mode, pages.renderedResults);
@@ -82,6 +88,31 @@ export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Moc
       : resultsReply(call, mode, pages.renderedResults);
   }
 
+  /** The token carries the search's mode to its first feed request, which is no search of its own. */
+  async function categoryTab(call: MockCall, category: FeedCategory): Promise<MockReply> {
+    const mode = await scenario.search(call, 0, category);
+    if (mode === "challenge") return { body: page("DuckDuckGo", challenge(call, html`location.replace`)) };
+    return offSite(call) ?? { body: pages.tokenPage(call.request.params.q ?? "", `${vqdOf(call)}-${mode}`) };
+  }
+
+  /** As on DuckDuckGo, a feed is refused without its token, or without the site's own page as the referrer. */
+  async function feed(call: MockCall, category: FeedCategory): Promise<MockReply> {
+    const { params, headers } = call.request;
+    const offset = numberParam(call, "s");
+    const firstMode = modeSchema.safeParse(params.vqd?.replace(`${vqdOf(call)}-`, "")).data;
+    const mode = offset > 0 ? await scenario.search(call, offset, category) : firstMode;
+    if (!mode || !firstMode || mode === "blocked" || !headers.referer?.startsWith(call.origin))
+      return FORBIDDEN;
+    if (mode === "challenge")
+      return { status: 202, body: page("DuckDuckGo", challenge(call, html`location.replace`)) };
+    const listing = scenario.listing(params.q ?? "", offset, mode, category);
+    const body = feedBody(listing, category, call);
+    return {
+      type: "application/json",
+      body: json(mode === "changed_markup" ? { items: body.results } : body),
+    };
+  }
+
   function offSite({ request }: MockCall): MockReply | undefined {
     return BANG.test(request.params.q ?? "") ? { location: `${scenario.siteUrl}/bang` } : undefined;
   }
@@ -94,6 +125,12 @@ export function duckDuckGoRoute(scenario: Scenario, challenges: Challenges): Moc
         return { body: page("DuckDuckGo", html`<form action="/"><input name="q"></form>`) };
       case "/d.js":
         return lateResults(call);
+      case "/news.js":
+        return feed(call, "news");
+      case "/i.js":
+        return feed(call, "images");
+      case "/v.js":
+        return feed(call, "videos");
       case "/html":
         return plainSite(call, pages.htmlPage);
       case "/lite":

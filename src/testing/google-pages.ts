@@ -1,5 +1,14 @@
 import { type Html, hiddenInputs, href, html, json, page } from "./html.js";
-import { breadcrumb, dateText, type Listing, topicOf, withAds } from "./results.js";
+import {
+  ageText,
+  breadcrumb,
+  dateText,
+  type Listing,
+  questionAbout,
+  relatedTo,
+  topicOf,
+  withAds,
+} from "./results.js";
 import type { MockResult } from "./types.js";
 
 /** Makes the links that a page has for a destination. */
@@ -19,6 +28,7 @@ interface GooglePage extends Listing {
   overlay?: Html;
   /** Whether a page without results says so in words. */
   hasNotice: boolean;
+  isNews: boolean;
 }
 
 /** The index of the link in a record of the page's script data. */
@@ -73,7 +83,7 @@ function desktopResult(result: MockResult, index: number, links: LinkMaker): Htm
 }
 
 function peopleAlsoAsk({ links, query, siteUrl }: GooglePage): Html {
-  const question = `What is ${topicOf(query)}?`;
+  const question = questionAbout(query);
   return html`<div class="MjjYud"><div data-initq="${query}"><div role="heading" aria-level="2">People also ask</div>
     <div class="wQiwMc related-question-pair" data-q="${question}">
       <div role="button" aria-expanded="false" aria-controls="answer"><span>${question}</span></div>
@@ -84,11 +94,24 @@ function peopleAlsoAsk({ links, query, siteUrl }: GooglePage): Html {
     </div></div></div>`;
 }
 
+function newsCard({ title, url, snippet, source, date }: MockResult, index: number, links: LinkMaker): Html {
+  return html`<div class="SoaBEf"><div data-news-cluster-id="${index}"><a class="WlydOe" href="${links.result(url)}"><div class="SoAPf">
+    <div><div class="MgUUmf"><span>${source}</span></div></div>
+    <div class="n0jPhd" aria-level="3" role="heading">${title}</div><div class="UqSP2b">${snippet}</div><span tabindex="-1">.</span>
+    ${date && html`<div><span data-ts="${Date.parse(date) / 1000}">${ageText(date)}</span></div>`}
+  </div></a></div></div>`;
+}
+
+function relatedSearches({ query }: GooglePage): Html {
+  const links = relatedTo(query).map((q) => html`<div><a href="${href("/search", { q })}">${q}</a></div>`);
+  return html`<div id="bres">${links}</div>`;
+}
+
 export function desktopPage(content: GooglePage): Html {
-  const { results, links, next } = content;
-  const rows = results.map((result, index) => desktopResult(result, index, links));
+  const { results, links, next, isNews } = content;
+  const rows = results.map((result, index) => (isNews ? newsCard : desktopResult)(result, index, links));
   const [topAd, ...rest] = withAds(rows, () => googleAd(content));
-  rest.splice(2, 0, peopleAlsoAsk(content));
+  if (!isNews) rest.splice(2, 0, peopleAlsoAsk(content));
   const records = results.map((result, index) => [
     `mock${index}`,
     [...Array(INLINE_LINK_INDEX).fill(null), links.inline(result.url)],
@@ -105,6 +128,7 @@ export function desktopPage(content: GooglePage): Html {
       </div></div>
       <div id="botstuff">
         ${!found && html`<div class="mnr-c"><div class="JPMJ2c">${content.hasNotice ? noMatch(content.query) : picture}</div></div>`}
+        ${found && !isNews && relatedSearches(content)}
         ${next && html`<div role="navigation"><table role="presentation"><tr><td>${content.page}</td><td><a id="pnnext" href="${next}"><span>Next</span></a></td></tr></table></div>`}
       </div>
     </div></div></div></div>

@@ -21,9 +21,16 @@ export function googleRoute(scenario: Scenario, challenges: Challenges): MockRou
   async function search(call: MockCall): Promise<MockReply> {
     const { params } = call.request;
     const offset = numberParam(call, "start");
-    const mode = await scenario.search(call, offset);
+    const isNews = params.tbm === "nws";
+    const category = isNews ? "news" : "web";
+    const mode = await scenario.search(call, offset, category);
     const here = call.origin + href("/search", params);
-    const listing = scenario.listing(params.q ?? "", offset, mode === "empty_no_notice" ? "empty" : mode);
+    const listing = scenario.listing(
+      params.q ?? "",
+      offset,
+      mode === "empty_no_notice" ? "empty" : mode,
+      category,
+    );
     switch (mode) {
       case "challenge":
         return { location: href("/sorry/index", { continue: here, q: challenges.open(call) }) };
@@ -43,12 +50,13 @@ export function googleRoute(scenario: Scenario, challenges: Challenges): MockRou
         return { body: changedMarkup(listing) };
     }
     const next = href("/search", { ...params, q: listing.linkedQuery, start: offset + PAGE_SIZE, sa: "N" });
-    const body = (options.layout === "basic" ? pages.basicPage : pages.desktopPage)({
+    const body = (options.layout === "basic" && !isNews ? pages.basicPage : pages.desktopPage)({
       ...listing,
       links: links.forPage(),
       siteUrl: scenario.siteUrl,
       next: listing.hasNext ? next : undefined,
       overlay: OVERLAYS[mode],
+      isNews,
       hasNotice: mode !== "empty_no_notice",
     });
     return { body, cookie: `${SESSION_COOKIE}; Path=/; HttpOnly` };

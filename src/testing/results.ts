@@ -1,4 +1,6 @@
+import type { Category } from "../core/engine.js";
 import { type Html, html, page } from "./html.js";
+import { PICTURE_SIZE, pictureUrl } from "./pictures.js";
 import type { MockResult } from "./types.js";
 
 export const PAGE_SIZE = 10;
@@ -14,6 +16,8 @@ export interface Listing {
 }
 
 const ANGLES = ["An introduction", "Field notes", "A closer look", "Common mistakes", "Lessons learned"];
+const PUBLISHERS = ["The Mock Gazette", "Made-up Times", "Daily Example"];
+const DAY_MS = 86_400_000;
 const SITE_FILTER = /(?<=^|[\s(])(-?)site:([^\s)]+)/gi;
 
 /** What a query is about, without its operators. */
@@ -44,6 +48,31 @@ export function makeResults(query: string, count: number, siteUrl: string): Mock
   }));
 }
 
+/** Gives web results the fields of a category. News is from yesterday and before, and two pictures share a page. */
+export function inCategory(results: MockResult[], category: Category, siteUrl: string): MockResult[] {
+  return results.map((result, index) => {
+    const { title, url, snippet } = result;
+    const date = new Date(Date.now() - (index + 1) * DAY_MS).toISOString().slice(0, 10);
+    const page = index === 1 ? (results[0]?.url ?? url) : url;
+    return {
+      web: result,
+      news: { title, url, snippet, date, source: PUBLISHERS[index % PUBLISHERS.length] },
+      images: { title, url: page, snippet: "", imageUrl: pictureUrl(siteUrl, url), ...PICTURE_SIZE },
+      videos: { title, url, snippet, date, source: "MockTube", durationSeconds: 95 + index * 600 },
+    }[category];
+  });
+}
+
+/** The searches that an engine suggests for a query. */
+export function relatedTo(query: string): string[] {
+  return ["for beginners", "examples"].map((ending) => `${topicOf(query)} ${ending}`);
+}
+
+/** The question under "People also ask". */
+export function questionAbout(query: string): string {
+  return `What is ${topicOf(query)}?`;
+}
+
 export function resultTitle(topic: string, rank: number): string {
   return `${ANGLES[(rank - 1) % ANGLES.length]}: ${topic} (made up, no. ${rank})`;
 }
@@ -57,6 +86,20 @@ export function offTopicQuery(query: string): string {
 /** "Mar 14, 2025", as engines write dates. */
 export function dateText(date: string): string {
   return new Date(date).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
+}
+
+/** "3 days ago", as engines date news. A day that is not past is written out. */
+export function ageText(date: string): string {
+  const days = Math.floor((Date.now() - Date.parse(date)) / DAY_MS);
+  return days > 0 ? new Intl.RelativeTimeFormat("en").format(-days, "day") : dateText(date);
+}
+
+/** "1:35" or "1:01:35", as engines write a video's length. */
+export function durationText(seconds: number): string {
+  return new Date(seconds * 1000)
+    .toISOString()
+    .slice(11, 19)
+    .replace(/^(?:00:)?0?/, "");
 }
 
 /** A result's URL as engines display it, which is too short to rebuild the URL from. */

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import type { Category } from "../core/engine.js";
 import { check } from "../core/util/check.js";
 import { sleep } from "../core/util/time.js";
 import { type CookieKind, MODE_COOKIES, modeSchema } from "./options.js";
-import { type Listing, makeResults, offTopicQuery, PAGE_SIZE } from "./results.js";
+import { inCategory, type Listing, makeResults, offTopicQuery, PAGE_SIZE } from "./results.js";
 import type { MockCall, MockReply } from "./server.js";
 import type { MockEngineOptions, MockMode, MockModeOptions, MockRequest, MockResult } from "./types.js";
 
@@ -32,9 +33,10 @@ export class Scenario {
     this.#secrets.clear();
   }
 
-  resultsFor(query: string): MockResult[] {
+  resultsFor(query: string, category: Category): MockResult[] {
     const { results = 120 } = this.options;
-    return typeof results === "function" ? results(query) : makeResults(query, results, this.siteUrl);
+    if (typeof results === "function") return results(query, category);
+    return inCategory(makeResults(query, results, this.siteUrl), category, this.siteUrl);
   }
 
   delayMs({ request }: MockCall): number {
@@ -42,10 +44,11 @@ export class Scenario {
   }
 
   /** Records a search and picks its mode. It also performs `slow`, `stall` and `drop`, which are alike on all engines. */
-  async search(call: MockCall, offset: number): Promise<MockMode> {
+  async search(call: MockCall, offset: number, category: Category = "web"): Promise<MockMode> {
     const { request, signal } = call;
     request.kind = "search";
-    request.query = request.params.q ?? "";
+    request.query = request.params.q ?? request.params.p ?? "";
+    request.category = category;
     request.page = Math.floor(offset / PAGE_SIZE) + 1;
     const mode = this.#modeOf(call);
     request.mode = mode;
@@ -59,9 +62,9 @@ export class Scenario {
     return mode;
   }
 
-  listing(query: string, offset: number, mode: MockMode): Listing {
+  listing(query: string, offset: number, mode: MockMode, category: Category = "web"): Listing {
     const searched = mode === "off_topic" || mode === "shortened" ? offTopicQuery(query) : query;
-    const all = mode === "empty" ? [] : this.resultsFor(searched);
+    const all = mode === "empty" ? [] : this.resultsFor(searched, category);
     return {
       query,
       linkedQuery: mode === "shortened" ? searched : query,

@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { PageEngine } from "../core/engine.js";
+import type { Category, PageEngine } from "../core/engine.js";
 import type { NetworkOptions } from "../core/guard.js";
 
 /** An engine that the mock acts as. */
-export type MockEngineName = "google" | "duckduckgo" | "bing";
+export type MockEngineName = "google" | "duckduckgo" | "bing" | "yahoo";
 
 /** How an engine answers a search. An engine that has no such page answers as with `ok`. */
 export type MockMode =
@@ -49,6 +49,16 @@ export interface MockResult {
   date?: string;
   /** Google's desktop layout shows it as a video, whose URL is in the page even when its link is opaque. */
   video?: boolean;
+  /** With news and videos: the publisher. */
+  source?: string;
+  /** With images: the picture, which `url` shows. */
+  imageUrl?: string;
+  /** With images: its width in pixels. */
+  width?: number;
+  /** With images: its height in pixels. */
+  height?: number;
+  /** With videos: the length. */
+  durationSeconds?: number;
 }
 
 /** One request that reached the mock. */
@@ -69,6 +79,8 @@ export interface MockRequest {
   at: number;
   /** With `search`: the query as sent. */
   query?: string;
+  /** With `search`: what was searched for. */
+  category?: Category;
   /** With `search`: the page of results, from 1. */
   page?: number;
   /** With `search`: how it was answered. */
@@ -80,7 +92,7 @@ export interface MockRequest {
 /** The options of `startMockEngine`. */
 export interface MockEngineOptions {
   /** How many results each query has, or a function that makes them. Default: 120, at 10 a page. */
-  results?: number | ((query: string) => MockResult[]) | undefined;
+  results?: number | ((query: string, category: Category) => MockResult[]) | undefined;
   /** Picks the mode of each search request. Return nothing to leave it to `setMode`. */
   decide?: ((request: MockRequest) => MockMode | undefined) | undefined;
   /** Google's layout and links. */
@@ -127,14 +139,14 @@ export interface MockEngine extends AsyncDisposable {
   readonly baseUrls: Record<MockEngineName, string>;
   /** The site that results link to. `/captcha` and `/members` are behind walls, and `/docs/` can be crawled. */
   readonly siteUrl: string;
-  /** Options for a `SearchClient` that searches the mock, may fetch from its site, and reaches nothing else. */
+  /** Options for a `SearchClient` that searches the mock, may fetch from its site, and reaches nothing else. It has the default engines, so not Yahoo. */
   readonly clientOptions: { engines: PageEngine[]; network: NetworkOptions };
   /** Every request so far, in order of arrival. */
   readonly requests: readonly MockRequest[];
   /** The requests for pages of results, to one engine or to all. */
   searches(engine?: MockEngineName): MockRequest[];
-  /** All that every engine finds for `query` in `ok` mode, in order. */
-  resultsFor(query: string): MockResult[];
+  /** All that every engine finds for `query` in `ok` mode, in order. Default category: `web`. */
+  resultsFor(query: string, category?: Category): MockResult[];
   /** Replaces the engine's mode. Earlier solves and consent choices stop counting. */
   setMode(engine: MockEngineName | "all", mode: MockMode, options?: MockModeOptions): void;
   /** Acts as a person would: open challenge and sign-in pages clear by themselves, and `challenge` mode ends. */

@@ -20,7 +20,7 @@ const KILL_AT = [0.2, 0.35, 0.5].map((share) => Math.floor(CALLS * share));
 
 const mock = await startMockEngine();
 const [stateDir, tempDir] = [scratchDir(), scratchDir()];
-const engines = Object.entries(mock.baseUrls).map(([name, baseUrl]) => ({ name, baseUrl }));
+const engines = mock.clientOptions.engines.map(({ name, baseUrl }) => ({ name, baseUrl }));
 const config = configFile({ engines, network: mock.clientOptions.network, stateDir, pacing: false });
 const server = spawn(
   process.execPath,

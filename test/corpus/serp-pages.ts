@@ -1,9 +1,9 @@
 /** Loads and scores the search page corpus, by the rules in its README. */
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { bing, duckduckgo, type EngineResult, google } from "searchwright";
+import { bing, type Category, duckduckgo, type EngineResult, google, yahoo } from "searchwright";
 
-export const ENGINES = { google, bing, duckduckgo };
+export const ENGINES = { google, bing, duckduckgo, yahoo };
 
 export interface CorpusPage {
   id: string;
@@ -13,7 +13,7 @@ export interface CorpusPage {
   html: string;
   /** In the library's terms, so `pending` for the corpus's `js_required`. */
   kind: string;
-  results: { title: string; url: string; snippetStart: string }[];
+  results: { title: string; url: string; snippetStart?: string; imageUrl?: string }[];
   optional: string[];
   ads: string[];
   offTopic?: "yes" | "unclear";
@@ -34,24 +34,30 @@ export function loadPages(): CorpusPage[] {
     }));
 }
 
-/** The recent Google web pages, which are kept with the news, image and video pages. */
-export function loadRecentPages(): CorpusPage[] {
+export interface VerticalPage extends CorpusPage {
+  category: Category;
+  results: (CorpusPage["results"][number] &
+    Partial<EngineResult> & { timestamp?: number; duration?: string })[];
+}
+
+/** The news, image, video and Yahoo pages, and the recent web pages that are kept with them. */
+export function loadVerticalPages(): VerticalPage[] {
   const folder = new URL("../verticals/", FOLDER);
-  const entries: (CorpusPage & { category: string; file: string })[] = JSON.parse(
+  const entries: (VerticalPage & { file: string })[] = JSON.parse(
     readFileSync(new URL("expected.json", folder), "utf8"),
   );
-  return entries
-    .filter(({ engine, category }) => engine === "google" && category === "web")
-    .map((entry) => ({
-      ...entry,
-      optional: entry.optional ?? [],
-      ads: entry.ads ?? [],
-      html: gunzipSync(readFileSync(new URL(entry.file, folder))).toString(),
-    }));
+  return entries.map((entry) => ({
+    ...entry,
+    optional: entry.optional ?? [],
+    ads: entry.ads ?? [],
+    html: gunzipSync(readFileSync(new URL(entry.file, folder))).toString(),
+  }));
 }
 
 const squeezed = (text: string) => text.replace(/\s/g, "");
 const address = (url: string) => squeezed(url).replace(/#?:~:text=.*/, "");
+/** Several pictures can be on one page. */
+const identity = ({ url, imageUrl = "" }: { url: string; imageUrl?: string }) => address(url) + imageUrl;
 
 /** Adds up the readings of pages, and prints each fault as it is met. */
 export class Score {
@@ -70,16 +76,16 @@ export class Score {
     const seen = new Set<string>();
     let next = 0;
     for (const row of results) {
-      const url = address(row.url);
+      const url = identity(row);
       const index = page.results.findIndex(
         (wanted, at) =>
-          at >= next && address(wanted.url) === url && squeezed(wanted.title) === squeezed(row.title),
+          at >= next && identity(wanted) === url && squeezed(wanted.title) === squeezed(row.title),
       );
       const wanted = page.results[index];
       if (wanted && !seen.has(url)) {
         next = index + 1;
         counts.found++;
-        if (row.snippet.startsWith(wanted.snippetStart.trim())) counts.snippets++;
+        if (row.snippet.startsWith(wanted.snippetStart?.trim() ?? "")) counts.snippets++;
         else fault(`snippet "${row.snippet.slice(0, 50)}" should begin "${wanted.snippetStart}"`);
       } else if (seen.has(url) || !page.optional.some((optional) => address(optional) === url)) {
         counts[page.ads.includes(row.title) ? "ads" : "wrong"]++;
@@ -87,7 +93,7 @@ export class Score {
       }
       seen.add(url);
     }
-    for (const { title, url } of page.results) if (!seen.has(address(url))) fault(`missed "${title}"`);
+    for (const wanted of page.results) if (!seen.has(identity(wanted))) fault(`missed "${wanted.title}"`);
   }
 
   /** Prints the figures, and fails the script if one is below its target. */

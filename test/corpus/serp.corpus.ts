@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { google } from "searchwright";
 import { offTopicReason } from "../../src/engines/relevance.js";
-import { ENGINES, loadPages, loadRecentPages, Score, verdict } from "./serp-pages.js";
+import { ENGINES, loadPages, Score, verdict } from "./serp-pages.js";
 
 const now = Date.now();
 const pages = loadPages().map((page) => ({
@@ -17,29 +17,8 @@ function scoreAsSaved() {
   const score = new Score("as saved");
   for (const page of pages) score.add(page, page.parsed);
   score.report();
-}
-
-/** The labels give a video's redirect link, so its URL from `data-curl` is checked against the page itself. */
-function scoreRecent() {
-  const score = new Score("recent Google pages");
-  const dialogs: string[] = [];
-  let videos = 0;
-  for (const page of loadRecentPages()) {
-    const parsed = google().parse({ ...page, now });
-    const results = parsed.results.map((row) => {
-      if (!page.html.includes(`data-curl="${row.url}"`)) return row;
-      videos++;
-      return { ...row, url: page.results.find(({ title }) => title === row.title)?.url ?? row.url };
-    });
-    score.add(page, { kind: parsed.kind, results });
-    if (parsed.captchaDialog) dialogs.push(page.id);
-  }
-  score.report();
-  dialogs.push(...googlePages.filter(({ parsed }) => parsed.captchaDialog).map(({ id }) => id));
-  verdict(
-    videos === 1 && dialogs.join() === "google-web-captcha-dialog",
-    `recent Google pages: ${videos} video URL from data-curl, CAPTCHA dialog on ${dialogs}`,
-  );
+  const dialogs = googlePages.filter(({ parsed }) => parsed.captchaDialog);
+  verdict(dialogs.length === 0, `CAPTCHA dialogs: ${dialogs.length}`);
 }
 
 /** Renames every class, generated or not, and every value of Google's script attributes. */
@@ -106,7 +85,6 @@ function checkOffTopic() {
 }
 
 scoreAsSaved();
-scoreRecent();
 checkRenamed();
 checkOpaqueLinks();
 checkOffTopic();

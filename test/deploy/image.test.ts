@@ -107,7 +107,7 @@ test("the image's command searches and browses as a user that is not root, and s
       .end(`<title>Shop</title><button>Buy ${PASSWORD}</button>`);
   });
   const config = join(root, "config.json");
-  const engines = Object.entries(mock.baseUrls).map(([name, baseUrl]) => ({ name, baseUrl }));
+  const engines = mock.clientOptions.engines.map(({ name, baseUrl }) => ({ name, baseUrl }));
   writeFileSync(config, JSON.stringify({ engines, pacing: false }));
   const {
     volume,

@@ -4,7 +4,7 @@ import { handOff, relay, type SearchClientOptions } from "searchwright";
 import { type MockEngineOptions, startMockEngine } from "searchwright/testing";
 import { afterEach, describe, expect, it, onTestFinished } from "vitest";
 import { pdf, pdfLine } from "../content/support.js";
-import { urlsOf } from "../support/client.js";
+import { CATEGORY_SEARCHES, urlsOf, withYahoo } from "../support/client.js";
 import { guardFor, HTML, NEVER, reply, site } from "../support/driver-contract.js";
 import { closing, failure, LOOPBACK } from "../support/resources.js";
 import { until } from "./chrome.js";
@@ -59,6 +59,18 @@ describe("searching", () => {
     const { mock, web } = await mocked();
     mock.setMode(engine, mode);
     expect((await web.search("tides", { engine, limit: 15 })).results).toHaveLength(15);
+  });
+
+  it.each(CATEGORY_SEARCHES)("gets two pages of %s's %s, and tells a block", async (engine, category) => {
+    const mock = closing(await startMockEngine());
+    const client = relayClient(chrome, { ...mock.clientOptions, engines: withYahoo(mock) });
+    const { results, warnings } = await client.search("tides", { engine, category, limit: 15 });
+    expect([urlsOf(results), warnings]).toEqual([
+      urlsOf(mock.resultsFor("tides", category).slice(0, 15)),
+      [],
+    ]);
+    mock.setMode(engine, "blocked");
+    expect((await failure(client.search("tides", { engine, category }))).code).toBe("blocked");
   });
 
   it("pauses at a CAPTCHA, and resumes in that same tab", async () => {

@@ -76,7 +76,7 @@ export function tempFile(name: string, content: string | Uint8Array) {
 
 /** The flags that point the command at `mock`, with pacing off. */
 export function mockFlags(mock: MockEngine, config: object = {}) {
-  const engines = Object.entries(mock.baseUrls).map(([name, baseUrl]) => ({ name, baseUrl }));
+  const engines = mock.clientOptions.engines.map(({ name, baseUrl }) => ({ name, baseUrl }));
   const { network } = mock.clientOptions;
   return [
     "--config",

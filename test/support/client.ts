@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SearchClient, type SearchClientOptions, stealth } from "searchwright";
-import { type MockEngineOptions, startMockEngine } from "searchwright/testing";
+import { SearchClient, type SearchClientOptions, stealth, yahoo } from "searchwright";
+import { type MockEngine, type MockEngineOptions, startMockEngine } from "searchwright/testing";
 import { afterAll } from "vitest";
 import { closing, tempDir } from "./resources.js";
 
@@ -31,6 +31,23 @@ export function sharedBrowser() {
   });
   return drivers;
 }
+
+/** Each engine with each of its categories but the web, and Yahoo. */
+export const CATEGORY_SEARCHES = [
+  ["google", "news"],
+  ["bing", "news"],
+  ["bing", "images"],
+  ["bing", "videos"],
+  ["duckduckgo", "news"],
+  ["duckduckgo", "images"],
+  ["duckduckgo", "videos"],
+  ["yahoo", "web"],
+] as const;
+
+export const withYahoo = (mock: MockEngine) => [
+  ...mock.clientOptions.engines,
+  yahoo({ baseUrl: mock.baseUrls.yahoo }),
+];
 
 /** Pacing that never makes a test wait, but keeps cooldowns. */
 export const COOLDOWNS_ONLY = { minGapMs: 0, burst: 1000, refillMs: 0 };

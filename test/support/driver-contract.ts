@@ -258,6 +258,29 @@ export function driverContract(
         expect(paths.filter((path) => path.startsWith("/target"))).toEqual([]);
       });
 
+      it("reads a feed whole, with its page as the referrer", async () => {
+        const { tab, url } = await visit(
+          {
+            "/": "<p>Results</p>",
+            "/feed": ({ headers }, response) =>
+              response
+                .writeHead(200, { "content-type": "application/json" })
+                .end(JSON.stringify({ text: "größer ".repeat(50_000), referer: headers.referer })),
+            "/moved": reply(302, { location: "/feed" }),
+          },
+          "search",
+        );
+        await tab.navigate(url, NEVER);
+        const options = { ...NEVER, feed: true };
+        const feed = JSON.parse((await tab.request?.(`${url}/feed`, options))?.body ?? "");
+        expect([feed.text.length, feed.referer]).toEqual([350_000, `${url}/`]);
+        expect(await tab.request?.(`${url}/moved`, options)).toMatchObject({
+          status: 302,
+          location: "/feed",
+        });
+        expect((await tab.read(NEVER)).html).toContain("<p>Results</p>");
+      });
+
       it("refuses a request that the guard denies", async () => {
         const denied = await site({});
         const { tab, url } = await visit({ "/": "<p>Results</p>" });

@@ -4,6 +4,7 @@ import { hasDisplay } from "../../core/util/platform.js";
 import { completeUrl } from "../../core/util/urls.js";
 import { askedWaitMs, CALL_FLAGS, directPerson } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
+import { withNamedEngines } from "../settings/load.js";
 
 export const command: Command = {
   name: "login",
@@ -22,7 +23,7 @@ export const command: Command = {
     const waitMs = askedWaitMs(invocation, 600_000);
     const window = hasDisplay() && !flags["no-window"];
     const { withClient } = await import("../open-client.js");
-    await withClient(settings, async (client) => {
+    await withClient(withNamedEngines(settings, [target]), async (client) => {
       let finish = (): void => {};
       const done = new Promise<void>((resolve) => {
         finish = resolve;

@@ -47,8 +47,8 @@ export async function remoteSearch(
 
 function argumentsOf(query: string, options: SearchAndFetchOptions, flags: Invocation["flags"]): object {
   const { limit, engine, language, region, safeSearch, includeDomains, excludeDomains, maxTokens } = options;
-  const { driver, freshness, format } = flags;
-  const filters = { language, region, safeSearch, freshness, includeDomains, excludeDomains };
+  const { category, driver, freshness, format } = flags;
+  const filters = { category, language, region, safeSearch, freshness, includeDomains, excludeDomains };
   return { query, k: limit, engine, driver, ...filters, maxTokens, format };
 }
 
@@ -90,8 +90,26 @@ function asker(
 }
 
 function print({ results, engine, warnings }: SearchBody, { output }: Invocation): number {
-  const rows = results.map(({ date_text: dateText, ...result }) => ({ ...result, dateText }));
-  const data = rows.map((row) => ({ ...webSearchRow(row), text: row.text, fetch_error: row.fetch_error }));
+  const rows = results.map((row) => ({
+    ...row,
+    dateText: row.date_text,
+    imageUrl: row.image_url,
+    durationSeconds: row.duration_seconds,
+  }));
+  const data = rows.map((row) => {
+    const { source, image_url, thumbnail_url, width, height, duration_seconds, text, fetch_error } = row;
+    return {
+      ...webSearchRow(row),
+      source,
+      image_url,
+      thumbnail_url,
+      width,
+      height,
+      duration_seconds,
+      text,
+      fetch_error,
+    };
+  });
   const shown = rows.map(({ text, fetch_error: problem, ...row }) => ({
     ...row,
     page: text ? { content: text } : undefined,

@@ -1,10 +1,12 @@
 import type { SearchAndFetchOptions } from "../../client/types.js";
 import type { ReadResult, SearchAnswer } from "../../core/answers.js";
+import { CATEGORIES } from "../../core/categories.js";
 import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG } from "../command.js";
 import { usageError } from "../errors.js";
+import { withNamedEngines } from "../settings/load.js";
 import { engineName } from "../settings/table.js";
 import { flagValue, list, listOf, oneOf, type ValueParser, wholeNumber } from "../settings/values.js";
 import { renderSearch, withoutCursor } from "../terminal/render.js";
@@ -15,7 +17,8 @@ export const command: Command = {
   args: "QUERY",
   flags: {
     limit: { short: "n", value: "N", help: "How many results, up to 100 (10; with --read, 5)" },
-    engine: { short: "e", value: "NAME", help: "Ask only google, duckduckgo or bing" },
+    engine: { short: "e", value: "NAME", help: "Ask only google, duckduckgo, bing or yahoo" },
+    category: { value: "NAME", help: "web (the default), news, images or videos" },
     merge: {
       value: "LIST",
       optional: /^\w+(,\w+)+$/,
@@ -38,6 +41,7 @@ export const command: Command = {
   examples: [
     'searchwright "raft vs paxos"',
     'searchwright "node release" --freshness week --limit 5',
+    'searchwright "solar power" --category news',
     'searchwright "raft leader election" --read --json',
     'searchwright "raft vs paxos" --port 8765',
   ],
@@ -51,7 +55,7 @@ export const command: Command = {
     }
     const { withClient } = await import("../open-client.js");
     return withClient(
-      settings,
+      withNamedEngines(settings, [options.engine, options.merge].flat()),
       async (client) => {
         output.progress("Searching…");
         const call = flags.read ? client.searchAndFetch(query, options) : client.search(query, options);
@@ -74,6 +78,7 @@ function optionsOf(invocation: Invocation): SearchAndFetchOptions {
     limit: flagValue(flags, "limit", wholeNumber(1, SEARCH_LIMITS.results)),
     engine: flagValue(flags, "engine", engineName),
     merge: flags.merge === "true" || flagValue(flags, "merge", listOf(engineName)),
+    category: flagValue(flags, "category", oneOf(CATEGORIES)),
     language: flags.language,
     region: flags.region,
     safeSearch: flagValue(flags, "safe-search", oneOf(["off", "moderate", "strict"])),

@@ -1,6 +1,7 @@
 import type { NetworkOptions } from "../../core/guard.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
 import type { StealthOptions } from "../../drivers/stealth/options.js";
+import { DEFAULT_ENGINES } from "../../engines/names.js";
 import type { FlagValues, SettingGroup } from "../flags.js";
 import type { ClientConfig, ComponentConfig, ServerSettings } from "./config-file.js";
 import type { Environment } from "./dotenv-file.js";
@@ -97,8 +98,21 @@ function configure(file: ClientConfig, values: SettingValues, env: Environment):
 
 function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["client"]["engines"] {
   const chosen =
-    values.engines?.map((name) => named(engines, name)) ?? engines ?? ENGINE_NAMES.map((name) => ({ name }));
+    values.engines?.map((name) => named(engines, name)) ??
+    engines ??
+    DEFAULT_ENGINES.map((name) => ({ name }));
   return values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
+}
+
+/** Adds the engines that a command names and that no client has by default, so that `--engine yahoo` is enough. */
+export function withNamedEngines(settings: Settings, names: unknown[]): Settings {
+  const { engines } = settings.client;
+  const listed: string[] = [...DEFAULT_ENGINES, ...engines.map(({ name }) => name)];
+  const added = ENGINE_NAMES.filter((name) => names.includes(name) && !listed.includes(name));
+  return {
+    ...settings,
+    client: { ...settings.client, engines: [...engines, ...added.map((name) => ({ name }))] },
+  };
 }
 
 function stealthOf({ drivers }: ClientConfig, values: SettingValues): StealthOptions {

@@ -1,3 +1,4 @@
+import { DEFAULT_ENGINES } from "../../engines/names.js";
 import type { Flag, SettingGroup } from "../flags.js";
 import {
   list,
@@ -13,7 +14,7 @@ import {
   yesOrNo,
 } from "./values.js";
 
-export const ENGINE_NAMES = ["google", "duckduckgo", "bing"] as const;
+export const ENGINE_NAMES = [...DEFAULT_ENGINES, "yahoo"] as const;
 export const DRIVER_NAMES = ["stealth", "relay", "http"] as const;
 export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
 

@@ -1,5 +1,5 @@
 import type { FetchAnswer, ReadResult, SearchAnswer } from "../../core/answers.js";
-import type { EngineResult } from "../../core/engine.js";
+import type { EngineResult, PageFeatures } from "../../core/engine.js";
 import { type Layout, printableLine } from "./layout.js";
 
 /** A page with `truncated` in place of its cursor, which would be invalid once this process exits. */
@@ -18,13 +18,23 @@ export function renderResults(
   const below = { label: indent };
   return results.flatMap((result, index) => {
     const { title, url, snippet, date, dateText, unresolved, engines, page, error } = result;
+    const { source, imageUrl, width, height, durationSeconds } = result;
     const label = `${index + 1}. `.padStart(indent.length);
-    const summary = [date ?? dateText, snippet].filter(Boolean).join(" · ");
+    const summary = [
+      source,
+      date?.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC") ?? dateText,
+      durationSeconds && clock(durationSeconds),
+      width && height && `${width}×${height}`,
+      snippet,
+    ]
+      .filter(Boolean)
+      .join(" · ");
     const remarks = [unresolved && "the engine's redirect link", engines && `found by ${engines.join(", ")}`];
     const remark = remarks.filter(Boolean).join("; ");
     const lines = [
       layout.paragraph(printableLine(title), { label, style: "bold" }),
       indent + layout.paint(printableLine(url), "cyan"),
+      imageUrl && `${indent}Picture: ${layout.paint(printableLine(imageUrl), "cyan")}`,
       remark && layout.paragraph(`(${remark})`, { ...below, style: "dim" }),
       summary && layout.paragraph(printableLine(summary), below),
       page &&
@@ -33,6 +43,23 @@ export function renderResults(
     ];
     return [...lines.flatMap((line) => line || []), ""];
   });
+}
+
+/** A video's length, such as 9:20 or 4:01:40. */
+function clock(seconds: number): string {
+  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
+  return parts
+    .map((part) => String(Math.floor(part)).padStart(2, "0"))
+    .join(":")
+    .replace(/^(?:00:)?0?/, "");
+}
+
+/** The questions and related searches of a page, each list on a line of its own. */
+export function renderFeatures({ questions, related }: PageFeatures, layout: Layout): string[] {
+  const lines = Object.entries({ "People also ask": questions, Related: related }).flatMap(([name, list]) =>
+    list ? layout.paragraph(printableLine(list.join(" · ")), { label: `${name}: `, labelStyle: "dim" }) : [],
+  );
+  return lines.length > 0 ? [...lines, ""] : [];
 }
 
 export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): string[] {
@@ -44,7 +71,7 @@ export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): 
     cached && "(cached)",
   ];
   const footer = layout.paragraph(printableLine(summary.filter(Boolean).join(" ")), { style: "dim" });
-  return [...renderResults(results, layout), footer];
+  return [...renderResults(results, layout), ...renderFeatures(answer, layout), footer];
 }
 
 export function renderPage({ title, url, author, date, content }: PrintedPage, layout: Layout): string[] {

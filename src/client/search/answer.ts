@@ -43,7 +43,7 @@ export function answerFrom(
   const engine = first.engine.name;
   const results: SearchResult[] =
     request.merged.length > 0
-      ? fuse(used, request.limit)
+      ? fuse(used, request)
       : first.results.map((row, index) => ({ ...row, rank: index + 1, engine }));
   const all = [...warnings, ...used.flatMap((found) => found.warnings), ...unresolvedWarning(results)];
   if (first.offTopic) {
@@ -83,6 +83,6 @@ export function answerFrom(
 
 export function unresolvedWarning(results: { unresolved?: true }[]): Warning[] {
   const count = countUnresolved(results);
-  const message = `${count} of ${results.length} results have the engine's redirect link in position of their URL, and are marked unresolved.`;
+  const message = `${count} of ${results.length} results have the engine's redirect link in place of their URL, and are marked unresolved.`;
   return count > 0 ? [{ code: "unresolved_links", message }] : [];
 }

@@ -5,17 +5,27 @@ import { describeValue } from "../../core/util/describe-value.js";
 import { isWebUrl } from "../../core/util/urls.js";
 
 /** What a page says beside its results, which passes to the answer as it is. */
-export type AnswerFields = Pick<SearchAnswer, "correctedQuery">;
+export type AnswerFields = Pick<SearchAnswer, "correctedQuery" | "related" | "questions">;
 
 /** For each field, a function that gives its value if that is valid. An engine may be a user's own. */
 type Validators<T> = { [Name in keyof T]-?: (value: unknown) => T[Name] | undefined };
 
+/** Related searches and questions are outside an answer's budget, so their number and length are limited. */
+const MAX_TEXTS = 20;
+const MAX_TEXT_LENGTH = 300;
+
 const text = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
+const texts = (value: unknown): string[] | undefined => {
+  const short = Array.isArray(value)
+    ? value.filter((item) => text(item) && item.length <= MAX_TEXT_LENGTH)
+    : [];
+  return short.length > 0 ? short.slice(0, MAX_TEXTS) : undefined;
+};
 const webUrl = (value: unknown): string | undefined => (isWebUrl(value) ? value : undefined);
 const positive = (value: unknown): number | undefined =>
   typeof value === "number" && Number.isFinite(value) && value > 0 ? value : undefined;
 
-const ANSWER_FIELDS: Validators<AnswerFields> = { correctedQuery: text };
+const ANSWER_FIELDS: Validators<AnswerFields> = { correctedQuery: text, related: texts, questions: texts };
 
 const ROW_FIELDS: Validators<Omit<EngineResult, "title" | "url">> = {
   snippet: text,

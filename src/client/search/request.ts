@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
+import { categoriesOf } from "../../core/categories.js";
 import type { Driver } from "../../core/driver.js";
-import type { EngineRequest, PageEngine, QueryFilters, SearchEngine } from "../../core/engine.js";
+import type { Category, EngineRequest, PageEngine, QueryFilters, SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
 import { describeValue } from "../../core/util/describe-value.js";
@@ -37,10 +38,12 @@ export function searchRequest(client: ResolvedOptions, text: unknown, options: S
     );
   }
   const names = Array.isArray(merge) ? [...new Set(merge)] : engine === undefined ? undefined : [engine];
-  const engines = names?.map((name) => named(client.engines, name, "engine")) ?? client.engines;
+  const engines = enginesFor(client, names, options.category ?? "web");
   const merged = merge ? engines.filter((each) => names || !each.fallbackOnly) : [];
   const driver = driverFor(client, options.driver);
-  const given = { language, region, safeSearch, freshness, includeDomains, excludeDomains };
+  // A web search has no category among its filters, so its cache key is that of earlier releases.
+  const category = options.category === "web" ? undefined : options.category;
+  const given = { category, language, region, safeSearch, freshness, includeDomains, excludeDomains };
   const filters: QueryFilters = Object.fromEntries(
     Object.entries(given).filter(
       ([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0),
@@ -59,6 +62,27 @@ export function searchRequest(client: ResolvedOptions, text: unknown, options: S
     cache: options.cache !== false,
     key: hash("sha256", JSON.stringify(identity)),
   };
+}
+
+/** The engines that are named, each of which must have the category, or else all of the client's that have it. */
+function enginesFor(
+  client: ResolvedOptions,
+  names: string[] | undefined,
+  category: Category,
+): SearchEngine[] {
+  const able = client.engines.filter((engine) => categoriesOf(engine).includes(category));
+  const chosen = names?.map((name) => named(client.engines, name, "engine")) ?? able;
+  if (able.length === 0) {
+    const message = `None of this client's engines can search for ${category}. Add one that can, such as bing().`;
+    throw new SearchwrightError("invalid_input", message);
+  }
+  const unable = chosen.find((engine) => !able.includes(engine));
+  if (!unable) return chosen;
+  const others = able.map(({ name }) => name).join(" or ");
+  throw new SearchwrightError(
+    "invalid_input",
+    `${unable.name} cannot search for ${category}. Use ${others}.`,
+  );
 }
 
 export function firstRequest({ query, filters, driver }: SearchRequest, engine: PageEngine): EngineRequest {

@@ -1,5 +1,5 @@
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
-import { inDomains } from "../../engines/urls.js";
+import { identifyingUrl, inDomains } from "../../engines/urls.js";
 
 export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
 
@@ -32,17 +32,23 @@ export class Rows {
 
   /** The rows of a page that no earlier page had. An opaque link differs each time, so its row is compared by text. */
   unseen(page: EngineResult[]): EngineResult[] {
-    return page.filter((row) => !(row.unresolved ? this.#texts.has(textOf(row)) : this.#urls.has(row.url)));
+    return page.filter(
+      (row) => !(row.unresolved ? this.#texts.has(textOf(row)) : this.#urls.has(this.#urlOf(row))),
+    );
   }
 
   add(rows: EngineResult[]): void {
     for (const row of rows) {
-      const repeat = this.#urls.has(row.url);
-      this.#urls.add(row.url);
+      const repeat = this.#urls.has(this.#urlOf(row));
+      this.#urls.add(this.#urlOf(row));
       this.#texts.add(textOf(row));
       const outside = !row.unresolved && !passesDomainFilters(row.url, this.#filters);
       if (!repeat && !outside && this.missing > 0) this.kept.push(row);
     }
+  }
+
+  #urlOf(row: EngineResult): string {
+    return identifyingUrl(row, this.#filters.category);
   }
 }
 

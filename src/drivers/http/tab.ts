@@ -1,9 +1,9 @@
 import { decodeText } from "../../content/charset.js";
 import { createError } from "../../core/advice.js";
-import type { Abortable, NavigateOptions, Navigation, Tab } from "../../core/driver.js";
+import type { Abortable, NavigateOptions, Navigation, Tab, TabRequestOptions } from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
-import { PAGE_LIMITS } from "../../core/limits.js";
+import { PAGE_LIMITS, replyBytes } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { navigationHeaders } from "../../core/util/headers.js";
 import { abortable, linkedController, sleep } from "../../core/util/time.js";
@@ -52,12 +52,12 @@ export class HttpTab implements Tab {
     });
   }
 
-  request(url: string, options: Abortable): Promise<LinkReply> {
+  request(url: string, options: TabRequestOptions): Promise<LinkReply> {
     return this.#run(options, async (signal) => {
       const from = this.#page && new URL(this.#page.url);
       const response = await this.#session.send({ url: checkedUrl(url), from }, this.#guard, signal);
       const { status, headers } = response;
-      const start = await downloadStart(response);
+      const start = await downloadStart(response, replyBytes(options.feed));
       const body = await decodeText(start, headers.get("content-type") ?? undefined);
       return { url, status, location: locationOf(headers), body };
     });

@@ -40,8 +40,8 @@ interface Commands {
   read: [{ tab: number; markHidden: boolean }, NavigationResult & { html?: string }];
   probe: [{ tab: number }, NavigationResult & { probe?: ContentProbe; isFetching: boolean }];
   press: [{ tab: number; selector: string }, NavigationResult & { pressed: boolean }];
-  /** Gives the start of the body, or with `whole` all of a body that can be read. */
-  get: [{ tab: number; url: string; whole: boolean }, Download];
+  /** Gives the start of the body, or with `whole` all of a body that can be read. With `fromPage`, the tab's page asks. */
+  get: [{ tab: number; url: string; whole: boolean; fromPage?: boolean }, Download];
   show: [{ tab: number }, object];
   hide: [{ tab: number }, object];
 }

@@ -1,6 +1,6 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
-import type { Abortable, Navigation, OpenOptions, Tab } from "../../core/driver.js";
+import type { Abortable, Navigation, OpenOptions, Tab, TabRequestOptions } from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
@@ -103,9 +103,9 @@ export class RelayTab implements Tab {
     });
   }
 
-  request(url: string, { signal }: Abortable): Promise<LinkReply> {
+  request(url: string, { signal, feed = false }: TabRequestOptions): Promise<LinkReply> {
     return this.#run(signal, async (stop) => {
-      const { status, location, body } = await this.#get(url, false, stop);
+      const { status, location, body } = await this.#get(url, { whole: feed, fromPage: feed }, stop);
       return { url, status, location, body: Buffer.from(body, "base64").toString() };
     });
   }
@@ -156,7 +156,7 @@ export class RelayTab implements Tab {
   async #download(start: string, signal: AbortSignal): Promise<Navigation> {
     let url = start;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
-      const { location, body, ...reply } = await this.#get(url, true, signal);
+      const { location, body, ...reply } = await this.#get(url, { whole: true }, signal);
       if (!location || !URL.canParse(location, url))
         return { ...reply, url, bytes: Buffer.from(body, "base64") };
       url = new URL(location, url).href;
@@ -164,9 +164,13 @@ export class RelayTab implements Tab {
     throw tooManyRedirects(start);
   }
 
-  async #get(url: string, whole: boolean, signal: AbortSignal): Promise<CommandResult<"get">> {
+  async #get(
+    url: string,
+    how: Omit<CommandArgs<"get">, "tab" | "url">,
+    signal: AbortSignal,
+  ): Promise<CommandResult<"get">> {
     await this.#guard.check(url, signal);
-    return this.#connection.call("get", { tab: this.#tab, url: new URL(url).href, whole }, signal);
+    return this.#connection.call("get", { tab: this.#tab, url: new URL(url).href, ...how }, signal);
   }
 
   /** Runs an operation, which ends with `signal`, the tab's closing, or a refused URL. */

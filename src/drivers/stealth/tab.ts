@@ -1,9 +1,17 @@
 import { browserLost, type LaunchSettings, requireDisplay } from "../../browser/launch.js";
 import { ignore, keepAlive, within } from "../../browser/lifetime.js";
 import { createError } from "../../core/advice.js";
-import type { Abortable, Navigation, ReadOptions, RemoteView, Tab } from "../../core/driver.js";
+import type {
+  Abortable,
+  Navigation,
+  ReadOptions,
+  RemoteView,
+  Tab,
+  TabRequestOptions,
+} from "../../core/driver.js";
 import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
+import { replyBytes } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/util/time.js";
 import type { BrowserHost, HostedTab } from "./browser/host.js";
@@ -84,8 +92,8 @@ export class StealthTab implements Tab, HostedTab {
     return this.#run(signal, (lease, stop) => lease.settle(timeoutMs, stop));
   }
 
-  request(url: string, { signal }: Abortable): Promise<LinkReply> {
-    return this.#run(signal, (lease, stop) => lease.request(url, stop));
+  request(url: string, { signal, feed }: TabRequestOptions): Promise<LinkReply> {
+    return this.#run(signal, (lease, stop) => lease.request(url, replyBytes(feed), stop));
   }
 
   hold(): void {

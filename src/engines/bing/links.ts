@@ -6,6 +6,7 @@ export function bingSite(baseUrl: string | undefined): Site {
     hosts: /(?:^|\.)bing\.com$/,
     baseUrl,
     unwrap(path, parameters) {
+      if (path === "/news/apiclick.aspx") return parameters.get("url") ?? "";
       if (path !== "/ck/a") return undefined;
       const data = parameters.get("u") ?? "";
       if (/^https?:/.test(data)) return data;

@@ -1,9 +1,22 @@
-import type { ParsedPage } from "../../core/engine.js";
+import type { Category, ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { webUrl } from "../../core/util/urls.js";
 import { hasClass, isHidden, lineage, lineText, type Selection } from "../dom.js";
-import { errorPage, hasNotice, isOnly, linksOut, parsedAs, resultsPage, type Serp } from "../page.js";
+import { distinctTexts, linkedQueries } from "../features.js";
+import {
+  errorPage,
+  hasNotice,
+  isOnly,
+  type Listing,
+  linksOut,
+  parsedAs,
+  resultsPage,
+  type Serp,
+} from "../page.js";
 import { metaRefresh } from "../refresh.js";
+import { readBingImages, readBingVideos } from "./media.js";
+import { readBingNews } from "./news.js";
+import { offsetOf } from "./request.js";
 import { readBingResults } from "./results.js";
 
 /** Ordinary pages load Turnstile's script too, so only the widget itself counts. */
@@ -14,21 +27,32 @@ const DECLINE = "#bnp_btn_reject";
 const HIDES_CONTENT = /getElementById\(["']b_content["']\).{0,80}?\.visibility\s?=\s?["']hidden/s;
 /** How long a provisional page gets to reload: before its script has hidden the results, and after. */
 const RELOAD_WAIT_MS = { shown: 4000, hidden: 10_000 };
+const NO_RESULTS = /^(?:There are no results for|We (?:did|could) ?n.t find any results)/;
+const READERS: Record<Category, (page: Serp) => Listing> = {
+  web: readWeb,
+  news: readBingNews,
+  images: readBingImages,
+  videos: readBingVideos,
+};
 
 export function parse(page: Serp): ParsedPage {
-  const { $ } = page;
-  const results = readBingResults(page);
+  const { $, category } = page;
+  // A web page has news, pictures and videos among its results, in the same markup.
+  if (category !== "web" && $("#b_results > .b_algo").length > 0) return parsedAs("unknown");
+  const { results, ...details } = READERS[category](page);
   const decline = declineControl(page);
   const reloadWaitMs = reloadWait(page);
   if (results.length > 0) {
     const correctedQuery = lineText($("#sp_requery a").first());
-    return resultsPage(results, { next: nextControl(page), decline, correctedQuery, reloadWaitMs });
+    return resultsPage(page, results, { ...details, decline, correctedQuery, reloadWaitMs });
   }
 
   if ($(CAPTCHA).length > 0 || isOnly(page, WIDGET)) return parsedAs("captcha");
   const error = errorPage(page);
   if (error) return error;
-  const list = $("#b_results").first();
+  // An endless list can end with an empty part.
+  if (category !== "web" && offsetOf(page.url) > 0 && lineText(page.whole) === "") return parsedAs("empty");
+  const list = $(category === "web" ? "#b_results" : "#b_content, #news").first();
   if (willReload(page)) return parsedAs("pending");
   if (saysEmpty(page, list)) return parsedAs("empty", { decline, reloadWaitMs });
   if (decline && !linksOut(page, list)) return parsedAs("consent", { decline });
@@ -39,19 +63,28 @@ export function parse(page: Serp): ParsedPage {
   );
 }
 
+function readWeb(page: Serp): Listing {
+  const questions = page.$('[data-tag="RelatedQnA.Item"]').toArray();
+  return {
+    results: readBingResults(page),
+    next: nextControl(page),
+    related: linkedQueries(page, page.$(".b_rs a, #brsv3 a")),
+    questions: distinctTexts(questions.map(({ attribs }) => attribs["data-query"])),
+  };
+}
+
 function saysEmpty(page: Serp, list: Selection): boolean {
   if (page.$(".b_no").length > 0) return !linksOut(page, list.children().not(".b_no, .b_ad, .b_ans"));
   const area = list.length > 0 ? list : page.whole;
-  return hasNotice(area, /^There are no results for/) && !linksOut(page, area);
+  return hasNotice(area, NO_RESULTS) && !linksOut(page, area);
 }
 
 /** Past the last page, the next link can point backwards. */
 function nextControl({ $, url }: Serp): Control | undefined {
-  const offsetOf = (href = ""): number => Number(webUrl(href, url)?.searchParams.get("first")) || 1;
   const href = $(NEXT).attr("href");
   const previous = $("a.sb_pagP[href]").attr("href");
-  const reached = Math.max(offsetOf(), previous ? offsetOf(previous) : 1);
-  return href && (offsetOf(href) > reached || (reached === 1 && !href.includes("first=")))
+  const reached = Math.max(offsetOf(url), previous ? offsetOf(webUrl(previous, url)) : 0);
+  return href && (offsetOf(webUrl(href, url)) > reached || (reached === 0 && !href.includes("first=")))
     ? { selector: NEXT }
     : undefined;
 }

@@ -57,3 +57,8 @@ function isExtra(element: DomElement): boolean {
     element.name === "h2" || ["b_deep", "b_deepdesk", "tab-content"].some((name) => hasClass(element, name))
   );
 }
+
+/** Whether a news card or a tile is among ads, or has their label. */
+export function isAd(item: Selection): boolean {
+  return item.closest(".b_ad").length > 0 || item.find(".b_adSlug").length > 0;
+}

@@ -1,8 +1,11 @@
 import type { ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { isHidden, lineText, type Selection } from "../dom.js";
+import { linkedQueries } from "../features.js";
 import type { Serp } from "../page.js";
 import { echoesQuery, errorPage, hasNotice, isOnly, linksOut, parsedAs, resultsPage } from "../page.js";
+import { parseFeed } from "./feed.js";
+import { firstFeedUrl, tokenOf } from "./feed-urls.js";
 import { isNotOrganic, readDuckDuckGoResults } from "./results.js";
 
 const CHALLENGE =
@@ -13,14 +16,23 @@ const APP = '#react-layout, [data-testid="mainline"], .react-results--main';
 const MORE = "#more-results:not([disabled])";
 
 export function parse(page: Serp): ParsedPage {
-  const { $ } = page;
+  const { $, category } = page;
+  const feed = category === "web" ? undefined : parseFeed(page, category);
+  if (feed) return feed;
   // The challenge can cover earlier results, when it answers a request for more.
   const challenges = $(CHALLENGE).toArray();
   if (challenges.some((element) => !isHidden(element))) return parsedAs("captcha");
-  const results = readDuckDuckGoResults(page);
+  const results = category === "web" ? readDuckDuckGoResults(page) : [];
   if (results.length > 0) {
-    return resultsPage(results, { next: nextControl(page), correctedQuery: correctedQuery(page) });
+    const related = linkedQueries(page, $('[data-layout="related_searches"] a'));
+    return resultsPage(page, results, {
+      next: nextControl(page),
+      correctedQuery: correctedQuery(page),
+      related,
+    });
   }
+  const feedUrl = category !== "web" && page.status === 200 && firstFeedUrl(page, category);
+  if (feedUrl) return parsedAs("pending", { feedUrl });
 
   if (page.scripts.some((script) => /^\s*DDG\.deep\.anomalyDetectionBlock\(/.test(script))) {
     return parsedAs("captcha");
@@ -28,6 +40,8 @@ export function parse(page: Serp): ParsedPage {
   if (isRefusal(page)) return parsedAs("blocked");
   const error = errorPage(page);
   if (error) return error;
+  // One way in which DuckDuckGo refuses a feed is to leave the token out of its page.
+  if (category !== "web") return parsedAs(isShell(page) && !tokenOf(page) ? "blocked" : "unknown");
   const lists = $(`#links, table, ${APP}`).slice(0, 10);
   if (linksOut(page, lists, isNotOrganic)) return parsedAs("unknown");
   if (saysEmpty(page, lists)) return parsedAs("empty");

@@ -1,6 +1,7 @@
 import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
-import { baseLanguage, buildRequest, today, withDomains } from "../request.js";
+import { baseLanguage, buildRequest, fixedPeriod, today, withDomains } from "../request.js";
+import { FEEDS, type FeedCategory } from "./feed-urls.js";
 
 const MAX_LENGTH = 499;
 const SAFE_SEARCH = { off: "-2", moderate: "-1", strict: "1" };
@@ -19,8 +20,17 @@ const COUNTRY_CODES = new Map([
   ["sl", "none"],
 ]);
 
+/** The parameters that choose a tab and its period. The html site has no tabs, so no `ia`. */
+interface Tab {
+  ia?: string;
+  iar?: string;
+  iaf?: string;
+  df?: string;
+  unsupported?: string;
+}
+
 export function request(baseUrl: string | undefined, query: string, options: RequestOptions): EngineRequest {
-  const { language, region, safeSearch, freshness, scripts } = options;
+  const { category = "web", language, region, safeSearch, freshness, scripts } = options;
   const words = withoutRedirects(query);
   if (words.length > MAX_LENGTH) {
     throw new SearchwrightError(
@@ -31,28 +41,46 @@ export function request(baseUrl: string | undefined, query: string, options: Req
   const filtered = withDomains(words, options);
   const fits = filtered.length <= MAX_LENGTH;
   const kl = region && regionCode(region, language);
-  const df = freshness && periodOf(freshness);
-  const lacksRange = !scripts && df?.includes("..");
+  const tab = category === "web" ? webTab(freshness, scripts) : feedTab(category, freshness);
   const unsupported = [
     language && "DuckDuckGo has no language filter, so language was not applied. Set region, or use Google.",
     region && !kl && `DuckDuckGo has no region ${region}, so region was not applied.`,
-    lacksRange &&
-      "DuckDuckGo's html site has no date ranges, so freshness was not applied. Use a browser driver.",
+    tab.unsupported,
     !fits &&
       `The domain filters do not fit in DuckDuckGo's ${MAX_LENGTH} characters, so few results may pass them.`,
   ];
   return buildRequest(
-    scripts ? `${baseUrl ?? "https://duckduckgo.com"}/` : `${baseUrl ?? "https://html.duckduckgo.com"}/html/`,
+    tab.ia ? `${baseUrl ?? "https://duckduckgo.com"}/` : `${baseUrl ?? "https://html.duckduckgo.com"}/html/`,
     {
       q: fits ? filtered : words,
-      ia: scripts ? "web" : undefined,
+      ia: tab.ia,
+      iar: tab.iar,
+      iaf: tab.iaf,
       // Both are always sent, because DuckDuckGo otherwise takes the last search's from its cookies.
       kl: kl || NO_REGION,
-      df: (!lacksRange && df) || "",
+      df: tab.df ?? "",
       kp: safeSearch && SAFE_SEARCH[safeSearch],
     },
     unsupported,
   );
+}
+
+function webTab(freshness: Freshness | undefined, scripts: boolean): Tab {
+  const df = freshness && periodOf(freshness);
+  if (scripts) return { ia: "web", df };
+  const unsupported =
+    "DuckDuckGo's html site has no date ranges, so freshness was not applied. Use a browser driver.";
+  return df?.includes("..") ? { unsupported } : { df };
+}
+
+/** Only the JavaScript site has these tabs. It serves the token for their feed to any driver. */
+function feedTab(category: FeedCategory, freshness: Freshness | undefined): Tab {
+  const { period, unsupported } = fixedPeriod(
+    `DuckDuckGo's search for ${category}`,
+    FEEDS[category].periods,
+    freshness,
+  );
+  return { ia: category, iar: category, [category === "news" ? "df" : "iaf"]: period, unsupported };
 }
 
 /** Escapes the bang syntax, which would redirect to another site: `!w`, `w!`, a lone `!` and a leading `\`. */

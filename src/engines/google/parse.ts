@@ -1,10 +1,12 @@
-import type { ParsedPage } from "../../core/engine.js";
+import type { PageFeatures, ParsedPage } from "../../core/engine.js";
 import type { Control } from "../../core/page.js";
 import { webUrl } from "../../core/util/urls.js";
 import { type DomElement, findIn, isHidden, lineText, type Selection } from "../dom.js";
+import { distinctTexts, linkedQueries } from "../features.js";
 import type { Serp } from "../page.js";
 import { echoesQuery, errorPage, hasNotice, isOnly, linksOut, parsedAs, resultsPage } from "../page.js";
 import { WAIT_SCRIPT, wallAt } from "./links.js";
+import { readGoogleNews } from "./news.js";
 import { isOutsideResults, readGoogleResults } from "./results.js";
 import { isSignInStep, isSignInWall } from "./sign-in.js";
 
@@ -26,14 +28,24 @@ export function parse(page: Serp): ParsedPage {
   const column = named.length > 0 ? named : page.whole;
   // Any site may have a `#main` with linked headings, but only Google wraps its links.
   const isCertain = desktop.length > 0 || (named.length > 0 && page.url.pathname.endsWith("/search"));
-  const results = readGoogleResults(page, column, isCertain ? "any" : "wrapped");
+  const results =
+    page.category === "news"
+      ? readGoogleNews(page, column)
+      : readGoogleResults(page, column, isCertain ? "any" : "wrapped");
   const dialog = $(DECLINE_DIALOG)[0];
   const decline = dialog && !isHidden(dialog) ? { selector: DECLINE_DIALOG } : undefined;
   const incomplete = awaitsResults(page, named);
   const captchaDialog = hasCaptchaDialog(page);
   if (results.length > 0) {
     const correctedQuery = lineText($("#fprsl, #scl").first());
-    return resultsPage(results, { ...nextPage(page), decline, correctedQuery, incomplete, captchaDialog });
+    return resultsPage(page, results, {
+      ...nextPage(page),
+      ...features(page),
+      decline,
+      correctedQuery,
+      incomplete,
+      captchaDialog,
+    });
   }
 
   const wall = wallAt(page.url, page);
@@ -57,6 +69,16 @@ export function parse(page: Serp): ParsedPage {
   if (decline || asksConsent) return parsedAs("consent", { decline });
   const isBlank = desktop.is("#rso") && lineText(column) === "";
   return parsedAs(incomplete || isBlank || wall === "scripts" || isScriptGate(page) ? "pending" : "unknown");
+}
+
+/** `data-q` alone also marks AI overviews, and links with `mrq` promote advertisers. */
+function features(page: Serp): PageFeatures {
+  if (page.category !== "web") return {};
+  const questions = page.$("[data-initq] [data-q]").toArray();
+  return {
+    related: linkedQueries(page, page.$('#bres a[href*="/search?"]').not('[href*="mrq=1"]')),
+    questions: distinctTexts(questions.map(({ attribs }) => attribs["data-q"])),
+  };
 }
 
 /** Google can challenge a background request in a dialog. Frames are not in the parsed tree, only in `html`. */

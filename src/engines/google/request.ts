@@ -1,4 +1,5 @@
-import type { EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
+import type { Category, EngineRequest, Freshness, RequestOptions } from "../../core/engine.js";
+import { webUrl } from "../../core/util/urls.js";
 import { baseLanguage, buildRequest, isTraditionalChinese, withDomains } from "../request.js";
 
 const MAX_WORDS = 32;
@@ -13,13 +14,14 @@ const LANGUAGE_CODES = new Map([
 ]);
 
 export function request(base: string, query: string, options: RequestOptions): EngineRequest {
-  const { language, region, safeSearch, freshness } = options;
+  const { category, language, region, safeSearch, freshness } = options;
   const q = withDomains(query, options);
   const tooLong = `Google ignores all but the first ${MAX_WORDS} words of a query, counting domain filters. Shorten it, or use another engine.`;
   return buildRequest(
     `${base}/search`,
     {
       q,
+      tbm: category === "news" ? "nws" : undefined,
       hl: language && (baseLanguage(language) === "zh" ? languageCode(language) : language),
       lr: language && `lang_${languageCode(language)}`,
       gl: region?.toLowerCase(),
@@ -28,6 +30,11 @@ export function request(base: string, query: string, options: RequestOptions): E
     },
     q.trim().split(/\s+/).length > MAX_WORDS ? [tooLong] : [],
   );
+}
+
+/** The category that a page's URL asks for. */
+export function categoryAt(url: string): Category {
+  return webUrl(url)?.searchParams.get("tbm") === "nws" ? "news" : "web";
 }
 
 function languageCode(tag: string): string {

@@ -102,14 +102,16 @@ function showsUrl(element: DomElement): boolean {
   return findIn(element, ({ name }) => name === "cite") !== undefined;
 }
 
+/** Whether `element` itself is an ad, or a feature that is told by its id or attributes. */
+export function isAdOrAside({ attribs }: DomElement): boolean {
+  return NOT_ORGANIC.id.test(attribs.id ?? "") || NOT_ORGANIC.attributes.some((name) => name in attribs);
+}
+
 /** Whether `element` is in an ad or another feature, or in a part of the column that is folded away. */
 export function isOutsideResults(element: DomElement): boolean {
   const around = lineage(element);
   const isFeature = (outer: DomElement): boolean =>
-    NOT_ORGANIC.id.test(outer.attribs.id ?? "") ||
-    NOT_ORGANIC.name.test(outer.name) ||
-    NOT_ORGANIC.attributes.some((name) => name in outer.attribs) ||
-    hasClass(outer, "related-question-pair");
+    isAdOrAside(outer) || NOT_ORGANIC.name.test(outer.name) || hasClass(outer, "related-question-pair");
   return around.some(isFeature) || around.slice(0, around.findIndex(isColumn)).some(hidesItself);
 }
 

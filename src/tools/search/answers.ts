@@ -8,8 +8,11 @@ import { snakeCased } from "./wording.js";
 const HTML_TOKENS = 6000;
 
 /** One result of `search` or `search_and_fetch`. */
-interface SearchRow extends Omit<EngineResult, "dateText"> {
+interface SearchRow extends Omit<EngineResult, "dateText" | "imageUrl" | "thumbnailUrl" | "durationSeconds"> {
   date_text?: string;
+  image_url?: string;
+  thumbnail_url?: string;
+  duration_seconds?: number;
   text?: string;
   fetch_error?: string | null;
 }

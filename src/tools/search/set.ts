@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { searchOptionsSchema } from "../../client/options.js";
 import type { SearchOptions } from "../../client/types.js";
 import type { Answer } from "../../core/answers.js";
+import { CATEGORIES } from "../../core/categories.js";
 import type { Freshness } from "../../core/engine.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
 import { whole } from "../../core/util/schemas.js";
@@ -29,6 +30,7 @@ export const searchInput = z.object({
   k: optional(count, "Results, up to 100. Default 10"),
   engine: optional(z.string(), "Only this one: google, duckduckgo or bing. Best left out"),
   driver,
+  category: optional(z.enum(CATEGORIES)),
   language: optional(z.string(), "ISO code, such as de"),
   region: optional(z.string(), "Country code, such as DE"),
   safe_search: optional(z.enum(["off", "moderate", "strict"])),
@@ -156,6 +158,7 @@ export function searchOptions(
     limit: args.k && Math.min(args.k, SEARCH_LIMITS.results),
     engine: spelledAsIn(client.engines, args.engine),
     driver: driverOf(args.driver, client),
+    category: args.category,
     language: args.language?.trim(),
     region: args.region?.trim(),
     safeSearch: args.safe_search,

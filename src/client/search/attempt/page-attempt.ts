@@ -43,11 +43,11 @@ export class PageAttempt {
   #releaseHeld?: Release;
 
   constructor(context: SearchContext, target: AttemptTarget) {
-    const { driver, filters, limit } = context.request;
+    const { filters, limit } = context.request;
     const { engine, scope, tab, first } = target;
     this.#context = context;
     this.#target = target;
-    this.#engineTab = new EngineTab(engine, tab, driver.scripts);
+    this.#engineTab = new EngineTab(engine, tab, context.request);
     this.#links = new LinkResolver(context, engine, scope, tab);
     this.#rows = new Rows(filters, limit);
     this.#warnings = [...(first.warnings ?? [])];
@@ -72,7 +72,7 @@ export class PageAttempt {
     const { engine, first } = this.#target;
     try {
       const page = await withPageTimeout(this.#context, engine.name, (signal) =>
-        this.#engineTab.read(signal),
+        this.#engineTab.readFirst(signal),
       );
       const isUsable = isAnswer(page.parsed) && !isOtherSearch(first.url, page.snapshot.url);
       return isUsable ? await this.#gather(page) : { kind: "not-sent" };
@@ -138,14 +138,16 @@ export class PageAttempt {
   }
 
   async #gather(first: EnginePage): Promise<AttemptResult> {
-    const offTopic = this.#offTopic(first.parsed, await this.#take(first.parsed.results));
+    // Rows that the engine itself knows to be for another query are not even a last resort.
+    const decoy = first.parsed.offTopic;
+    const offTopic = decoy ?? this.#offTopic(first.parsed, await this.#take(first.parsed.results));
     await this.#links.demoteIfUnresolved(this.#rows.kept);
     if (first.parsed.reloadWaitMs && this.#context.request.driver.scripts) {
       const message = `${this.#target.engine.name}'s page was provisional and did not reload, so a person might see other results.`;
       this.#warnings.push({ code: "provisional_page", message });
     }
     if (!offTopic && this.#context.request.paging) await this.#followPages(first);
-    const outside = first.parsed.kind === "results" && this.#rows.kept.length === 0;
+    const outside = !decoy && first.parsed.kind === "results" && this.#rows.kept.length === 0;
     const results = {
       engine: this.#target.engine,
       driver: this.#target.scope.driver,
@@ -157,8 +159,10 @@ export class PageAttempt {
     return { kind: "results", results };
   }
 
+  /** The check of the results' words is tuned on web pages, and would misjudge headlines and captions. */
   #offTopic(page: ParsedPage, results: EngineResult[]): string | undefined {
     const { query, filters } = this.#context.request;
+    if (page.offTopic || filters.category) return page.offTopic;
     return offTopicReason(query, { ...page, results }, filters);
   }
 
@@ -178,11 +182,13 @@ export class PageAttempt {
     const { deadline, request } = this.#context;
     let page = first;
     try {
-      for (let number = 2; this.#rows.missing > 0 && page.parsed.next; number++) {
+      for (let number = 2; this.#rows.missing > 0; number++) {
+        const next = page.parsed.next ?? page.parsed.nextUrl;
+        if (!next) return;
         if (number > MAX_PAGES) throw new Error(`a search loads at most ${MAX_PAGES} pages.`);
         if (this.#links.stopped === "pushback") throw new Error("it blocked requests for its links.");
         if (page.parsed.captchaDialog) throw new Error(COVERED);
-        page = await this.#nextPage(page, page.parsed.next);
+        page = await this.#nextPage(page, next);
         const unseen = this.#rows.unseen(page.parsed.results);
         if (this.#offTopic(page.parsed, unseen)) throw new Error("the next page was off topic.");
         const before = this.#rows.seen;
@@ -196,7 +202,7 @@ export class PageAttempt {
     }
   }
 
-  async #nextPage(current: EnginePage, next: Control): Promise<EnginePage> {
+  async #nextPage(current: EnginePage, next: Control | string): Promise<EnginePage> {
     const { options, deadline, request } = this.#context;
     const { engine, scope } = this.#target;
     const slot = { maxWaitMs: deadline.remainingMs(), spendBurst: false };
@@ -204,7 +210,8 @@ export class PageAttempt {
     if (!reservation) throw new Error("the next page had no slot before the deadline.");
     const isOld = ({ snapshot, parsed }: EnginePage): boolean =>
       snapshot.url === current.snapshot.url && this.#rows.unseen(parsed.results).length === 0;
-    const pressNext = async (signal: AbortSignal): Promise<EnginePage> => {
+    const loadNext = async (signal: AbortSignal): Promise<EnginePage> => {
+      if (typeof next === "string") return this.#engineTab.request(next, signal);
       // The page was read as served, and a dialog may have opened since. A click must never land on a CAPTCHA.
       if ((await this.#engineTab.peek(signal)).captchaDialog) throw new Error(COVERED);
       if (!(await this.#engineTab.press(next, signal)))
@@ -214,7 +221,7 @@ export class PageAttempt {
       );
     };
     const page = await reservation.send(deadline.signal, async () => {
-      const loaded = await this.#load(pressNext);
+      const loaded = await this.#load(loadNext);
       if (isAnswer(loaded.parsed)) return loaded;
       // No cooldown: first pages still work while the engine demands a sign-in for later ones.
       if (loaded.parsed.kind === "login")

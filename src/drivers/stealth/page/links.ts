@@ -42,7 +42,12 @@ export class LinkRequests {
   }
 
   /** Requests `url` after the links before it. `whenReady` waits until the frame may navigate. */
-  request(url: string, signal: AbortSignal, whenReady: () => Promise<unknown>): Promise<LinkReply> {
+  request(
+    url: string,
+    maxBytes: number,
+    signal: AbortSignal,
+    whenReady: () => Promise<unknown>,
+  ): Promise<LinkReply> {
     return this.exclusively(signal, async () => {
       const gapMs = this.#nextStart - performance.now();
       if (gapMs > 0) await sleep(gapMs, signal);
@@ -53,7 +58,7 @@ export class LinkRequests {
         if (this.#queue.size > 0) attempt.abort(loadFailure(url, "ERR_TIMED_OUT"));
       }, MAX_BLOCKING_MS);
       try {
-        return await this.#send(url, attempt.signal);
+        return await this.#send(url, maxBytes, attempt.signal);
       } finally {
         clearInterval(timer);
         attempt.release();
@@ -83,7 +88,7 @@ export class LinkRequests {
     return true;
   }
 
-  async #send(url: string, signal: AbortSignal): Promise<LinkReply> {
+  async #send(url: string, maxBytes: number, signal: AbortSignal): Promise<LinkReply> {
     signal.throwIfAborted();
     const link: PendingLink = { url: new URL(url).href.replace(/#.*/, "") };
     const answered = new Promise<PausedRequest>((resolve) => {
@@ -96,7 +101,7 @@ export class LinkRequests {
       response = await abortable(answered, signal);
       const { status } = response;
       if (!status) throw this.#page.failureFor(url) ?? loadFailure(url, "ERR_CONNECTION_CLOSED");
-      const body = response.location ? "" : await abortable(startOfBody(response), signal);
+      const body = response.location ? "" : await abortable(startOfBody(response, maxBytes), signal);
       const location = response.header("location")?.replace(/\P{ASCII}+/gu, encodeURI);
       return { url, status, location, body };
     } finally {
@@ -119,11 +124,13 @@ export class LinkRequests {
   }
 }
 
-async function startOfBody(response: PausedRequest): Promise<string> {
-  let start = Buffer.alloc(0);
+async function startOfBody(response: PausedRequest, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let length = 0;
   for await (const chunk of response.takeBody(LINK_BODY_BYTES)) {
-    start = Buffer.concat([start, chunk]);
-    if (start.length >= LINK_BODY_BYTES) break;
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length >= maxBytes) break;
   }
-  return decodeText(start.subarray(0, LINK_BODY_BYTES), response.header("content-type"));
+  return decodeText(Buffer.concat(chunks).subarray(0, maxBytes), response.header("content-type"));
 }

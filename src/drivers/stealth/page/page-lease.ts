@@ -219,10 +219,10 @@ export class PageLease implements LeaseHandlers {
     return true;
   }
 
-  async request(url: string, signal: AbortSignal): Promise<LinkReply> {
+  async request(url: string, maxBytes: number, signal: AbortSignal): Promise<LinkReply> {
     const { frame } = this;
     await this.guard.check(url, signal);
-    return this.#links.request(url, signal, async () => {
+    return this.#links.request(url, maxBytes, signal, async () => {
       await this.#until(() => frame.isSettled, signal, PARSE_MS);
       await this.#until(() => frame.isSettled || (frame.hasPage && !frame.isNavigating), signal);
     });

@@ -156,6 +156,14 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
     '<p>Is <span class="MathJax_Preview"></span><span class="MathJax">x2</span><script type="math/tex">x^2</script>.</p>',
     "Is $x^2$.",
   ],
+  "a binomial coefficient in MathJax's HTML": [
+    '<p>Is <mjx-container><mjx-math><mjx-mn>5</mjx-mn><mjx-mo>+</mjx-mo><mjx-mfrac><mjx-frac atop="true"><mjx-num><mjx-mn><mjx-c class="mjx-c35"></mjx-c></mjx-mn></mjx-num><mjx-den><mjx-mn><mjx-c class="mjx-c32"></mjx-c></mjx-mn></mjx-den></mjx-frac></mjx-mfrac></mjx-math></mjx-container>.</p>',
+    "Is $5+{5 \\atop 2}$.",
+  ],
+  "a negation in KaTeX's HTML": [
+    '<p>Is <span class="katex"><span class="katex-html">x<span class="mrel">&#xe020;</span>=1</span></span>.</p>',
+    "Is $x\\not =1$.",
+  ],
   "TeX in the text": ["<p>Is \\(a_1 * b_1\\), for $5 or $6.</p>", "Is $a_1 * b_1$, for $5 or $6."],
   "TeX over several lines": ["<p>$$<br>a_1 * b_1 \\\\<br>c_1<br>$$</p>", "$$a_1 * b_1 \\\\ c_1$$"],
   "simple TeX in an element for formulas": [

@@ -23,6 +23,10 @@ describe("an article keeps", () => {
       '<figure><img src="a"><figcaption class="c">Figure 1: KEPT</figcaption></figure>',
     ],
     ["a plain caption", '<figure><img src="a"><figcaption>KEPT at dusk</figcaption></figure>'],
+    [
+      "a formula that has MathJax's context menu",
+      '<p><mjx-container class="MathJax CtxtMenu_Attached_0"><math><mtext>KEPT</mtext></math></mjx-container></p>',
+    ],
     ["no credit", '<figure><img src="a"><figcaption>NOISE. Photo: Ana</figcaption></figure>'],
     [
       "a quotation's source",

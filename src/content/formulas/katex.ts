@@ -2,6 +2,8 @@
 import { childElements, type Element, find, hasClass, isElement, type Node } from "../html/tree.js";
 import { texSymbols } from "./mathml.js";
 
+const FONTS = ["mathbb", "mathbf", "mathcal", "mathfrak"];
+
 /** The rows of the first vertical list in an element, from top to bottom, with their offsets in em. */
 function stackOf(element: Element): { tex: string; top: number }[] {
   return childElements(find(element, (inner) => hasClass(inner, "vlist")))
@@ -16,7 +18,8 @@ function stackOf(element: Element): { tex: string; top: number }[] {
 }
 
 export function katexToTex(node: Node): string {
-  if (!isElement(node)) return texSymbols(node);
+  // KaTeX's font has the stroke of ≠ at a private code point.
+  if (!isElement(node)) return texSymbols(node).replaceAll("\ue020", "\\not ");
   const has = (name: string): boolean => hasClass(node, name) || hasClass(node, `katex-${name}`);
   const filled = (): { tex: string; top: number }[] => stackOf(node).filter(({ tex }) => tex);
   if (has("mfrac")) {
@@ -66,7 +69,12 @@ export function katexToTex(node: Node): string {
         ? `\\overset{${accent}}{${symbol}}`
         : `\\vec{${symbol}}`;
   }
-  const tex = node.children.map(katexToTex).join("");
+  const tex = node.children
+    .map(katexToTex)
+    .join("")
+    .replace(/\\in \//, "\\notin ");
+  const font = FONTS.find((name) => hasClass(node, name));
+  if (font) return `\\${font}{${tex}}`;
   if (has("overline")) return `\\overline{${tex}}`;
   if (has("mop") && /^[a-z]{2,}$/.test(tex)) return `\\operatorname{${tex}}`;
   return has("text") ? `\\text{${tex}}` : tex;

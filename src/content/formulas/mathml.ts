@@ -84,6 +84,18 @@ function row(parts: string[]): string {
     .join("");
 }
 
+/** Whether a fraction has no line, as in a binomial coefficient. */
+function lacksRule(fraction: Element): boolean {
+  const parts = childElements(fraction);
+  if (fraction.tag === "g") return !parts.some(({ tag }) => tag === "rect");
+  return /^0\D*$/.test(fraction.attrs.linethickness ?? "") || parts[0]?.attrs.atop === "true";
+}
+
+/** How far MathJax's SVG raises an operand. */
+function heightOf(operand: Element | undefined): number {
+  return Number(/translate\([^,)]*,\s*(-?[\d.]+)/.exec(operand?.attrs.transform ?? "")?.[1] ?? 0);
+}
+
 export function mathmlToTex(element: Element): string {
   const name = nameOf(element);
   if (UNREAD.test(name)) return "";
@@ -98,9 +110,7 @@ export function mathmlToTex(element: Element): string {
   const [first = "", second = "", third = ""] = parts;
   switch (name) {
     case "mfrac":
-      return /^0\D*$/.test(element.attrs.linethickness ?? "")
-        ? `{${first} \\atop ${second}}`
-        : `\\frac{${first}}{${second}}`;
+      return lacksRule(element) ? `{${first} \\atop ${second}}` : `\\frac{${first}}{${second}}`;
     case "msqrt":
       return `\\sqrt{${isSvg ? row(parts.filter((part) => part !== "√")) : row(parts)}}`;
     case "mroot":
@@ -116,7 +126,9 @@ export function mathmlToTex(element: Element): string {
         : `${base(first)}_{${second}}^{${third}}`;
     case "munderover":
       if (operands[0]?.tag === "mjx-over") return `${base(second)}_{${third}}^{${first}}`;
-      return isHtml ? `${base(first)}_{${third}}^{${second}}` : `${base(first)}_{${second}}^{${third}}`;
+      return isHtml || heightOf(operands[1]) > heightOf(operands[2])
+        ? `${base(first)}_{${third}}^{${second}}`
+        : `${base(first)}_{${second}}^{${third}}`;
     case "mover": {
       const [under, over] = isHtml ? [second, first] : [first, second];
       const accent = ACCENTS.find(([pattern]) => pattern.test(over.trim()))?.[1];

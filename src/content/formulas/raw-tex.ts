@@ -29,6 +29,8 @@ export function makeFormula(element: Element, source: string, isDisplay: boolean
   element.attrs.display = isDisplay ? "block" : undefined;
   // The rendered copy is often hidden from screen readers, and main-content selection drops such elements.
   element.attrs["aria-hidden"] = undefined;
+  // It drops elements by name too, and MathJax gives each formula a class for its context menu.
+  element.names = "";
   element.layout = DEFAULT_LAYOUT;
   element.children = tex ? [tex] : [];
   return element;

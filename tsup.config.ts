@@ -8,6 +8,7 @@ const library = {
   mcp: "src/adapters/mcp.ts",
   langchain: "src/adapters/langchain.ts",
   ai: "src/adapters/ai.ts",
+  tools: "src/adapters/tools.ts",
   server: "src/server/index.ts",
   sessions: "src/sessions/index.ts",
   redis: "src/stores/redis.ts",

@@ -15,5 +15,6 @@ export type * from "./core/store.js";
 export * from "./drivers/http/index.js";
 export * from "./drivers/relay/index.js";
 export * from "./drivers/stealth/index.js";
+export * from "./engines/api/index.js";
 export { bing, duckduckgo, type EngineOptions, google, yahoo } from "./engines/index.js";
 export * from "./stores/index.js";

@@ -1,8 +1,9 @@
 import type { ToolClient } from "../tools/client.js";
+import type { FixedOptions } from "../tools/tool.js";
 import { type BoundTool, bindTools, type ToolOptions } from "../tools/toolbox.js";
 import { type OpenSchema, openSchema } from "./standard-schema.js";
 
-export type { OpenSchema, ToolClient, ToolOptions };
+export type { FixedOptions, OpenSchema, ToolClient, ToolOptions };
 
 /** What a tool gives: its result as text, which is JSON for most tools, and with a screenshot the picture. */
 export type AiToolOutput = string | { text: string; image: { data: string; mimeType: string } };

@@ -1,10 +1,11 @@
 import { DynamicStructuredTool, type StructuredToolInterface } from "@langchain/core/tools";
 import type { ToolClient } from "../tools/client.js";
+import type { FixedOptions } from "../tools/tool.js";
 import { type BoundTool, bindTools, type ToolOptions } from "../tools/toolbox.js";
 
 export { SearchwrightLoader, type SearchwrightLoaderOptions } from "./langchain-loader.js";
 export { SearchwrightRetriever, type SearchwrightRetrieverOptions } from "./langchain-retriever.js";
-export type { ToolClient, ToolOptions };
+export type { FixedOptions, ToolClient, ToolOptions };
 
 /**
  * searchwright's tools, for `createAgent` and `bindTools`. A failure is a result that tells the model what

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SearchClient } from "../client/search-client.js";
 import type { Warning } from "../core/answers.js";
+import { isApiEngineName } from "../engines/names.js";
 import { startMockEngine } from "../testing/mock-engine.js";
 import type { Settings } from "./settings/load.js";
 
@@ -27,7 +28,9 @@ export async function startDemo(settings: Settings): Promise<Demo> {
     ...settings.client,
     stateDir,
     network: mock.clientOptions.network,
-    engines: engines.map((engine) => ({ ...engine, baseUrl: mock.baseUrls[engine.name] })),
+    engines: engines.flatMap((engine) =>
+      isApiEngineName(engine.name) ? [] : { ...engine, baseUrl: mock.baseUrls[engine.name] },
+    ),
     drivers: drivers
       .filter(({ name }) => name !== "relay")
       .map(({ profileDir: _profileDir, cdpUrl: _cdpUrl, ...driver }) => driver),

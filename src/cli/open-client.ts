@@ -2,7 +2,7 @@ import type { HandOffOptions } from "../captcha/hand-off.js";
 import { SearchClient } from "../client/search-client.js";
 import type { Logger } from "../client/types.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
-import type { PageEngine } from "../core/engine.js";
+import { isPageEngine, type PageEngine } from "../core/engine.js";
 import { clientOptionsOf } from "./parts.js";
 import type { Settings } from "./settings/load.js";
 
@@ -30,7 +30,7 @@ export async function openClient(settings: Settings, extras: ClientExtras = {}):
   const release = async (): Promise<void> => (demo ?? redis)?.close();
   try {
     const options = clientOptionsOf(demo?.settings ?? settings, handOff);
-    const engines = options.engines.map(wrapEngine);
+    const engines = options.engines.map((engine) => (isPageEngine(engine) ? wrapEngine(engine) : engine));
     const captcha = wrapStrategy(options.captcha);
     const client = new (demo?.Client ?? SearchClient)({
       ...options,

@@ -14,7 +14,7 @@ interface Serving {
 
 /** Opens the log, and turns the settings into a server's options. */
 export async function prepare(settings: Settings, extras?: ClientExtras): Promise<Serving> {
-  const { tools, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
+  const { tools, fixed, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
   const hasBrowser = tools?.some((name) => name.startsWith("browser"));
   const browser = hasBrowser ? await (await import("./open-sessions.js")).openSessions(settings) : undefined;
   const sessions = browser?.sessions;
@@ -29,7 +29,16 @@ export async function prepare(settings: Settings, extras?: ClientExtras): Promis
   for (const notice of browser?.notices ?? []) logger.warn?.(notice, {});
   let opening: Promise<OpenClient> | undefined;
   return {
-    options: { tools, prefix: toolPrefix, isError, timeoutMs: toolTimeoutMs, maxQueue, logger, sessions },
+    options: {
+      tools,
+      fixed,
+      prefix: toolPrefix,
+      isError,
+      timeoutMs: toolTimeoutMs,
+      maxQueue,
+      logger,
+      sessions,
+    },
     async client() {
       opening ??= import("./open-client.js").then(({ openClient }) =>
         openClient(settings, { ...extras, logger }),

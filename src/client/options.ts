@@ -123,6 +123,7 @@ const searching = {
   ...calling,
   limit: whole(1, SEARCH_LIMITS.results),
   engine: z.string(),
+  engines: z.array(z.string()).check(z.minLength(1)),
   merge: z.union([z.boolean(), z.array(z.string()).check(z.minLength(1))]),
   cache: z.boolean(),
   category: z.enum(CATEGORIES),

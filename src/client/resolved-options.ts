@@ -10,6 +10,7 @@ import { check } from "../core/util/check.js";
 import { describeValue } from "../core/util/describe-value.js";
 import { didYouMean } from "../core/util/did-you-mean.js";
 import { defaultStateDir } from "../core/util/platform.js";
+import { enginePacingSchema } from "../core/util/schemas.js";
 import { http } from "../drivers/http/index.js";
 import { relay } from "../drivers/relay/relay.js";
 import { stealth } from "../drivers/stealth/stealth.js";
@@ -51,13 +52,15 @@ export function resolveOptions(given: SearchClientOptions): ResolvedOptions {
   const drivers = options.drivers ?? [stealth(), relay(), http()];
   const { fetchDriver } = options;
   if (fetchDriver !== undefined && fetchDriver !== "auto") named(drivers, fetchDriver, "driver");
+  const engines = options.engines ?? DEFAULT_ENGINES.map((name) => BUILT_IN_ENGINES[name]());
+  for (const { name, pacing = {} } of engines) check(enginePacingSchema, pacing, `The pacing of ${name}`);
   return {
-    engines: options.engines ?? DEFAULT_ENGINES.map((name) => BUILT_IN_ENGINES[name]()),
+    engines,
     routing: options.routing ?? "spread",
     drivers,
     fetchDriver,
     strategy: options.captcha ?? handOff(),
-    pacer: new Pacer(store, options.pacing),
+    pacer: new Pacer(store, options.pacing, engines),
     hostPacer: new HostPacer(store, options.pacing),
     cacheTtlMs: options.cache === false ? 0 : (options.cache?.ttlMs ?? 600_000),
     network: options.network ?? {},

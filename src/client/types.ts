@@ -87,6 +87,8 @@ export interface SearchOptions extends Given<Omit<QueryFilters, "freshness">>, C
   limit?: number | undefined;
   /** Ask this engine alone. */
   engine?: string | undefined;
+  /** Ask only these engines, in this order of preference, with failover among them. Default: all of the client's. */
+  engines?: string[] | undefined;
   /** Ask several engines at once and fuse their ranks: all of them, or those named. */
   merge?: boolean | string[] | undefined;
   /** `false` neither reads nor fills the cache. */

@@ -134,6 +134,18 @@ export interface LinkHold {
   delayMs: number;
 }
 
+/** An engine's rate limit: a minimum gap, a token bucket, and a cooldown after a block. */
+export interface EnginePacing {
+  /** The least time between two requests to one engine; jitter adds to it. Default: 2000. */
+  minGapMs?: number | undefined;
+  /** The token bucket's size: how many searches may be sent at that gap. Default: 5. */
+  burst?: number | undefined;
+  /** How long the bucket takes to gain one token. Default: 20000. */
+  refillMs?: number | undefined;
+  /** The first cooldown after a block or challenge. It doubles with each repeat, up to 12 times this. Default: 300000. */
+  cooldownMs?: number | undefined;
+}
+
 /** What both kinds of engine have. */
 export interface EngineBase {
   /** Names the engine in options and answers, and identifies its rate limit. */
@@ -144,6 +156,8 @@ export interface EngineBase {
   readonly fallbackOnly?: boolean;
   /** The engine's base URL. Its searches may reach this host and port even at a private IP address. */
   readonly baseUrl?: string;
+  /** Its own rate limit, whose fields replace those of the client's `pacing`. */
+  readonly pacing?: EnginePacing;
 }
 
 /** An engine that is read from its web pages. It is pure: a driver does the loading. */
@@ -182,7 +196,7 @@ export interface ApiEngine extends EngineBase {
   search(
     query: string,
     options: ApiSearchOptions,
-  ): Promise<{ results: EngineResult[]; warnings?: Warning[] } & PageFeatures>;
+  ): Promise<{ results: EngineResult[]; warnings?: Warning[]; correctedQuery?: string } & PageFeatures>;
 }
 
 /**

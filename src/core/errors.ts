@@ -25,6 +25,8 @@ const RETRYABLE = {
   session_expired: false,
   browser_action_failed: false,
   internal_error: false,
+  invalid_api_key: false,
+  quota_exceeded: false,
 } as const;
 
 /** Why a call failed. Later releases may add codes. */

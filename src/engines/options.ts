@@ -15,14 +15,16 @@ function isBaseUrl(text: string): boolean {
   return url !== undefined && url.href === url.origin + url.pathname;
 }
 
+const BASE_URL_RULE = "must be an http or https URL without a password, query or fragment";
+
+export const engineOptionsShape = {
+  baseUrl: z.optional(z.string().check(z.refine(isBaseUrl, BASE_URL_RULE))),
+  fallbackOnly: z.optional(z.boolean()),
+};
+
 /** Checks an engine's options. The `baseUrl` that comes back has no trailing slash. */
 export function engineOptions(name: string, options: EngineOptions = {}): EngineOptions {
-  const error = "must be an http or https URL without a password, query or fragment";
-  const schema = z.strictObject({
-    baseUrl: z.optional(z.string().check(z.refine(isBaseUrl, { error }))),
-    fallbackOnly: z.optional(z.boolean()),
-  });
-  const { baseUrl, fallbackOnly } = check(schema, options, `${name}()`);
+  const { baseUrl, fallbackOnly } = check(z.strictObject(engineOptionsShape), options, `${name}()`);
   return {
     ...(baseUrl && { baseUrl: new URL(baseUrl).href.replace(/\/+$/, "") }),
     ...(fallbackOnly && { fallbackOnly }),

@@ -9,9 +9,7 @@ export function buildRequest(
 ): EngineRequest {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(parameters)) if (value !== undefined) query.set(name, value);
-  const warnings = unsupported.flatMap((message): Warning[] =>
-    message ? [{ code: "unsupported_option", message }] : [],
-  );
+  const warnings = unsupportedWarnings(unsupported);
   return { url: `${endpoint}?${query}`, ...(warnings.length > 0 && { warnings }) };
 }
 
@@ -30,6 +28,10 @@ export function fixedPeriod(
   return period
     ? { period }
     : { unsupported: `${subject} takes only a freshness of ${offered}, so freshness was not applied.` };
+}
+
+export function unsupportedWarnings(messages: (string | false | undefined)[]): Warning[] {
+  return messages.flatMap((message) => (message ? { code: "unsupported_option", message } : []));
 }
 
 /** `query` with the domain filters as `site:` operators, which every built-in page engine understands. */

@@ -1,9 +1,10 @@
+import type { SearchEngine } from "../core/engine.js";
 import type { Store, StoreContext } from "../core/store.js";
 import type { Cooldown, CooldownScope, Pushback } from "./cooldowns.js";
 import { cooldownOf, liftCooldown, startCooldown } from "./cooldowns.js";
 import { EngineQueue, type Reservation } from "./engine-queue.js";
 import { enqueue, waitFor } from "./limiter.js";
-import { type Pace, type PacingOptions, withDefaults } from "./options.js";
+import { type Pace, type PacingOptions, paceOf } from "./options.js";
 import { PaceStore } from "./pace-store.js";
 import type { PaceRecord, SlotRequest } from "./record.js";
 
@@ -18,7 +19,7 @@ export interface ScopeStatus {
   cooldown?: Cooldown;
 }
 
-type ReserveResult = { reservation: Reservation } | ({ reservation?: undefined } & ScopeStatus);
+export type ReserveResult = { reservation: Reservation } | ({ reservation?: undefined } & ScopeStatus);
 
 const UNPACED: Reservation = {
   waitMs: 0,
@@ -33,19 +34,22 @@ const UNPACED: Reservation = {
 /** Enforces each engine's rate limit and cooldowns, across all clients that share the store. */
 export class Pacer {
   readonly #store: Store;
-  readonly #pace?: Pace;
+  readonly #options: PacingOptions | false;
+  readonly #engines: SearchEngine[];
   readonly #queues = new Map<string, EngineQueue>();
 
-  constructor(store: Store, options: PacingOptions | false | undefined) {
+  constructor(store: Store, options: PacingOptions | false = {}, engines: SearchEngine[] = []) {
     this.#store = store;
-    this.#pace = options === false ? undefined : withDefaults(options);
+    this.#options = options;
+    this.#engines = engines;
   }
 
   /** The wait and the cooldown that a search would meet now. It reserves nothing. */
   async status(scope: CooldownScope, context: StoreContext): Promise<ScopeStatus> {
-    if (!this.#pace) return { waitMs: 0 };
-    const slot = newSlotRequest(this.#pace, true);
-    return this.#queue(scope, this.#pace).store.run(
+    const pace = this.#paceOf(scope);
+    if (!pace) return { waitMs: 0 };
+    const slot = newSlotRequest(pace, true);
+    return this.#queue(scope, pace).store.run(
       (record) => statusOf(record, scope, waitFor(record, slot)),
       context,
     );
@@ -60,9 +64,10 @@ export class Pacer {
     request: { maxWaitMs: number; spendBurst: boolean; ageMs?: number },
     context: StoreContext,
   ): Promise<ReserveResult> {
-    if (!this.#pace) return { reservation: UNPACED };
-    const queue = this.#queue(scope, this.#pace);
-    const slot = newSlotRequest(this.#pace, request.spendBurst);
+    const pace = this.#paceOf(scope);
+    if (!pace) return { reservation: UNPACED };
+    const queue = this.#queue(scope, pace);
+    const slot = newSlotRequest(pace, request.spendBurst);
     const { status, queuedAt } = await queue.store.run((record) => {
       const queuedAt = Math.max(0, record.now - Math.ceil(request.ageMs ?? 0));
       const status = statusOf(record, scope, waitFor(record, slot, queuedAt));
@@ -77,9 +82,10 @@ export class Pacer {
 
   /** Starts a cooldown, and gives its length. */
   async coolDown(scope: CooldownScope, pushback: Pushback, context: StoreContext): Promise<number> {
-    if (!this.#pace) return 0;
-    const { cooldownMs } = this.#pace;
-    const queue = this.#queue(scope, this.#pace);
+    const pace = this.#paceOf(scope);
+    if (!pace) return 0;
+    const { cooldownMs } = pace;
+    const queue = this.#queue(scope, pace);
     const lengthMs = await queue.store.run(
       (record) => startCooldown(record, scope, pushback, cooldownMs),
       context,
@@ -90,8 +96,13 @@ export class Pacer {
 
   /** Ends a cooldown and resets its backoff. */
   async lift(scope: CooldownScope, context: StoreContext): Promise<void> {
-    if (this.#pace)
-      await this.#queue(scope, this.#pace).store.run((record) => liftCooldown(record, scope), context);
+    const pace = this.#paceOf(scope);
+    if (pace) await this.#queue(scope, pace).store.run((record) => liftCooldown(record, scope), context);
+  }
+
+  #paceOf(scope: CooldownScope): Pace | undefined {
+    const engine = this.#engines.find(({ name }) => name === scope.engine);
+    return this.#options === false ? undefined : paceOf(this.#options, engine);
   }
 
   #queue({ engine }: CooldownScope, pace: Pace): EngineQueue {

@@ -45,7 +45,7 @@ export function sendJson(
   response.end(json);
 }
 
-/** Answers a request that ended in `error`, as JSON-RPC on `/mcp` and else as plain JSON, unless the caller has gone. */
+/** Answers a request that ended in `error`, in the error format of its path, unless the caller has gone. */
 export function refuse(
   request: IncomingMessage,
   response: ServerResponse,
@@ -63,7 +63,9 @@ export function refuse(
   else if (status !== 404 && status !== 405) logger?.warn?.("request refused", fields);
   const body = request.url?.startsWith("/mcp")
     ? { jsonrpc: "2.0", id: null, error: { code: code === "invalid_json" ? -32_700 : -32_000, message } }
-    : { status: "error", error: message, code };
+    : /^(\/t\/[^/]*)?\/+tavily\b/.test(request.url ?? "")
+      ? { detail: { error: message, code } }
+      : { status: "error", error: message, code };
   if (response.headersSent) response.destroy();
   else sendJson(response, status, JSON.stringify(body), headers);
 }

@@ -28,7 +28,7 @@ export interface HttpServer extends AsyncDisposable {
 
 const SUBJECT = "serveHttp()";
 
-/** Serves MCP at `/mcp`, and localvily's and SearXNG's paths, to many callers on one client. */
+/** Serves MCP at `/mcp`, and localvily's, SearXNG's and Tavily's paths, to many callers on one client. */
 export async function serveHttp(client: ServedClient, options: HttpServerOptions = {}): Promise<HttpServer> {
   const {
     host: named = SERVER_ADDRESS.host,
@@ -41,10 +41,10 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
     ...shared
   } = check(httpOptionsSchema, options, SUBJECT);
   checkTokenForm(token);
-  const { logger, timeoutMs, sessions } = shared;
+  const { logger, timeoutMs, sessions, fixed } = shared;
   const host = named.replace(/^\[(.*)\]$/, "$1");
   const service = new ToolService(client, shared, SUBJECT);
-  const handleRest = restHandler(client, { timeoutMs, sessions }, service.around);
+  const handleRest = restHandler(client, { timeoutMs, sessions, fixed }, service.around);
   const access = new Access(isWildcard(host) ? undefined : inUrl(host), { token, allowedHosts, publicUrl });
   const mcp = new McpRoute(service);
   const drain = new Drain();

@@ -5,10 +5,11 @@ import { bindTool, type Caller, type ToolOptions } from "../tools/toolbox.js";
 import { localvily } from "./dialects/localvily.js";
 import { searxng } from "./dialects/searxng.js";
 import { site } from "./dialects/site.js";
+import { tavily } from "./dialects/tavily/index.js";
 import { type Exchange, expectMethod, HttpError, parseJson, sendJson } from "./exchange.js";
 
 /** The first dialect that has an endpoint for a request serves it. */
-const DIALECTS = [searxng, localvily, site];
+const DIALECTS = [searxng, localvily, site, tavily];
 const STATUSES: Record<string, number> = { invalid_input: 400, rate_limited: 429 };
 
 /** Makes the handler for every path but `/mcp`. */

@@ -73,11 +73,11 @@ function convert(schema: JsonSchema, value: unknown, aliases: Record<string, str
     case "boolean":
       return TRUTH.get(word ?? value) ?? value;
     case "array": {
-      const list = word?.startsWith("[") ? parsed(value) : value;
+      const list = word?.startsWith("[") ? parseIfJson(value) : value;
       return [list].flat().map((item) => convert(schema.items ?? {}, item, aliases));
     }
     case "object": {
-      const object = word?.startsWith("{") ? parsed(value) : value;
+      const object = word?.startsWith("{") ? parseIfJson(value) : value;
       return schema.properties && isObject(object) ? readArguments(schema, object, aliases).args : object;
     }
     default:
@@ -97,7 +97,8 @@ function isBlank(value: unknown, schema: JsonSchema | undefined): boolean {
   return value.trim() === "" || (!isFreeText && /^(null|none|undefined)$/i.test(value));
 }
 
-function parsed(json: unknown): unknown {
+/** What JSON text holds, or else the text itself. */
+export function parseIfJson(json: unknown): unknown {
   try {
     return JSON.parse(String(json));
   } catch {

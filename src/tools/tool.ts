@@ -1,13 +1,36 @@
 import type * as z from "zod/mini";
+import type { SearchOptions } from "../client/types.js";
 import type { SearchwrightError } from "../core/errors.js";
 import type { BrowserSessions } from "../sessions/sessions.js";
 import type { ToolClient } from "./client.js";
+
+/** Options that the owner of the tools sets. A model is not shown their arguments, and cannot override them. */
+export interface FixedOptions
+  extends Pick<
+    SearchOptions,
+    | "includeDomains"
+    | "excludeDomains"
+    | "region"
+    | "language"
+    | "safeSearch"
+    | "freshness"
+    | "category"
+    | "engine"
+    | "driver"
+  > {
+  /** How many results a search gives. */
+  maxResults?: number | undefined;
+  /** The token budget of each answer that holds the text of pages. */
+  maxTokens?: number | undefined;
+}
 
 /** What one call of a tool can use. */
 export interface ToolCall {
   /** A server may make its client only when a tool first asks for it. */
   client(): Promise<ToolClient>;
   sessions?: BrowserSessions | undefined;
+  /** What the owner has fixed. Those that the tool has an argument for are in its arguments too. */
+  fixed: FixedOptions;
   /** Aborts when the caller cancels, or when `timeoutMs` is up. */
   signal: AbortSignal;
   /** The time within which the call has to answer. */

@@ -8,8 +8,9 @@ import { type JsonSchema, publishedSchema, readArguments } from "./arguments.js"
 import { sessionsOf } from "./browser/define.js";
 import { browserSet } from "./browser/set.js";
 import type { ToolClient } from "./client.js";
+import { fixedArguments, fixedOptionsSchema } from "./fixed.js";
 import { chooseTools } from "./sets.js";
-import type { Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
+import type { FixedOptions, Tool, ToolCall, ToolImage, ToolOutput, ToolSet } from "./tool.js";
 
 /** Which tools an agent gets, and how they answer. */
 export interface ToolOptions {
@@ -24,6 +25,8 @@ export interface ToolOptions {
   isError?: boolean | undefined;
   /** Every call answers within this time, with what it has by then. Default: 50000. */
   timeoutMs?: number | undefined;
+  /** Options that you set for the model, such as domains, region, safe search and budgets. Default: none. */
+  fixed?: FixedOptions | undefined;
   /** What the `browser` tools run on. Its passwords are redacted from every tool's answers. Closing it is up to you. */
   sessions?: BrowserSessions | undefined;
 }
@@ -34,6 +37,7 @@ export const toolOptionsShape = {
   prefix: z.optional(z.string().check(z.regex(/^[\w-]{0,32}$/, "must be up to 32 letters, digits, _ or -"))),
   isError: z.optional(z.boolean()),
   timeoutMs: z.optional(z.number().check(z.gte(1000), z.lte(MAX_TIMER_MS))),
+  fixed: z.optional(fixedOptionsSchema),
   sessions: z.optional(
     z.custom<BrowserSessions>(
       (value) => typeof Object(value).redact === "function",
@@ -60,6 +64,8 @@ export interface Caller {
 /** A finished call, ready to be sent. */
 export interface ToolResult {
   text: string;
+  /** Whether `text` is JSON, and not prose. */
+  isJson: boolean;
   image?: ToolImage | undefined;
   structured?: boolean | undefined;
   /** Why the call failed, for the surface's own use: `text` already tells the model. */
@@ -98,21 +104,25 @@ export function bindTools(client: ClientSource, options: ToolOptions, subject: s
 export function bindTool(tool: Tool, set: ToolSet, client: ClientSource, options: ToolOptions): BoundTool {
   const nameOf = (name: string): string => (options.prefix ?? "") + name;
   const name = nameOf(tool.name);
-  const { sessions } = options;
+  const { sessions, fixed = {} } = options;
   const redact = (text: string): string => sessions?.redact(text) ?? text;
-  const inputSchema = publishedSchema(tool.input);
+  const fixedArgs = set === browserSet ? {} : fixedArguments(tool, fixed);
+  const shown = Object.entries(tool.input.shape).filter(([argument]) => !(argument in fixedArgs));
+  const inputSchema = publishedSchema(z.object(Object.fromEntries(shown)));
   const timeoutMs = (options.timeoutMs ?? DEFAULT_TIMEOUT_MS) * (1 - DELIVERY_SHARE);
   const onTimeout = (): SearchwrightError =>
     createError("timeout", `${name} had no answer within ${describeDuration(timeoutMs)}.`, [{ retry: true }]);
 
   async function call(sent: unknown, caller: Caller = {}): Promise<ToolResult> {
-    const { args, ignored } = readArguments(inputSchema, sent, tool.aliases);
+    const { args: given, ignored } = readArguments(inputSchema, sent, tool.aliases);
+    const args = { ...given, ...fixedArgs };
     const callWith = (signal: AbortSignal): ToolCall => ({
       client: async () => (typeof client === "function" ? client() : client),
       sessions,
+      fixed,
       signal,
       timeoutMs,
-      accepted: Object.keys(tool.input.shape),
+      accepted: shown.map(([argument]) => argument),
       ignored,
       nameOf,
       progress: (message) => caller.onProgress?.(redact(message)),
@@ -146,7 +156,8 @@ function render(
   redact: (text: string) => string,
 ): Omit<ToolResult, "isError"> {
   const replacer = (_: string, part: unknown): unknown => (typeof part === "string" ? redact(part) : part);
-  return { ...rest, text: typeof value === "string" ? redact(value) : JSON.stringify(value, replacer) };
+  const isJson = typeof value !== "string";
+  return { ...rest, isJson, text: isJson ? JSON.stringify(value, replacer) : redact(value) };
 }
 
 function asOwnError(thrown: unknown, name: string): SearchwrightError {

@@ -32,14 +32,77 @@ test("filters reach the engine, and bad ones get status 400", async () => {
   }
 });
 
+async function startWithCategories() {
+  const asked = [];
+  const media = {
+    imageUrl: "https://example.com/a.png",
+    thumbnailUrl: "https://example.com/s.png",
+    width: 8,
+    height: 6,
+  };
+  const engine = (name: string, categories: ApiEngine["categories"]): ApiEngine => ({
+    name,
+    categories,
+    async search(_, { category = "web", includeDomains }) {
+      asked.push([name, category, includeDomains].join(" ").trim());
+      const url = includeDomains ? `https://www.${includeDomains[0]}/watch?v=abc_1` : row.url;
+      return { results: [{ ...row, url, ...(category === "web" ? {} : media) }], related: ["paxos"] };
+    },
+  });
+  const all = ["web", "news", "images", "videos"] as const;
+  const engines = [engine("google", ["web", "news"]), engine("duckduckgo", all), engine("bing", all)];
+  return { asked, get: await start(found, { engines }) };
+}
+
+test.each([
+  ["LibreChat", "categories=general&language=all&pageno=1&engines=google,bing,duckduckgo", "google web"],
+  ["LibreChat", "categories=images&engines=google,bing,duckduckgo", "duckduckgo images"],
+  ["LibreChat", "categories=news&engines=google,bing,duckduckgo", "google news"],
+  ["Vane", "engines=bing+images,google+images", "bing images"],
+  ["Vane", "engines=bing+news&language=en", "bing news"],
+  ["Vane", "engines=youtube", "duckduckgo videos youtube.com"],
+  ["Vane", "engines=reddit", "google web reddit.com"],
+])("%s's %s asks %s", async (_, parameters, expected) => {
+  const { get, asked } = await startWithCategories();
+  expect(await get(`q=raft&${parameters}`)).toMatchObject({
+    http: 200,
+    warnings: [],
+    suggestions: ["paxos"],
+  });
+  expect(asked).toEqual([expected]);
+});
+
+test("pictures and videos have the fields that clients show", async () => {
+  const { get } = await startWithCategories();
+  expect((await get("q=raft&categories=images")).results).toMatchObject([
+    {
+      category: "images",
+      img_src: "https://example.com/a.png",
+      thumbnail_src: "https://example.com/s.png",
+      resolution: "8x6",
+    },
+  ]);
+  expect((await get("q=raft&engines=youtube")).results).toMatchObject([
+    { thumbnail: "https://example.com/s.png", iframe_src: "https://www.youtube-nocookie.com/embed/abc_1" },
+  ]);
+});
+
 test.each([
   ["categories=general&engines=echo", undefined],
   ["categories=general,images", '"images" in categories'],
-  ["engines=bing+images,youtube", '"bing images" in engines'],
+  ["categories=science", '"science" in categories'],
+  ["engines=echo,google+scholar", '"google scholar" in engines'],
 ])("%s warns of %s", async (parameters, named) => {
   const { warnings } = await (await start())(`q=raft&${parameters}`);
   const warning = { code: "unsupported_option", message: expect.stringContaining(named ?? "") };
   expect(warnings).toEqual(named ? [warning] : []);
+});
+
+test("a category that no engine has is refused, not answered with web results", async () => {
+  expect(await (await start())("q=raft&categories=images")).toMatchObject({
+    http: 400,
+    code: "invalid_input",
+  });
 });
 
 test("a fallback engine answers when the preferred one has no slot within 10 s", async () => {

@@ -1,4 +1,5 @@
 import { abortable } from "../../core/util/time.js";
+import { isApiEngineName } from "../../engines/names.js";
 import { serveStdio } from "../../server/stdio.js";
 import { type Command, EXIT } from "../command.js";
 import { prepare } from "../serving.js";
@@ -28,5 +29,8 @@ export const command: Command = {
 /** Listing the tools needs no client. But some bad settings fail only in its constructor, so check them now. */
 function needsClientToCheck({ configFile, client, server }: Settings): boolean {
   const hasOptions = client.drivers.some((driver) => Object.keys(driver).length > 1);
-  return Boolean(configFile || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0);
+  const needsKey = client.engines.some(({ name }) => isApiEngineName(name));
+  return Boolean(
+    configFile || needsKey || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0,
+  );
 }

@@ -1,7 +1,7 @@
 import { CATEGORIES } from "../../core/categories.js";
 import type { PageKind } from "../../core/engine.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
-import { engineName } from "../settings/table.js";
+import { PAGE_ENGINE_NAMES } from "../settings/table.js";
 import { flagValue, oneOf, url, wholeNumber } from "../settings/values.js";
 import { countOf, renderFeatures, renderResults } from "../terminal/render.js";
 
@@ -37,7 +37,7 @@ export const command: Command = {
     const { flags, output } = invocation;
     const { parseSavedPage } = await import("../saved-page.js");
     const page = await parseSavedPage(onlyArgument(command, invocation), {
-      engine: flagValue(flags, "engine", engineName),
+      engine: flagValue(flags, "engine", oneOf(PAGE_ENGINE_NAMES)),
       category: flagValue(flags, "category", oneOf(CATEGORIES)),
       url: flagValue(flags, "url", url("http", "https")),
       status: flagValue(flags, "status", wholeNumber(100, 599)),

@@ -17,7 +17,7 @@ export const command: Command = {
   args: "QUERY",
   flags: {
     limit: { short: "n", value: "N", help: "How many results, up to 100 (10; with --read, 5)" },
-    engine: { short: "e", value: "NAME", help: "Ask only google, duckduckgo, bing or yahoo" },
+    engine: { short: "e", value: "NAME", help: "Ask only google, duckduckgo, bing, yahoo or an API engine" },
     category: { value: "NAME", help: "web (the default), news, images or videos" },
     merge: {
       value: "LIST",

@@ -5,7 +5,7 @@ import { prepare } from "../serving.js";
 
 export const command: Command = {
   name: "serve",
-  summary: "Serve the tools over HTTP: MCP, plain JSON and SearXNG's format",
+  summary: "Serve the tools over HTTP: MCP, plain JSON, and SearXNG's and Tavily's APIs",
   flags: {},
   settings: ["client", "address", "tools", "http"],
   examples: [

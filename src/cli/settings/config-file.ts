@@ -29,12 +29,16 @@ const serverNames = Object.keys(SERVER_SETTINGS) as (keyof ServerSettings)[];
 const part = z.union([z.string(), z.looseObject({ name: z.string() })]);
 const parts = z.optional(z.array(part).check(z.minLength(1)));
 const plainValue = z.optional(z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]));
+const serverShape: Record<string, z.ZodMiniType> = {
+  ...Object.fromEntries(serverNames.map((name) => [name, plainValue])),
+  fixed: z.optional(z.looseObject({})),
+};
 
 const schema = z.extend(z.omit(clientOptionsSchema, { store: true, logger: true }), {
   engines: parts,
   drivers: parts,
   captcha: z.optional(part),
-  server: z.optional(z.strictObject(Object.fromEntries(serverNames.map((name) => [name, plainValue])))),
+  server: z.optional(z.strictObject(serverShape)),
   $schema: z.optional(z.string()),
 });
 
@@ -64,7 +68,10 @@ export async function readConfig(file: string): Promise<ConfigFile> {
       serverNames
         .filter((name) => String(server?.[name] ?? "") !== "")
         .map((name) => {
-          const [{ read }, text] = [SERVER_SETTINGS[name], String(server?.[name])];
+          const [{ read }, text] = [
+            SERVER_SETTINGS[name],
+            name === "fixed" ? JSON.stringify(server?.fixed) : String(server?.[name]),
+          ];
           return [name, read === path ? pathFrom(folder, text) : read(text, `${file}: server.${name}`)];
         }),
     ),

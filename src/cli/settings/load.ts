@@ -101,7 +101,12 @@ function enginesOf({ engines }: ClientConfig, values: SettingValues): Settings["
     values.engines?.map((name) => named(engines, name)) ??
     engines ??
     DEFAULT_ENGINES.map((name) => ({ name }));
-  return values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
+  const ordered = values.defaultEngine ? withFirst(chosen, named(engines, values.defaultEngine)) : chosen;
+  const fallbacks = values.fallbackEngines ?? [];
+  return [
+    ...ordered.filter(({ name }) => !fallbacks.includes(name)),
+    ...fallbacks.map((name) => ({ ...named(engines, name), fallbackOnly: true })),
+  ];
 }
 
 /** Adds the engines that a command names and that no client has by default, so that `--engine yahoo` is enough. */

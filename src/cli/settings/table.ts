@@ -1,6 +1,7 @@
-import { DEFAULT_ENGINES } from "../../engines/names.js";
+import { API_ENGINE_VARIABLES, type ApiEngineName, DEFAULT_ENGINES } from "../../engines/names.js";
 import type { Flag, SettingGroup } from "../flags.js";
 import {
+  jsonObject,
   list,
   listOf,
   oneOf,
@@ -14,7 +15,8 @@ import {
   yesOrNo,
 } from "./values.js";
 
-export const ENGINE_NAMES = [...DEFAULT_ENGINES, "yahoo"] as const;
+export const PAGE_ENGINE_NAMES = [...DEFAULT_ENGINES, "yahoo"] as const;
+export const ENGINE_NAMES = [...PAGE_ENGINE_NAMES, ...(Object.keys(API_ENGINE_VARIABLES) as ApiEngineName[])];
 export const DRIVER_NAMES = ["stealth", "relay", "http"] as const;
 export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
 
@@ -67,6 +69,11 @@ const CLIENT_SETTINGS = {
   dotenv: client("FILE", "Read variables from a .env file", path),
   demo: client(undefined, "Run offline against a mock engine, with made-up results", yesOrNo),
   engines: client("LIST", "Engines in order of preference (google,duckduckgo,bing)", listOf(engineName)),
+  fallbackEngines: client(
+    "LIST",
+    "Ask these only when the others fail: tavily, brave, serper, …",
+    listOf(engineName),
+  ),
   defaultEngine: client("NAME", "The engine to prefer", engineName, {
     BROWSER_RELAY_DEFAULT_ENGINE: engineName,
   }),
@@ -117,6 +124,7 @@ export const SERVER_SETTINGS = {
     MCP_BEARER_TOKEN: text,
   }),
   tools: tools("LIST", "Tool sets (search, the default; browser; web-search) or single tools", list),
+  fixed: tools("JSON", 'Options that the model cannot change: {"region":"DE"}', jsonObject),
   toolPrefix: tools("TEXT", "Put this before every tool's name", text),
   isError: tools(undefined, "Make failures of the search tools set MCP's isError", yesOrNo),
   toolTimeoutMs: tools("MS", "Every tool call answers within this time (50000)", wholeNumber(1000)),

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { describeValue } from "../../core/util/describe-value.js";
 import { didYouMean } from "../../core/util/did-you-mean.js";
+import { isObject, parseIfJson } from "../../tools/arguments.js";
 import { usageError } from "../errors.js";
 import type { FlagValues } from "../flags.js";
 
@@ -72,3 +73,10 @@ export function url(...schemes: string[]): ValueParser<string> {
 
 /** A path, unless it is a bare name, which stays a command to be found on PATH. */
 export const program: ValueParser<string> = (value) => (/[/\\]/.test(value) ? pathFrom(".", value) : value);
+
+/** Its fields are checked by what takes them. */
+export const jsonObject: ValueParser<object> = (value, source) => {
+  const parsed = parseIfJson(value);
+  if (isObject(parsed)) return parsed;
+  throw usageError(`${source} must be a JSON object; got ${describeValue(value)}.`);
+};

@@ -17,6 +17,8 @@ import type { SearchRequest } from "./request.js";
 export interface SearchContext extends ClientParts {
   request: SearchRequest;
   deadline: Deadline;
+  /** How long before the deadline other engines must end, so that a fallback engine can still answer. */
+  fallbackTimeMs: number;
   warn(warning: Warning): void;
   /** Starts the cooldown that follows a block or a challenge, and reports it. */
   coolDown(scope: CooldownScope, pushback: Pushback): Promise<void>;

@@ -38,7 +38,9 @@ export function searchRequest(client: ResolvedOptions, text: unknown, options: S
     );
   }
   const names = Array.isArray(merge) ? [...new Set(merge)] : engine === undefined ? undefined : [engine];
-  const engines = enginesFor(client, names, options.category ?? "web");
+  const allowed =
+    options.engines && [...new Set(options.engines)].map((name) => named(client.engines, name, "engine"));
+  const engines = enginesFor(allowed ?? client.engines, names, options.category ?? "web");
   const merged = merge ? engines.filter((each) => names || !each.fallbackOnly) : [];
   const driver = driverFor(client, options.driver);
   // A web search has no category among its filters, so its cache key is that of earlier releases.
@@ -66,12 +68,12 @@ export function searchRequest(client: ResolvedOptions, text: unknown, options: S
 
 /** The engines that are named, each of which must have the category, or else all of the client's that have it. */
 function enginesFor(
-  client: ResolvedOptions,
+  engines: SearchEngine[],
   names: string[] | undefined,
   category: Category,
 ): SearchEngine[] {
-  const able = client.engines.filter((engine) => categoriesOf(engine).includes(category));
-  const chosen = names?.map((name) => named(client.engines, name, "engine")) ?? able;
+  const able = engines.filter((engine) => categoriesOf(engine).includes(category));
+  const chosen = names?.map((name) => named(engines, name, "engine")) ?? able;
   if (able.length === 0) {
     const message = `None of this client's engines can search for ${category}. Add one that can, such as bing().`;
     throw new SearchwrightError("invalid_input", message);

@@ -1,10 +1,11 @@
 import { isPageEngine, type SearchEngine } from "../../core/engine.js";
-import type { CooldownScope, Reservation, ScopeStatus } from "../../pacing/pacer.js";
+import type { CooldownScope, Reservation, ReserveResult, ScopeStatus } from "../../pacing/pacer.js";
 import { unresolvedScope } from "../cooldown-scope.js";
 import type { SearchContext } from "./context.js";
 
 /** A slot this close to the deadline would leave no time for the page. */
 const MIN_PAGE_TIME_MS = 1000;
+const MAX_FALLBACK_TIME_MS = 4000;
 
 export interface Candidate {
   engine: SearchEngine;
@@ -17,9 +18,23 @@ export type ChosenEngine = Candidate & { reservation: Reservation };
 /** An engine that could not be asked: it is in a cooldown, or its slot lies past the deadline. */
 export type SkippedEngine = Candidate & ScopeStatus;
 
-/** The longest that a search can wait for a slot and still use it. */
-export function maxWaitMs({ deadline }: SearchContext): number {
-  const leftMs = deadline.remainingMs();
+/** The part of a search's time that is kept for a fallback engine. */
+export function fallbackTimeMs(totalMs: number): number {
+  return Math.min(MAX_FALLBACK_TIME_MS, totalMs / 5);
+}
+
+/** How long `engine` may take, queueing included. It must end early if a fallback engine is still to try. */
+export function timeForEngineMs(
+  context: SearchContext,
+  engine: SearchEngine,
+  candidates: Candidate[],
+): number {
+  const hasFallback = !engine.fallbackOnly && candidates.some((each) => each.engine.fallbackOnly);
+  return context.deadline.remainingMs() - (hasFallback ? context.fallbackTimeMs : 0);
+}
+
+/** The longest that a search with `leftMs` can wait for a slot and still use it. */
+export function maxWaitMs(leftMs: number): number {
   return leftMs - Math.min(MIN_PAGE_TIME_MS, leftMs / 10);
 }
 
@@ -34,13 +49,14 @@ export async function chooseEngine(
 ): Promise<{ chosen?: ChosenEngine; skipped: SkippedEngine[] }> {
   const { options } = context;
   const skipped = new Map<SearchEngine, SkippedEngine>();
-  const reserve = async (among: Candidate[], waitMs: number): Promise<ChosenEngine | undefined> => {
+  const reserve = async (among: Candidate[], mayWait: boolean): Promise<ChosenEngine | undefined> => {
     for (const { engine, scope } of among) {
-      const reserved = await options.pacer.reserve(
-        scope,
-        { maxWaitMs: waitMs, spendBurst: true, ageMs },
-        context,
-      );
+      const leftMs = timeForEngineMs(context, engine, candidates);
+      const slot = { maxWaitMs: mayWait ? maxWaitMs(leftMs) : 0, spendBurst: true, ageMs };
+      const isOutOfTime = leftMs <= 0 && context.deadline.remainingMs() > 0;
+      const reserved: ReserveResult = isOutOfTime
+        ? { waitMs: 0 }
+        : await options.pacer.reserve(scope, slot, context);
       if (reserved.reservation) return { engine, scope, reservation: reserved.reservation };
       skipped.set(engine, { engine, scope, waitMs: reserved.waitMs, cooldown: reserved.cooldown });
     }
@@ -49,12 +65,12 @@ export async function chooseEngine(
   const waitOf = ({ engine }: Candidate): number => skipped.get(engine)?.waitMs ?? 0;
 
   for (const tier of await tiersOf(context, candidates)) {
-    const ready = options.routing === "spread" && tier.length > 1 ? await reserve(tier, 0) : undefined;
+    const ready = options.routing === "spread" && tier.length > 1 ? await reserve(tier, false) : undefined;
     const chosen =
       ready ??
       (await reserve(
         tier.toSorted((a, b) => waitOf(a) - waitOf(b)),
-        maxWaitMs(context),
+        true,
       ));
     if (chosen) {
       skipped.delete(chosen.engine);

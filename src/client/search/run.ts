@@ -13,7 +13,7 @@ import { apiScope, challengeKey, profileOf } from "../cooldown-scope.js";
 import type { ClientParts } from "../parts.js";
 import { inQueue } from "../queues.js";
 import { isLostTab } from "../tabs.js";
-import type { Deadline } from "../time-budget.js";
+import { type Deadline, TimeBudget } from "../time-budget.js";
 import type { ClientEvent } from "../types.js";
 import { answerFrom, bestOf, gradeOf } from "./answer.js";
 import { attempt, type SearchQueues } from "./attempt/attempt.js";
@@ -22,7 +22,15 @@ import { AttemptLog } from "./attempt-log.js";
 import type { AttemptResult, SearchContext } from "./context.js";
 import { asFailure, challengedWarning, skippedFailure } from "./failures.js";
 import { firstRequest, type SearchRequest } from "./request.js";
-import { type Candidate, chooseEngine, maxWaitMs, type SkippedEngine } from "./routing.js";
+import {
+  type Candidate,
+  type ChosenEngine,
+  chooseEngine,
+  fallbackTimeMs,
+  maxWaitMs,
+  type SkippedEngine,
+  timeForEngineMs,
+} from "./routing.js";
 
 /** A cooldown can be lifted early, so a search that waits for its end checks again this often. */
 const COOLDOWN_POLL_MS = 2000;
@@ -66,7 +74,14 @@ export class SearchRun {
     earlier?: PausedSearch,
   ) {
     this.#parts = parts;
-    this.#context = { ...parts, request, deadline, warn: this.warn, coolDown: this.#coolDown.bind(this) };
+    this.#context = {
+      ...parts,
+      request,
+      deadline,
+      fallbackTimeMs: fallbackTimeMs(deadline.remainingMs()),
+      warn: this.warn,
+      coolDown: this.#coolDown.bind(this),
+    };
     this.#call = call;
     this.#earlier = earlier;
     this.#mayAsk = !earlier?.givenUp;
@@ -139,12 +154,23 @@ export class SearchRun {
       }
       const { waitMs } = chosen.reservation;
       if (waitMs > 0) this.#emit({ type: "wait", engine: chosen.engine.name, waitMs });
-      const result = await this.#try(chosen, () => attempt(this.#context, chosen, this.#parts), mayRetry);
+      const result = await this.#try(chosen, () => this.#attempt(chosen, left), mayRetry);
       if (result === "crashed") mayRetry = false;
       if (result !== "tried") continue;
       if (this.#isDone()) return;
       left = left.filter(({ engine }) => engine !== chosen.engine && this.#canAsk(engine));
     }
+  }
+
+  #attempt(chosen: ChosenEngine, candidates: Candidate[]): Promise<AttemptResult> {
+    const context = this.#context;
+    const ms = timeForEngineMs(context, chosen.engine, candidates);
+    if (ms >= context.deadline.remainingMs()) return attempt(context, chosen, this.#parts);
+    return new TimeBudget(Math.max(0, ms))
+      .run(chosen.engine.name, this.#call.signal, (deadline) =>
+        attempt({ ...context, deadline }, chosen, this.#parts),
+      )
+      .finally(() => chosen.reservation.cancel());
   }
 
   /**
@@ -160,7 +186,7 @@ export class SearchRun {
       this.#challenges.size > 0 ||
       skipped.some(heldFor) ||
       bestOf(this.#log.engineResults, request).length > 0;
-    if (!canEndNow && request.merged.length === 0 && cooldown && waitMs < maxWaitMs(this.#context)) {
+    if (!canEndNow && request.merged.length === 0 && cooldown && waitMs < maxWaitMs(deadline.remainingMs())) {
       this.#emit({ type: "wait", engine: engine.name, waitMs });
       await sleep(Math.min(cooldown.remainingMs + 1, COOLDOWN_POLL_MS), deadline.signal);
       return true;

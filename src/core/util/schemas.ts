@@ -16,3 +16,13 @@ export function whole(least: number, most: number = Number.MAX_SAFE_INTEGER): z.
 export function callback<T>(): z.ZodMiniCustom<T, T> {
   return z.custom<T>((value) => typeof value === "function", "must be a function");
 }
+
+/** The rules of `EnginePacing`. */
+export const enginePacingSchema = z.partial(
+  z.strictObject({
+    minGapMs: timerDuration,
+    burst: whole(1),
+    refillMs: timerDuration,
+    cooldownMs: timerDuration,
+  }),
+);

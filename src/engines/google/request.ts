@@ -37,12 +37,12 @@ export function categoryAt(url: string): Category {
   return webUrl(url)?.searchParams.get("tbm") === "nws" ? "news" : "web";
 }
 
-function languageCode(tag: string): string {
+export function languageCode(tag: string): string {
   if (isTraditionalChinese(tag)) return "zh-TW";
   return LANGUAGE_CODES.get(baseLanguage(tag)) ?? baseLanguage(tag);
 }
 
-function timeFilter(freshness: Freshness): string | undefined {
+export function timeFilter(freshness: Freshness): string | undefined {
   if (typeof freshness === "string") return `qdr:${freshness[0]}`;
   const { from, to } = freshness;
   if (!from && !to) return undefined;

@@ -1,13 +1,14 @@
 import * as z from "zod/mini";
-import type { SearchAnswer, Warning } from "../../core/answers.js";
+import type { SearchAnswer, SearchResult, Warning } from "../../core/answers.js";
+import type { Category } from "../../core/engine.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import { SEARCH_LIMITS } from "../../core/limits.js";
-import { describeValue } from "../../core/util/describe-value.js";
 import { whole } from "../../core/util/schemas.js";
 import { remembering } from "../../tools/search/paused.js";
 import { searchInput, searchOptions, searchSet } from "../../tools/search/set.js";
 import { defineTool } from "../../tools/tool.js";
 import type { Dialect } from "./dialect.js";
+import { sourcesOf } from "./searxng-sources.js";
 
 const PAGE_SIZE = 10;
 const SAFE_SEARCH = [undefined, "moderate", "strict"] as const;
@@ -35,11 +36,21 @@ const search = defineTool({
     const client = await call.client();
     const [locale, base, region] = LOCALE.exec(sent.language) ?? [];
     const k = pageno > 1 ? pageno * PAGE_SIZE : undefined;
-    const args = { query, freshness, k, language: base === "zh" ? locale : base, region };
-    // Clients send safesearch=0 by default, so 0 leaves the engine's own default.
+    const { category, engines, includeDomains, warnings } = sourcesOf(sent, client.engines);
+    const args = {
+      query,
+      freshness,
+      category,
+      k: call.fixed.maxResults ?? k,
+      language: base === "zh" ? locale : base,
+      region,
+      include_domains: includeDomains,
+      // Clients send safesearch=0 by default, so 0 leaves the engine's own default.
+      safe_search: SAFE_SEARCH[Number(sent.safesearch)],
+    };
     const options = {
       ...searchOptions(args, client, call),
-      safeSearch: SAFE_SEARCH[Number(sent.safesearch)],
+      engines: call.fixed.engine ? undefined : engines,
     };
     const deadline = performance.now() + (options.withinMs ?? 0);
     const searchWithin = (ms: number): Promise<SearchAnswer> =>
@@ -51,11 +62,7 @@ const search = defineTool({
       return searchWithin(Infinity);
     });
     const answer = await remembering(client, { tool: "search", args }, answering);
-    const warnings = [
-      ...unsupported("categories", sent.categories, ["general"]),
-      ...unsupported("engines", sent.engines, client.engines),
-    ];
-    return { value: bodyOf(answer, (pageno - 1) * PAGE_SIZE, warnings) };
+    return { value: bodyOf(answer, options.category ?? "web", (pageno - 1) * PAGE_SIZE, warnings) };
   },
 });
 
@@ -76,32 +83,40 @@ function neededMoreTime(error: unknown): boolean {
   return outcomes.includes("rate_limited") || outcomes.includes("timeout");
 }
 
-function unsupported(parameter: string, lists: string[], supported: readonly string[]): Warning[] {
-  const names = lists.flatMap((each) => each.split(",")).map((name) => name.trim().toLowerCase());
-  const other = names.find((name) => name && !supported.includes(name));
-  const message = `${describeValue(other)} in ${parameter} is not supported, so these are general web results.`;
-  return other ? [{ code: "unsupported_option", message }] : [];
+function resultOf(result: SearchResult, category: Category): object {
+  const { snippet, date, dateText, rank, imageUrl, thumbnailUrl, width, height, durationSeconds, ...fields } =
+    result;
+  const video =
+    category === "videos" && /^https:\/\/(?:www\.|m\.)?youtube\.com\/watch\?v=([\w-]+)/.exec(fields.url)?.[1];
+  return {
+    ...fields,
+    content: snippet,
+    publishedDate: date ?? null,
+    img_src: imageUrl,
+    thumbnail: thumbnailUrl,
+    thumbnail_src: category === "images" ? thumbnailUrl : undefined,
+    resolution: width && height && `${width}x${height}`,
+    length: durationSeconds,
+    // Vane shows only the videos that it can embed.
+    ...(video && { iframe_src: `https://www.youtube-nocookie.com/embed/${video}` }),
+    engines: [fields.engine],
+    positions: [rank],
+    score: 1 / rank,
+    category: category === "web" ? "general" : category,
+    template: `${category === "images" || category === "videos" ? category : "default"}.html`,
+  };
 }
 
-function bodyOf(answer: SearchAnswer, skip: number, warnings: Warning[]): object {
+function bodyOf(answer: SearchAnswer, category: Category, skip: number, warnings: Warning[]): object {
   const failed = answer.attempts.filter(({ outcome }) => outcome !== "ok" && outcome !== "empty");
   return {
     query: answer.query,
     number_of_results: answer.results.length,
-    results: answer.results.slice(skip).map(({ snippet, date, dateText, rank, ...fields }) => ({
-      ...fields,
-      content: snippet,
-      publishedDate: date ?? null,
-      engines: [fields.engine],
-      positions: [rank],
-      score: 1 / rank,
-      category: "general",
-      template: "default.html",
-    })),
+    results: answer.results.slice(skip).map((result) => resultOf(result, category)),
     answers: [],
     corrections: answer.correctedQuery ? [answer.correctedQuery] : [],
     infoboxes: [],
-    suggestions: [],
+    suggestions: answer.related ?? [],
     unresponsive_engines: failed.map(({ engine, outcome }) => [engine, outcome]),
     warnings: [...answer.warnings, ...warnings],
   };

@@ -8,6 +8,7 @@ import { SEARCH_LIMITS } from "../../core/limits.js";
 import { whole } from "../../core/util/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
+import { fixedSearchOptions } from "../fixed.js";
 import { defineTool, type ToolCall, type ToolOutput, type ToolSet } from "../tool.js";
 import { okOutput } from "./answers.js";
 import { callOptions } from "./call-options.js";
@@ -48,6 +49,7 @@ const search = defineTool({
     "Search the web. Returns titles, URLs and snippets. " +
     'On status "action_required", pass its message to the user, then call {resume}.',
   input: searchInput,
+  aliases: { max_results: "k" },
   readOnly: true,
   run: (args, call) =>
     answer({ tool: "search", args }, call, (client) =>
@@ -103,6 +105,7 @@ const searchAndFetch = defineTool({
     max_tokens: optional(count, "For all pages together. Default 6000"),
     format,
   }),
+  aliases: { max_results: "k" },
   readOnly: true,
   run: (args, call) =>
     answer({ tool: "search_and_fetch", args }, call, (client) =>
@@ -165,6 +168,7 @@ export function searchOptions(
     freshness: args.freshness === undefined ? undefined : freshnessOf(args.freshness),
     includeDomains: args.include_domains,
     excludeDomains: args.exclude_domains,
+    ...fixedSearchOptions(call.fixed),
   };
 }
 

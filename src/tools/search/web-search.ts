@@ -6,6 +6,7 @@ import { SEARCH_LIMITS } from "../../core/limits.js";
 import { whole } from "../../core/util/schemas.js";
 import { optional, required } from "../arguments.js";
 import type { ToolClient } from "../client.js";
+import { fixedSearchOptions } from "../fixed.js";
 import { defineTool, type ToolCall, type ToolSet } from "../tool.js";
 import { ANSWER_TOKENS, fitRows } from "./budget.js";
 import { callOptions } from "./call-options.js";
@@ -31,6 +32,7 @@ const webSearch = defineTool({
     state: required(z.string(), "The search query. Operators such as site: work"),
     limit: optional(whole(1), "Results, up to 100. Default 10"),
   }),
+  aliases: { max_results: "limit" },
   readOnly: true,
   async run({ state, limit = 10 }, call) {
     const client = await call.client();
@@ -89,5 +91,10 @@ async function resumeOrSearch(
       paused.delete(token);
     }
   }
-  return client.search(query, { ...callOptions(call), limit, captcha: showAndWait });
+  return client.search(query, {
+    ...callOptions(call),
+    ...fixedSearchOptions(call.fixed),
+    limit,
+    captcha: showAndWait,
+  });
 }

@@ -4,7 +4,7 @@ import { describeDuration } from "../../core/util/time.js";
 import type { ToolCall } from "../tool.js";
 
 /** An option's or field's name as the tools spell it. */
-function snakeCase(name: string): string {
+export function snakeCase(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
@@ -32,6 +32,8 @@ const NEXT_STEPS: Partial<Record<ErrorCode, string>> = {
   browser_unavailable: TELL_THE_USER,
   closed: TELL_THE_USER,
   internal_error: TELL_THE_USER,
+  invalid_api_key: TELL_THE_USER,
+  quota_exceeded: TELL_THE_USER,
 };
 
 /** What went wrong, and what the model should do next. */

@@ -1,0 +1,40 @@
+import { toIsoDate } from "../../content/iso-date.js";
+import type { EngineResult } from "../../core/engine.js";
+import { isoDate } from "../dates.js";
+import { definedOnly, type JsonObject, objectOf, textOf } from "../fields.js";
+
+/** The objects of a JSON list, or undefined if `value` is no list. */
+export function listOf(value: unknown): JsonObject[] | undefined {
+  return Array.isArray(value) ? value.map(objectOf) : undefined;
+}
+
+/** A row from an API's values. The client checks its URLs. */
+export function rowOf(
+  values: { title: unknown; url: unknown; snippet: unknown },
+  more: Partial<EngineResult>,
+): EngineResult {
+  return {
+    title: textOf(values.title),
+    url: textOf(values.url),
+    snippet: textOf(values.snippet),
+    ...definedOnly(more),
+  };
+}
+
+/** A date from a timestamp, or else from words such as "3 days ago". */
+export function dateOf(
+  timestamp: unknown,
+  words?: unknown,
+  language?: string,
+): Pick<EngineResult, "date" | "dateText"> {
+  const dateText = textOf(words);
+  return {
+    date: toIsoDate(timestamp) ?? (dateText && isoDate(dateText, { now: new Date(), language })),
+    dateText,
+  };
+}
+
+/** The host of a URL without its `www.`, for a news row whose API names no publisher. */
+export function hostOf(url: unknown): string | undefined {
+  return URL.canParse(textOf(url)) ? new URL(textOf(url)).hostname.replace(/^www\./, "") : undefined;
+}

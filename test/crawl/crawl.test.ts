@@ -335,6 +335,7 @@ describe("robots.txt", () => {
 
   test.each<[Route, RegExp]>([
     [status(500), /robots.txt answered with HTTP 500/],
+    ["User-agent: *\nCrawl-delay: 86400", /more than 4 min between requests/],
     ["User-agent: *\nDisallow: /", /does not allow crawling \//],
   ])("a site that allows nothing is an error, unless robots is false: %#", async (robots, message) => {
     const { url, pagePaths } = await withRobots(robots);

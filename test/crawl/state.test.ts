@@ -46,6 +46,27 @@ test("the row at a break, and a page that failed for a while, come again", async
   expect(rows.map((row) => row.page?.title)).toEqual(["Page 1", "Page 3", "Page 4"]);
 });
 
+test("a site that starts to refuse every page ends the crawl, and the next run loses none", async () => {
+  const routes = flatSite(40);
+  let refuses = false;
+  const { url, pagePaths } = await site((path) => (refuses ? status(403) : routes[path]));
+  const [web, stateFile] = [client(), stateIn()];
+  const titles: string[] = [];
+  const read = async (refuseAt?: number) => {
+    for await (const row of web.crawl(url, { stateFile })) {
+      if (row.page && titles.push(row.page.title) === refuseAt) refuses = true;
+    }
+  };
+  expect(await failure(read(2))).toMatchObject({
+    status: 403,
+    message: expect.stringContaining("no longer gives"),
+  });
+  expect(pagePaths().length).toBeLessThan(25);
+  refuses = false;
+  await read();
+  expect([titles.length, new Set(titles).size]).toEqual([41, 41]);
+});
+
 test("a site that is down at the resume leaves the state as it is", async () => {
   const { url } = await site({ "/robots.txt": status(500) });
   const text = VERSION_1.replaceAll("ORIGIN", url);

@@ -164,6 +164,29 @@ describe("a host's pace", () => {
     expect(pagePaths().length).toBeLessThan(8);
   });
 
+  test("other hosts go on while one backs off", async () => {
+    let refusals = 0;
+    const { port } = await site((path) => (response, { headers }) => {
+      const links = [
+        "/1",
+        `//b.docs.localhost:${port}/1`,
+        `//b.docs.localhost:${port}/2`,
+        `//localhost:${port}/3`,
+      ];
+      if (path.includes(".")) return status(404)(response);
+      if (path === "/1" && headers.host?.startsWith("docs") && refusals++ === 0)
+        return status(429, { "retry-after": "3" })(response);
+      return response.end(page(`${headers.host?.split(":")[0]}${path}`, path === "/" ? links : []));
+    });
+    const web = client({
+      network: { allowHosts: ["*.localhost"], allowPrivate: true },
+      pacing: { hostGapMs: 0 },
+    });
+    const rows = await rowsOf(web.crawl(`http://docs.localhost:${port}/`, { includeSubdomains: true }));
+    const titles = ["docs.localhost/", "b.docs.localhost/1", "b.docs.localhost/2", "docs.localhost/1"];
+    expect(rows.map((row) => row.page?.title)).toEqual(titles);
+  });
+
   test("Crawl-delay holds even with pacing off", async () => {
     const times: number[] = [];
     const routes = flatSite(3);

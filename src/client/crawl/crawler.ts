@@ -2,6 +2,7 @@ import type { FetchAnswer } from "../../core/answers.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { LoadedPage } from "../fetch/load/types.js";
 import { pageErrorOf } from "../fetch/many-pages.js";
+import { mayBeOutage } from "./outage.js";
 import type { SiteCall } from "./site-call.js";
 import { StateFile } from "./state-file.js";
 import { type Step, Traversal } from "./traversal.js";
@@ -114,13 +115,14 @@ export class Crawler implements Crawl {
     if (canonical) queued.push({ ...entry, sameAs: [keyOf(canonical)] });
     for (const each of queued) traversal.add(each);
 
+    const comesAgain = error !== undefined && mayBeOutage(error);
     const { warnings } = this.#call.report;
     const fresh = warnings.slice(this.#savedWarnings).filter(({ code }) => code === "partial");
     this.#savedWarnings = warnings.length;
     await this.#state?.append(traversal.root, {
-      ...(!error?.retryable && { done: entry.url, isRow }),
+      ...(!comesAgain && { done: entry.url, isRow }),
       keys,
-      queued: isStart && error?.retryable ? [entry, ...queued] : queued,
+      queued: isStart && comesAgain ? [entry, ...queued] : queued,
       signIn: traversal.signIn.state,
       ...(fresh.length > 0 && { warnings: fresh.map(({ message }) => message) }),
     });

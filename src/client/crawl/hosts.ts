@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Jobs } from "../../content/jobs.js";
 import { createError } from "../../core/advice.js";
 import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
+import { describeDuration } from "../../core/util/time.js";
 import { guardForFetch } from "../../network/guard.js";
 import type { DownloadOutcome } from "../fetch/load/download.js";
 import type { HostRequest } from "../fetch/load/types.js";
@@ -12,6 +13,8 @@ import type { SkipReason } from "./types.js";
 
 /** RFC 9309 lets a robots.txt be cached for a day. */
 const MAX_ROBOTS_AGE_MS = 86_400_000;
+
+const ADVICE = ["fetch single pages", "if the site is your own, turn off {robots}"];
 
 type Robots = Awaited<ReturnType<Jobs["readRobots"]>>;
 
@@ -41,9 +44,7 @@ export class Hosts {
     await this.checkOrigin(url.origin);
     if ((await this.refusals([url]))[0] === undefined) return;
     const fact = `The robots.txt of ${url.host} does not allow crawling ${url.pathname}.`;
-    throw createError("blocked", fact, ["fetch single pages", "if the site is your own, turn off {robots}"], {
-      retryable: false,
-    });
+    throw createError("blocked", fact, ADVICE, { retryable: false });
   }
 
   /** For each URL, why it may not be requested, if so. */
@@ -131,6 +132,10 @@ export class Hosts {
     const cached = cache.get(origin);
     if (cached && Date.now() - cached.at < Math.min(maxAgeMs, MAX_ROBOTS_AGE_MS)) return cached.robots;
     const robots = await this.#readRobots(origin);
+    if (robots.crawlDelayMs > SITE_LIMITS.crawlDelayMs) {
+      const fact = `${origin}/robots.txt asks for more than ${describeDuration(SITE_LIMITS.crawlDelayMs)} between requests.`;
+      throw createError("blocked", fact, ADVICE, { retryable: false });
+    }
     if (maxAgeMs > 0) caches.set(parts.options, cache.set(origin, { robots, at: Date.now() }));
     return robots;
   }
@@ -151,7 +156,7 @@ export class Hosts {
     if (!outcome || (outcome.status < 500 && outcome.status !== 429)) return allowAll(origin);
     const { status, retryAfterMs } = outcome;
     const fact = `${url} answered with HTTP ${status}, so the site may not be crawled for now.`;
-    const advice = [{ retry: "later" }, "if the site is your own, turn off {robots}"];
+    const advice = [{ retry: "later" }, ...ADVICE];
     throw createError("blocked", fact, advice, { status, retryAfterMs });
   }
 }

@@ -16,5 +16,7 @@ export const SITE_LIMITS = {
   llmsTxtBytes: 2 * 2 ** 20,
   /** The least that RFC 9309 allows. */
   robotsBytes: 500 * 1024,
+  /** A host with a longer `Crawl-delay` is not crawled. */
+  crawlDelayMs: 240_000,
   skippedListed: 1000,
 } as const;

@@ -1,4 +1,4 @@
-import type { SearchwrightError } from "../../core/errors.js";
+import { isSearchwrightError, type SearchwrightError } from "../../core/errors.js";
 import type { Entry } from "./frontier.js";
 import { SITE_LIMITS } from "./limits.js";
 import type { NewLink } from "./link-filter.js";
@@ -30,7 +30,10 @@ export class Mapper {
       call.signal.throwIfAborted();
       await this.#walk();
     } catch (error) {
-      if (this.#found.size === 0 || !call.reportTimeUp()) throw error;
+      if (this.#found.size === 0) throw error;
+      const isSiteFailure = isSearchwrightError(error) && !error.resumeToken && !call.signal.aborted;
+      if (isSiteFailure) call.report.warn(`Stopped early. ${error.message}`);
+      else if (!call.reportTimeUp()) throw error;
     } finally {
       call.end();
     }

@@ -30,7 +30,7 @@ export class LoadQueue<Result> {
 
   /** The next result, or undefined when no entry is left. At most `wanted` loads are under way. */
   async next(wanted: number): Promise<Result | undefined> {
-    this.#startLoads(Math.min(wanted, this.ahead.inAll));
+    this.#startLoads(wanted);
     const busy = [...this.#hosts.values()].filter(({ loads }) => loads.length > 0);
     if (busy.length === 0) return undefined;
     const loads = await Promise.race(busy.map(({ loads }) => loads[0]?.result.then(() => loads)));
@@ -39,12 +39,13 @@ export class LoadQueue<Result> {
     return loads?.shift()?.result;
   }
 
-  /** Hosts take turns, so that one host cannot fill every place. */
-  #startLoads(most: number): void {
+  /** Hosts take turns, and each may always have one load, so that hosts in a backoff cannot fill every place. */
+  #startLoads(wanted: number): void {
     const hosts = [...this.#hosts.values()];
     const isReady = (entry: Entry): boolean =>
       !isDeferred(entry) || hosts.every(({ loads }) => loads.every((load) => isDeferred(load.entry)));
     for (let turn = 0; turn < this.ahead.perHost; turn++) {
+      const most = turn === 0 ? wanted : Math.min(wanted, this.ahead.inAll);
       for (const { frontier, loads } of hosts) {
         const entry = loads.length <= turn && this.#loading < most && frontier.take(isReady);
         if (!entry) continue;

@@ -41,6 +41,11 @@ export class SignIn {
     this.state = { ...probe, isPublic: isPlain || Boolean(state?.isPublic) };
   }
 
+  /** Loads a page again that could be read before, if there is one. */
+  probe(): Promise<Visit> | undefined {
+    return this.state && this.load({ url: this.state.url, depth: 0 }, { maxAgeMs: 0 });
+  }
+
   /** Gets past the wall of a visit, or else turns the wall into that page's error. */
   async pass(walled: Visit): Promise<Visit> {
     let current = walled.beganAt < this.#clearedAt ? await this.load(walled.entry) : walled;
@@ -61,12 +66,12 @@ export class SignIn {
     return { ...current, error: createError("action_required", fact, advice, { action }) };
   }
 
-  /** Loads a page that was open before. If it no longer is, the session has ended, and this gives a URL to clear. */
+  /** The URL for a person to clear, if the session has ended or no page has been read yet. */
   async #closedPage(walled: Visit): Promise<string | undefined> {
-    const { state } = this;
-    if (!state) return walled.entry.url;
     if (walled.endedAt < this.#openAt) return undefined;
-    const probe = await this.load({ url: state.url, depth: 0 }, { maxAgeMs: 0 });
+    const { state } = this;
+    const probe = await this.probe();
+    if (!state || !probe) return walled.entry.url;
     if (probe.wall) return state.url;
     if (state.offersSignOut && probe.page && !hasSignOut(probe.page)) return walled.entry.url;
     this.#openAt = probe.beganAt;

@@ -7,6 +7,7 @@ import type { Entry } from "./frontier.js";
 import { Hosts } from "./hosts.js";
 import { LinkFilter, type NewLink } from "./link-filter.js";
 import { ListedPages } from "./listed-pages.js";
+import { OutageCheck } from "./outage.js";
 import { LoadQueue } from "./queue.js";
 import { rootOf, Scope } from "./scope.js";
 import { SignIn } from "./sign-in.js";
@@ -33,6 +34,7 @@ export class Traversal {
   #site?: { scope: Scope; filter: LinkFilter };
   readonly #hosts: Hosts;
   readonly #queue: LoadQueue<Visit>;
+  readonly #outage = new OutageCheck(() => this.signIn.probe());
   readonly #read = new Set<string>();
   /** The visit at which the call has paused for a person. */
   #paused?: Visit;
@@ -98,9 +100,8 @@ export class Traversal {
       found = await this.signIn.pass(found);
       this.#paused = undefined;
     }
-    // Every further page of a host that asks for a long wait would fail in the same way.
     const isHome = !this.#site || new URL(found.entry.url).origin === this.#site.scope.root.origin;
-    if (found.error?.code === "rate_limited" && isHome) throw found.error;
+    if (isHome) await this.#outage.note(found);
     const step = await this.#judge(found);
     if (step.page) this.signIn.notePage(step.page);
     if (!step.skipped)

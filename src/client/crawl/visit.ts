@@ -1,6 +1,8 @@
+import { isLoginPath } from "../../content/walls/login.js";
 import type { FetchAnswer } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
 import { type Action, isSearchwrightError, SearchwrightError } from "../../core/errors.js";
+import { isSameSite } from "../../core/util/site.js";
 import { actionOf } from "../challenges/site.js";
 import { pageOrThrow } from "../fetch/load/page-or-error.js";
 import type { LoadedPage, PageRequest } from "../fetch/load/types.js";
@@ -63,8 +65,7 @@ export async function visit(
     if (outcome.kind === "challenge") {
       found.wall = actionOf(outcome.site);
       await closeTab(outcome.site.tab, call.signal);
-    } else if (isSignInUrl(new URL(outcome.url)) && !isSignInUrl(new URL(entry.url))) {
-      // A redirect to a sign-in page is a wall, even if that page does not look like one.
+    } else if (leadsToSignIn(new URL(entry.url), new URL(outcome.url))) {
       found.wall = "login";
     } else {
       if (outcome.kind === "page") found.page = outcome.page;
@@ -77,4 +78,10 @@ export async function visit(
     if (!found.skipped) found.error = error;
   }
   return { ...found, endedAt: performance.now() };
+}
+
+/** A redirect to a sign-in page, the site's own or a provider's, is a wall even if that page does not look like one. */
+function leadsToSignIn(from: URL, to: URL): boolean {
+  if (isSignInUrl(to)) return !isSignInUrl(from);
+  return !isLoginPath(from.href) && isLoginPath(to.href) && !isSameSite(from.hostname, to.hostname);
 }

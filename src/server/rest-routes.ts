@@ -30,7 +30,9 @@ export function restHandler(client: ToolClient, options: ToolOptions, around: Ca
       if (route?.name !== name) continue;
       expectMethod(request, ["GET", "POST"]);
       const { text, error } = await call(route.args, { signal, solveBase: base, around });
-      const status = error ? (STATUSES[error.code] ?? dialect.failureStatus) : 200;
+      const status = error
+        ? (dialect.statuses?.[error.code] ?? STATUSES[error.code] ?? dialect.failureStatus)
+        : 200;
       const headers = error?.retryAfterMs ? { "retry-after": `${Math.ceil(error.retryAfterMs / 1000)}` } : {};
       return sendJson(response, status, text, headers);
     }

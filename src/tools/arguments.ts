@@ -63,7 +63,8 @@ export function readArguments(
 
 function convert(schema: JsonSchema, value: unknown, aliases: Record<string, string>): unknown {
   const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
-  if (schema.enum) return schema.enum.find((known) => String(known).toLowerCase() === word) ?? value;
+  if (schema.enum)
+    return schema.enum.find((known) => String(known).toLowerCase() === (word ?? String(value))) ?? value;
   switch (schema.type) {
     case "string":
       return typeof value === "number" || typeof value === "boolean" ? String(value) : value;

@@ -58,7 +58,7 @@ describe("requests and results", () => {
         title: "Raft",
         url: PAGE,
         snippet: "A log.",
-        date: "2025-03-11T17:00:00.000Z",
+        date: "2025-03-11T17:00:00Z",
       },
     ]);
     expect(codesOf(answer)).toEqual(["unsupported_option"]);

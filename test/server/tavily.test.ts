@@ -2,11 +2,11 @@ import { TavilyCrawl, TavilyExtract, TavilyMap, TavilySearch } from "@langchain/
 import { tavily } from "@tavily/core";
 import { serveHttp } from "searchwright/server";
 import { describe, expect, test, vi } from "vitest";
-import { closing, failure, serve } from "../support/resources.js";
+import { closing, failure, LOOPBACK, serve } from "../support/resources.js";
 import { echoClient, useWeb } from "../tools/support.js";
 
 const TOKEN = "the-server-token";
-const web = useWeb();
+const web = useWeb({ network: { ...LOOPBACK, allowPrivate: ["127.0.0.1"] } });
 
 async function start(client = web.client) {
   const { url } = closing(await serveHttp(client, { port: 0, drainMs: 0, token: TOKEN }));

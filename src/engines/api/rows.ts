@@ -1,6 +1,5 @@
-import { toIsoDate } from "../../content/iso-date.js";
 import type { EngineResult } from "../../core/engine.js";
-import { isoDate } from "../dates.js";
+import { isoDate, isoTime } from "../dates.js";
 import { definedOnly, type JsonObject, objectOf, textOf } from "../fields.js";
 
 /** The objects of a JSON list, or undefined if `value` is no list. */
@@ -27,11 +26,12 @@ export function dateOf(
   words?: unknown,
   language?: string,
 ): Pick<EngineResult, "date" | "dateText"> {
-  const dateText = textOf(words);
-  return {
-    date: toIsoDate(timestamp) ?? (dateText && isoDate(dateText, { now: new Date(), language })),
-    dateText,
-  };
+  const [written, dateText] = [textOf(timestamp), textOf(words)];
+  // Tavily writes HTTP dates, and the others ISO 8601.
+  const exact = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d)?)?$/.test(written)
+    ? written
+    : written.endsWith(" GMT") && isoTime(Date.parse(written) / 1000);
+  return { date: exact || isoDate(dateText || written, { now: new Date(), language }), dateText };
 }
 
 /** The host of a URL without its `www.`, for a news row whose API names no publisher. */

@@ -10,4 +10,6 @@ export interface Dialect {
   route(path: string, parameters: Record<string, unknown>): { name: string; args: object } | undefined;
   /** The HTTP status of a failure other than bad input (400) or a rate limit (429). */
   failureStatus: number;
+  /** The codes that have another status. */
+  statuses?: Record<string, number>;
 }

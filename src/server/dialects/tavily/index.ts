@@ -19,4 +19,5 @@ export const tavily: Dialect = {
   },
   route: (path, args) => ({ name: path, args }),
   failureStatus: 503,
+  statuses: { address_refused: 400 },
 };

@@ -18,14 +18,16 @@ export interface SearchwrightRetrieverOptions
 
 /**
  * Searches the web and gives one `Document` for each result. A page that cannot be read gives its snippet,
- * with `metadata.error`. A failed search rejects with its `SearchwrightError`.
+ * with `metadata.error`. With `include: ["passages"]` it gives one for each passage, whose `metadata.source`
+ * opens the page at it. A failed search rejects with its `SearchwrightError`.
  */
 export class SearchwrightRetriever extends BaseRetriever {
   lc_namespace = ["searchwright", "retrievers"];
   private readonly retrieve: (query: string, signal?: AbortSignal) => Promise<DocumentInterface[]>;
 
   constructor(client: ToolClient, options: SearchwrightRetrieverOptions = {}) {
-    const { callbacks, tags, metadata, verbose, read = true, maxTokens, format, redact, ...search } = options;
+    const { callbacks, tags, metadata, verbose, read = true, ...asked } = options;
+    const { maxTokens, format, redact, include, linkUrls, maxAgeMs, ...search } = asked;
     super({ callbacks, tags, metadata, verbose });
     if (typeof client?.search !== "function") {
       throw new SearchwrightError(
@@ -35,9 +37,9 @@ export class SearchwrightRetriever extends BaseRetriever {
     }
     this.retrieve = async (query, signal) => {
       const { results, warnings } = await (read
-        ? client.searchAndFetch(query, { ...search, maxTokens, format, redact, signal })
+        ? client.searchAndFetch(query, { ...asked, signal })
         : client.search(query, { ...search, signal }));
-      return results.map((result) => toDocument(result, warnings));
+      return results.flatMap((result) => toDocuments(result, warnings));
     };
   }
 
@@ -54,7 +56,8 @@ export class SearchwrightRetriever extends BaseRetriever {
   }
 }
 
-function toDocument({ page, error, ...result }: ReadResult, warnings: Warning[]): Document {
+function toDocuments({ page, error, ...result }: ReadResult, ofSearch: Warning[]): Document[] {
+  const warnings = [...ofSearch, ...(page?.warnings ?? [])];
   // Flat values only, since most vector stores take no others.
   const { url, title, snippet, rank, engine, date = page?.date } = result;
   // `source` is LangChain's name for where a document is from, so the result's own is `publisher`.
@@ -69,6 +72,14 @@ function toDocument({ page, error, ...result }: ReadResult, warnings: Warning[])
     ...definedOnly({ date, publisher, imageUrl, thumbnailUrl, width, height, durationSeconds }),
     ...(error && { error: error.code }),
     ...(warnings.length > 0 && { warnings: warnings.map(({ code }) => code).join(",") }),
+    ...(page?.outline && { outline: JSON.stringify(page.outline) }),
+    ...(page?.links && { links: JSON.stringify(page.links) }),
+    ...(page?.data && { data: JSON.stringify(page.data) }),
   };
-  return new Document({ pageContent: page?.content || snippet || title, metadata });
+  if (!page?.passages?.length)
+    return [new Document({ pageContent: page?.content || snippet || title, metadata })];
+  return page.passages.map(({ text, headings, url: source, ...place }) => {
+    const own = { ...metadata, ...place, source, headings: headings.join(" > ") };
+    return new Document({ pageContent: [...headings, text].join("\n"), metadata: own });
+  });
 }

@@ -18,6 +18,7 @@ export interface StormInput {
         title: string;
         snippet?: string | undefined;
         text?: string | undefined;
+        passages?: readonly { text: string }[] | undefined;
         page?: { content: string } | undefined;
       }[]
     | undefined;
@@ -38,8 +39,10 @@ export function toStorm(answer: StormInput | string): StormSource[] {
   }
   const chunk = new RegExp(`[^]{1,${CHUNK_CHARACTERS}}`, "gu");
   return (results as NonNullable<StormInput["results"]>).flatMap(
-    ({ url, title, snippet = "", text, page }) => {
-      const snippets = (page?.content ?? text)?.match(chunk);
+    ({ url, title, snippet = "", text, passages, page }) => {
+      const snippets = (page?.content ?? text ?? passages?.map((each) => each.text).join("\n\n"))?.match(
+        chunk,
+      );
       return snippets ? [{ url, title, description: snippet, snippets: [...snippets] }] : [];
     },
   );

@@ -74,7 +74,10 @@ function convert(schema: JsonSchema, value: unknown, aliases: Record<string, str
     case "boolean":
       return TRUTH.get(word ?? value) ?? value;
     case "array": {
-      const list = word?.startsWith("[") ? parseIfJson(value) : value;
+      // No choice of an enum has a comma in it, so `outline,links` is two of them.
+      const list = word?.startsWith("[")
+        ? parseIfJson(value)
+        : ((schema.items?.enum && word?.split(",")) ?? value);
       return [list].flat().map((item) => convert(schema.items ?? {}, item, aliases));
     }
     case "object": {

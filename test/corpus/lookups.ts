@@ -13,6 +13,7 @@ const squeezed = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
 /** Up to `count` look-ups, spread evenly over the terms whose name the page defines once. */
 export function lookupsOf(file: string, html: string, count: number): Lookup[] {
   const $ = load(html);
+  $("br").replaceWith(" ");
   const all = $("dd")
     .toArray()
     .flatMap((definition) => {

@@ -1,5 +1,6 @@
 // Asks real manuals questions within a small budget, and exits 1 if too few answers are found.
-// npm run corpus -- questions [--only given,own,unseen,lookups,five] [--show]: --show prints what a miss returned.
+// npm run corpus -- questions [--only given,own,unseen,lookups,five,five-unseen] [--each N] [--show]
+// --each sets the look-ups for each page, and --show prints what a miss returned.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -68,13 +69,13 @@ const web = new SearchClient({
   network: { allowHosts: ["127.0.0.1"], allowPrivate: true },
   stateDir,
   pacing: false,
-  cache: false,
 });
 
+const maxAgeMs = 3_600_000;
 const holds = (content: string, { answer }: Question) =>
   new RegExp(answer).test(content.replace(/\]\([^)\s]*\)/g, "]"));
 const ask = async (file: string, query: string) =>
-  (await web.fetch(urlOf(file), { query, maxTokens: 500 })).content;
+  (await web.fetch(urlOf(file), { query, maxTokens: 500, maxAgeMs })).content;
 
 /** The right page is third among five. Pages of the same manual, which are the hardest to tell apart, come first. */
 async function askFive({ file, question }: Question, among: Question[]): Promise<string> {
@@ -83,7 +84,7 @@ async function askFive({ file, question }: Question, among: Question[]): Promise
     .filter((other) => other !== file)
     .sort((a, b) => isSameManual(b) - isSameManual(a));
   listed = [...others.slice(0, 2), file, ...others.slice(2, 4)];
-  const { results } = await web.searchAndFetch(question, { maxTokens: 1500 });
+  const { results } = await web.searchAndFetch(question, { maxTokens: 1500, maxAgeMs });
   return results[2]?.page?.content ?? "";
 }
 

@@ -1,6 +1,7 @@
 import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
+import { PAGE_FLAGS, pageOptions } from "../page-flags.js";
 import { flagValue, oneOf, seconds, wholeNumber } from "../settings/values.js";
 import { renderPage, withoutCursor } from "../terminal/render.js";
 
@@ -15,6 +16,7 @@ export const command: Command = {
     "full-page": { help: "Give the whole page, not just its main content" },
     pages: { value: "RANGE", help: "The pages of a PDF to read, such as 30-45" },
     convert: { help: "Give CSV as a table, and a feed as a list of entries" },
+    ...PAGE_FLAGS,
     "include-html": { help: "Add the page's HTML to the JSON" },
     "max-age": { value: "SECONDS", help: "Accept a cached copy up to this old, and cache the page" },
     ...CALL_FLAGS,
@@ -31,6 +33,7 @@ export const command: Command = {
     const url = completeUrl(onlyArgument(command, invocation));
     const options = {
       ...attendedOptions(invocation),
+      ...pageOptions(flags),
       query: flags.query,
       maxTokens: flagValue(flags, "max-tokens", wholeNumber(1)),
       format: flagValue(flags, "format", oneOf(["markdown", "text"])),

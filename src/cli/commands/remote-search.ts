@@ -48,8 +48,9 @@ export async function remoteSearch(
 function argumentsOf(query: string, options: SearchAndFetchOptions, flags: Invocation["flags"]): object {
   const { limit, engine, language, region, safeSearch, includeDomains, excludeDomains, maxTokens } = options;
   const { category, driver, freshness, format } = flags;
+  const { include, linkUrls } = options;
   const filters = { category, language, region, safeSearch, freshness, includeDomains, excludeDomains };
-  return { query, k: limit, engine, driver, ...filters, maxTokens, format };
+  return { query, k: limit, engine, driver, ...filters, maxTokens, format, include, linkUrls };
 }
 
 function asker(
@@ -98,6 +99,7 @@ function print({ results, engine, warnings }: SearchBody, { output }: Invocation
   }));
   const data = rows.map((row) => {
     const { source, image_url, thumbnail_url, width, height, duration_seconds, text, fetch_error } = row;
+    const { passages, outline, links, data } = row;
     return {
       ...webSearchRow(row),
       source,
@@ -107,12 +109,13 @@ function print({ results, engine, warnings }: SearchBody, { output }: Invocation
       height,
       duration_seconds,
       text,
+      ...{ passages, outline, links, data },
       fetch_error,
     };
   });
   const shown = rows.map(({ text, fetch_error: problem, ...row }) => ({
     ...row,
-    page: text ? { content: text } : undefined,
+    page: text || row.passages ? { ...row, content: text ?? "" } : undefined,
     error: problem ? { message: problem } : undefined,
   }));
   output.answer(

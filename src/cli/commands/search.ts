@@ -6,6 +6,7 @@ import { SEARCH_LIMITS } from "../../core/limits.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, type Invocation, JSON_FLAG } from "../command.js";
 import { usageError } from "../errors.js";
+import { PAGE_FLAGS, pageOptions } from "../page-flags.js";
 import { withNamedEngines } from "../settings/load.js";
 import { engineName } from "../settings/table.js";
 import { flagValue, list, listOf, oneOf, type ValueParser, wholeNumber } from "../settings/values.js";
@@ -34,6 +35,7 @@ export const command: Command = {
     read: { help: "Also read the results' pages" },
     "max-tokens": { value: "N", help: "With --read: the budget of all pages together (6000)" },
     format: { value: "FORMAT", help: "With --read: markdown (the default) or text" },
+    ...PAGE_FLAGS,
     ...CALL_FLAGS,
     ...JSON_FLAG,
   },
@@ -71,7 +73,9 @@ export const command: Command = {
 
 function optionsOf(invocation: Invocation): SearchAndFetchOptions {
   const { flags } = invocation;
-  const needless = flags.read ? undefined : ["max-tokens", "format"].find((name) => flags[name]);
+  const needless = flags.read
+    ? undefined
+    : ["max-tokens", "format", ...Object.keys(PAGE_FLAGS)].find((name) => flags[name]);
   if (needless) throw usageError(`--${needless} applies to pages, so it needs --read.`);
   return {
     ...attendedOptions(invocation),
@@ -87,6 +91,7 @@ function optionsOf(invocation: Invocation): SearchAndFetchOptions {
     excludeDomains: flagValue(flags, "exclude-domains", list),
     cache: flags["no-cache"] ? false : undefined,
     ...(flags.read && {
+      ...pageOptions(flags),
       maxTokens: flagValue(flags, "max-tokens", wholeNumber(1)),
       format: flagValue(flags, "format", oneOf(["markdown", "text"])),
     }),

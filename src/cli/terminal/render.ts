@@ -1,6 +1,7 @@
 import type { FetchAnswer, ReadResult, SearchAnswer } from "../../core/answers.js";
 import type { EngineResult, PageFeatures } from "../../core/engine.js";
 import { type Layout, printableLine } from "./layout.js";
+import { type PageContent, renderContent } from "./page-content.js";
 
 /** A page with `truncated` in place of its cursor, which would be invalid once this process exits. */
 type PrintedPage = Omit<FetchAnswer, "nextCursor"> & { truncated?: true };
@@ -11,7 +12,7 @@ export function withoutCursor({ nextCursor, ...page }: FetchAnswer): PrintedPage
 
 /** Numbered results, each followed by an empty line. */
 export function renderResults(
-  results: (EngineResult & { engines?: string[]; page?: { content: string }; error?: { message: string } })[],
+  results: (EngineResult & { engines?: string[]; page?: PageContent; error?: { message: string } })[],
   layout: Layout,
 ): string[] {
   const indent = " ".repeat(String(results.length).length + 2);
@@ -37,12 +38,22 @@ export function renderResults(
       imageUrl && `${indent}Picture: ${layout.paint(printableLine(imageUrl), "cyan")}`,
       remark && layout.paragraph(`(${remark})`, { ...below, style: "dim" }),
       summary && layout.paragraph(printableLine(summary), below),
-      page &&
-        layout.paragraph(page.content.trim(), { label: `${indent}│ `, labelStyle: "dim", repeat: true }),
+      page && renderQuoted(page, `${indent}│ `, layout),
       error && layout.paragraph(`Not read: ${printableLine(error.message)}`, { ...below, style: "yellow" }),
     ];
     return [...lines.flatMap((line) => line || []), ""];
   });
+}
+
+function renderQuoted({ content, ...fields }: PageContent, label: string, layout: Layout): string[] {
+  const text = fields.passages ? "" : content.trim();
+  const added = renderContent({ content: "", ...fields }, layout)
+    .join("\n")
+    .trim();
+  return [
+    ...(text ? [layout.paragraph(text, { label, labelStyle: "dim", repeat: true })] : []),
+    ...(added ? added.split("\n").map((line) => layout.paint(label, "dim") + line) : []),
+  ];
 }
 
 /** A video's length, such as 9:20 or 4:01:40. */
@@ -74,26 +85,17 @@ export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): 
   return [...renderResults(results, layout), ...renderFeatures(answer, layout), footer];
 }
 
-export function renderPage({ title, url, author, date, content }: PrintedPage, layout: Layout): string[] {
+export function renderPage(page: PrintedPage, layout: Layout): string[] {
+  const { title, url, author, date, content, passages } = page;
   const byline = printableLine([author, date].filter(Boolean).join(" · "));
-  const opensWithTitle = content.replace(/^#+ /, "").startsWith(`${title}\n`);
+  const opensWithTitle = !passages && content.replace(/^#+ /, "").startsWith(`${title}\n`);
   return [
     ...(title && !opensWithTitle ? [layout.paragraph(printableLine(title), { style: "bold" })] : []),
     layout.paint(printableLine(url), "cyan"),
     ...(byline ? [layout.paragraph(byline, { style: "dim" })] : []),
     "",
-    ...renderMarkdown(content.trimEnd(), layout),
+    ...renderContent(page, layout),
   ];
-}
-
-/** Prose is wrapped; code and tables stay as they are. */
-function renderMarkdown(markdown: string, layout: Layout): string[] {
-  let inCode = false;
-  return markdown.split("\n").map((line) => {
-    if (/^\s*```/.test(line)) inCode = !inCode;
-    if (inCode || line.startsWith("|")) return layout.paint(line);
-    return layout.paragraph(line, { style: /^#+ /.test(line) ? "bold" : undefined });
-  });
 }
 
 export function countOf(count: number, thing: string): string {

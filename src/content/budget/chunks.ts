@@ -40,7 +40,7 @@ export function splitChunks(layout: Layout, chunkTokens: number): Chunk[] {
     let { parent } = block;
     // A parent that shows nothing in this form, such as an image, has no chunk.
     while (parent && !ends.has(parent)) parent = parent.parent;
-    let context = ends.get(block.leadIn)?.last ?? ends.get(parent)?.first;
+    const context = ends.get(block.leadIn)?.last ?? ends.get(parent)?.first;
     const spans = block.isTitle ? [block] : spansOf(layout.text, block, chunkTokens, pageStarts);
     if (leadIns.has(block)) spans.push(...splitLastSentence(layout.text, spans.pop() ?? block));
     for (const { start, end } of spans) {
@@ -50,9 +50,7 @@ export function splitChunks(layout: Layout, chunkTokens: number): Chunk[] {
       const outer = block.kind === "term" ? termOf(chunk) : undefined;
       if (outer) outer.firstNested ??= chunk.index;
       chunks.push(chunk);
-      const first = ends.get(block)?.first ?? chunk;
-      ends.set(block, { first, last: chunk });
-      if (block.kind === "item") context = first;
+      ends.set(block, { first: ends.get(block)?.first ?? chunk, last: chunk });
     }
   }
   return chunks;

@@ -30,7 +30,7 @@ export function passagesOf(
 ): Passage[] {
   const { layout } = page;
   const locator = new Locator(layout, url);
-  const groups = portion.spans.flatMap((span) => groupsOf(page, span));
+  const groups = portion.spans.flatMap((span) => groupsOf(page, span, relevance?.ranks));
   return groups
     .filter(({ chunks }) => groups.length === 1 || !chunks.every(({ isContextOnly }) => isContextOnly))
     .map((group) => {
@@ -47,33 +47,16 @@ export function passagesOf(
     });
 }
 
-function groupsOf({ chunks, layout }: PreparedPage, span: Span): Group[] {
-  const { text, anchors } = layout;
-  const anchorAt = (offset: number) => anchors[lastAtOrBefore(anchors, offset, (anchor) => anchor.offset)];
+function groupsOf({ chunks, layout }: PreparedPage, span: Span, ranks?: Float64Array): Group[] {
+  const indexAt = (offset: number): number => lastAtOrBefore(chunks, offset, ({ start }) => start);
   const groups: Group[] = [];
   let open: Group | undefined;
-  const from = Math.max(
-    0,
-    lastAtOrBefore(chunks, span.start, ({ start }) => start),
-  );
-  for (const chunk of chunks.slice(from, lastAtOrBefore(chunks, span.end - 1, ({ start }) => start) + 1)) {
-    const { block } = chunk;
-    const start = span.start > chunk.start ? skipSpace(text, span.start, 0) : chunk.start;
+  for (const chunk of chunks.slice(Math.max(0, indexAt(span.start)), indexAt(span.end - 1) + 1)) {
+    const { kind } = chunk.block;
+    const start = span.start > chunk.start ? skipSpace(layout.text, span.start, 0) : chunk.start;
     const end = Math.min(chunk.end, span.end);
-    if (start >= end || block.kind === "rule" || (block.kind === "heading" && chunk.isContextOnly)) {
-      open = undefined;
-      continue;
-    }
-    const last = open?.chunks.at(-1);
-    const isSameSection =
-      !block.isTitle && (chunk.title === last || (!last?.block.isTitle && chunk.title === last?.title));
-    const isSamePlace = open && anchorAt(start) === anchorAt(open.start);
-    const isTied = chunk.context === last && anchorAt(start)?.page === anchorAt(last?.start ?? 0)?.page;
-    if (
-      open &&
-      isSameSection &&
-      (isTied || (isSamePlace && weigh(text.slice(open.start, end)) <= PASSAGE_TOKENS))
-    ) {
+    if (start >= end || kind === "rule" || (kind === "heading" && chunk.isContextOnly)) open = undefined;
+    else if (open && belongsTo(open, chunk, layout, ranks)) {
       open.chunks.push(chunk);
       open.end = end;
     } else {
@@ -82,6 +65,20 @@ function groupsOf({ chunks, layout }: PreparedPage, span: Span): Group[] {
     }
   }
   return groups;
+}
+
+/** Whether the chunk that follows a group is part of the same passage. */
+function belongsTo(group: Group, chunk: Chunk, { text, anchors }: Layout, ranks?: Float64Array): boolean {
+  const anchorAt = (offset: number) => anchors[lastAtOrBefore(anchors, offset, (anchor) => anchor.offset)];
+  const last = group.chunks.at(-1) ?? group.chunks[0];
+  const [before, here] = [anchorAt(group.start), anchorAt(chunk.start)];
+  if (chunk.block.isTitle || before?.page !== here?.page) return false;
+  if (chunk.context === last) return true;
+  if (last.block.isTitle || chunk.title !== last.title || before !== here) return false;
+  // A much better paragraph begins a passage, so that the link leads to it and not to its neighbour.
+  const isBetter =
+    chunk.block.kind === "text" && (ranks?.[chunk.index] ?? 0) > 2 * (ranks?.[last.index] ?? 0);
+  return !isBetter && weigh(text.slice(group.start, chunk.end)) <= PASSAGE_TOKENS;
 }
 
 /** The headings of the whole page, and whether the limit left some out. */

@@ -4,7 +4,10 @@ export const LINE_PREFIX = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) [ \t>]*){0,12}/;
 const CODE_SPAN = /(?<!`)(?<ticks>`{1,20})(?!`)(?<code>[^\n]{1,1000}?)(?<!`)\k<ticks>(?!`)/.source;
 const TARGET = /\]\((?:[^\s()]|\([^\s()]{0,500}\)){0,2000}(?: "[^"\n]{0,500}")?\)/.source;
 const LINK_TOKEN = new RegExp(`\\\\.|${CODE_SPAN}|!?\\[|${TARGET}|\\]`, "g");
-const INLINE_MARK = new RegExp(`\\\\(?<escaped>[!-/:-@[-\`{-~])|${CODE_SPAN}|(?<! )\\*|\\*(?! )|~~`, "g");
+const INLINE_MARK = new RegExp(
+  `\\\\(?<escaped>[!-/:-@[-\`{-~])|${CODE_SPAN}|(?<! )\\*|\\*(?! )|~~|<br>`,
+  "g",
+);
 
 /** Markdown outside code blocks with each link replaced by its text. An image keeps its `![alt]`. */
 export function withoutLinkUrls(markdown: string): string {
@@ -29,7 +32,11 @@ export function withoutLinkUrls(markdown: string): string {
 export function plainText(markdown: string): string {
   return withoutLinkUrls(markdown)
     .split("\n")
-    .map((line) => line.replace(LINE_PREFIX, "").replace(/^#{1,6} +/, ""))
+    .map((line) => line.replace(LINE_PREFIX, "").replace(/^(#{1,6}|:) +/, ""))
     .join("\n")
-    .replace(INLINE_MARK, (_mark, escaped?: string, _ticks?: string, code?: string) => escaped ?? code ?? "");
+    .replace(
+      INLINE_MARK,
+      (mark, escaped?: string, _ticks?: string, code?: string) =>
+        escaped ?? code ?? (mark === "<br>" ? "\t" : ""),
+    );
 }

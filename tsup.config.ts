@@ -68,7 +68,7 @@ const extension: Options = {
     background: "src/extension/background.ts",
     options: "src/extension/options.ts",
     popup: "src/extension/popup.ts",
-    serializer: "src/extension/serializer.ts",
+    "page-scripts": "src/extension/page-scripts.ts",
   },
   noExternal: [/./],
   outDir: "dist/extension",

@@ -27,5 +27,5 @@ const inputSchema = z.object({
 export async function extract(html: string, options: ExtractOptions): Promise<PageDocument> {
   check(inputSchema, { html, options }, "extract()");
   const { readHtml } = await import("./read-html.js");
-  return readHtml(parsePage(html, options.url), options.fullPage);
+  return readHtml(parsePage(html, options.url), { fullPage: options.fullPage });
 }

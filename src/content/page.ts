@@ -9,6 +9,7 @@ import { normalize } from "./html/normalize.js";
 import { parseHtml } from "./html/parse.js";
 import { cascade } from "./html/styles.js";
 import { closest, type Element, findAll } from "./html/tree.js";
+import { insertPlaceholders } from "./missing/embeds.js";
 
 /** A page parsed once, for both wall detection and extraction. */
 export interface ParsedHtml {
@@ -18,6 +19,8 @@ export interface ParsedHtml {
   elements: Element[];
   /** What people can see, normalised and measured. */
   visible: Element;
+  /** A browser ran its scripts and wrote its layout on it. */
+  isLaidOut: boolean;
 }
 
 function isActiveSheet(element: Element): boolean {
@@ -34,9 +37,10 @@ export function parsePage(html: string, url: string): ParsedHtml {
   // These two come first, because a formula's source and an icon's label are hidden from view.
   const loadsTex = replaceFormulas(elements);
   const icons = iconLabels(elements);
+  insertPlaceholders(elements);
   removeHidden(root, elements, styleOf, isMarked);
   if (!isLaidOut) deriveLayout(root, styleOf);
   normalize(root, { icons, loadsTex });
   measure(root);
-  return { url, declared, elements, visible: root };
+  return { url, declared, elements, visible: root, isLaidOut };
 }

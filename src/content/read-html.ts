@@ -1,5 +1,6 @@
 import type { PageDocument } from "./document.js";
 import { languageOf, summaryOf } from "./html/metadata.js";
+import type { Element } from "./html/tree.js";
 import { mainContent } from "./main/select.js";
 import { render } from "./markdown/render.js";
 import { authorOf } from "./metadata/author.js";
@@ -16,17 +17,24 @@ export function baseOf({ url, declared }: ParsedHtml): string {
   return /^https?:/.test(base) ? base : url;
 }
 
+/** How a page is read. */
+export interface ReadHtmlOptions {
+  fullPage?: boolean | undefined;
+  sources?: SourceMap;
+  /** Adds the content of frames to the selected elements. */
+  withFrames?(selected: Element[]): Element[];
+}
+
 /** The document of a parsed page. It is empty only if the page shows no text. */
-export function readHtml(page: ParsedHtml, fullPage = false, sources?: SourceMap): PageDocument {
+export function readHtml(page: ParsedHtml, { fullPage, sources, withFrames }: ReadHtmlOptions): PageDocument {
   const { declared, visible } = page;
   const { text: title, heading } = titleOf(page);
   const lines = creditLinesOf(visible, heading);
   const author = authorOf(page, lines);
   const date = dateOf(page, lines);
-  const main = fullPage
-    ? undefined
-    : render(mainContent(page, title, date !== undefined), baseOf(page), sources);
-  const { markdown, text } = main?.text ? main : render([visible], baseOf(page), sources);
+  const write = (selected: Element[]) => render(withFrames?.(selected) ?? selected, baseOf(page), sources);
+  const main = fullPage ? undefined : write(mainContent(page, title, date !== undefined));
+  const { markdown, text } = main?.text ? main : write([visible]);
 
   const language = languageOf(declared);
   return {

@@ -3,6 +3,8 @@ import { percentDecoded } from "../core/util/urls.js";
 import { decodeText } from "./charset.js";
 import type { Reader, ReadResult } from "./document.js";
 import { type MediaKind, mediaKind, mediaType, unsupportedContent } from "./media.js";
+import { type FrameDocuments, FrameInliner } from "./missing/frames.js";
+import type { MissingPart } from "./missing/types.js";
 import { parsePage } from "./page.js";
 import { type RenderingHints, renderingHints } from "./rendering.js";
 import { readStructured } from "./structure/read-structured.js";
@@ -22,12 +24,15 @@ export interface ReadInput {
   /** Adds `hints` to the result for an HTML page. */
   withHints?: boolean;
   html?: string;
+  /** Those of the page's frames that have been loaded. */
+  frames?: FrameDocuments;
   bytes?: Uint8Array;
 }
 
-/** A wall, or a document with its media type. `html` is set for a page. */
+/** A wall, or a document with its media type. `html` and `missing` are set for a page. */
 export type Reading =
-  { wall: Wall } | (ReadResult & { wall?: undefined; html?: string; hints?: RenderingHints });
+  | { wall: Wall }
+  | (ReadResult & { wall?: undefined; html?: string; missing?: MissingPart[]; hints?: RenderingHints });
 
 const textReader = async () => (await import("./read-text.js")).readText;
 /** The reader of each kind of file in `media.ts`, imported on first use. */
@@ -44,14 +49,25 @@ function fileNameOf(url: string): string {
   return oneLine(percentDecoded(pathname.split("/").findLast(Boolean) ?? host));
 }
 
-function readPage(html: string, { url, status, contentType, fullPage, withHints }: ReadInput): Reading {
+function readPage(
+  html: string,
+  { url, status, contentType, fullPage, frames, withHints }: ReadInput,
+): Reading {
   const page = parsePage(html, url);
   const wall = wallOf(page, status);
   if (wall) return { wall };
   const type = mediaType(contentType);
   const hints = withHints ? renderingHints(page) : undefined;
+  const inliner = new FrameInliner(frames, fullPage);
+  const document = readStructured(page, {
+    fullPage,
+    withFrames: (selected) => inliner.inline(page, selected),
+  });
+  const { missing } = inliner;
+  if (hints && missing.some(({ kind }) => kind === "scripted")) hints.looksUnrendered = true;
   return {
-    document: readStructured(page, fullPage),
+    document,
+    missing,
     contentType: type.includes("html") ? type : "text/html",
     hints,
   };

@@ -94,6 +94,29 @@ export interface TabRequestOptions extends Abortable {
   feed?: boolean;
 }
 
+/** Content that a page had yet to show when the wait for it ended. */
+export interface LateContent {
+  /** `loading`: its data had not arrived. `scroll`: it comes only on more scrolling. */
+  kind: "loading" | "scroll";
+  /** The heading above its place. */
+  heading?: string;
+}
+
+/** How long a tab may wait for late content. */
+export interface SettleOptions extends Abortable {
+  timeoutMs: number;
+  /** Called if the wait ends while some is still to come. */
+  onIncomplete?(late: LateContent): void;
+}
+
+/** A frame of the page that was last read with `markHidden`. */
+export interface FrameRef {
+  /** The ids of the frames around it, outermost first, and then its own. */
+  path: string[];
+  /** Its absolute `src`, if it has one. */
+  url?: string;
+}
+
 /**
  * One tab, used by one call at a time. Failures are `SearchwrightError`s. Once the tab is lost to a
  * crash or was closed by a person, every operation fails with a retryable `browser_unavailable`.
@@ -108,7 +131,9 @@ export interface Tab {
   /** Never rejects, and may be called twice. */
   close(): Promise<void>;
   /** Waits for content that scripts load late, for at most `timeoutMs`; not at all if it is there. */
-  settle?(options: Abortable & { timeoutMs: number }): Promise<void>;
+  settle?(options: SettleOptions): Promise<void>;
+  /** Waits for a frame's page and reads it, if the guard allows its URL. Undefined if it shows no page. */
+  readFrame?(frame: FrameRef, options: Abortable): Promise<PageSnapshot | undefined>;
   /** One GET with the tab's cookies and redirects off. Several may run at once. */
   request?(url: string, options: TabRequestOptions): Promise<LinkReply>;
   /** Shows the tab in a window. With no display, fails at once with `browser_unavailable`. */

@@ -7,8 +7,9 @@ import { linkedController, sleep } from "../core/util/time.js";
 import { type CommandResult, unavailable } from "../drivers/relay/protocol.js";
 import { probeContent } from "../in-page/content.js";
 import { aimAtControl } from "../in-page/control.js";
-import type { SerializeOptions, serializePage } from "../in-page/serialize.js";
+import { serializePage } from "../in-page/serialize.js";
 import type { Frame } from "./frame.js";
+import { runInDocument } from "./inject.js";
 
 const SIZE_CHECK_MS = 250;
 const STYLESHEET_MS = 3000;
@@ -32,11 +33,6 @@ function hasStyles(): boolean {
   return document.readyState === "complete" || [...links].every((link) => link.sheet);
 }
 
-/** Calls the function that serializer.ts defines in the page's isolated world. */
-function serialize(options: SerializeOptions): ReturnType<typeof serializePage> {
-  return Reflect.get(globalThis, "serializePage")(options);
-}
-
 /** One command's work in a tab's page. Scripts run in the extension's isolated world. */
 export class TabPage {
   readonly #tabId: number;
@@ -56,7 +52,8 @@ export class TabPage {
     if (purpose === "search") return this.read(false);
     for (;;) {
       this.#checkSize((await this.#evaluate(measure, null))?.length);
-      const seconds = (await this.#evaluate(probeContent, null))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
+      const seconds =
+        (await this.#evaluate(probeContent, undefined))?.refreshSeconds ?? Number.POSITIVE_INFINITY;
       const { count, landing } = frame;
       if (purpose !== "fetch" || seconds > MAX_REFRESH_SECONDS) return landing;
       if (!(await frame.until(() => frame.count > count, this.#signal, (seconds + 2) * 1000))) return landing;
@@ -72,7 +69,7 @@ export class TabPage {
       maxLength: PAGE_LIMITS.documentBytes,
       ...(markHidden && { hiddenAttribute: HIDDEN_ATTRIBUTE }),
     };
-    const drawn = await this.#evaluate(serialize, options, "serializer.js");
+    const drawn = await this.#evaluate(serializePage, options);
     if (drawn && drawn.html === undefined) throw tooLarge(drawn.url, options.maxLength);
     const { landing } = this.#frame;
     if (drawn || landing.kind !== "page") return { ...landing, ...drawn };
@@ -82,7 +79,7 @@ export class TabPage {
   }
 
   async probe(): Promise<CommandResult<"probe">> {
-    const probe = await this.#evaluate(probeContent, null);
+    const probe = await this.#evaluate(probeContent, undefined);
     return { ...this.#frame.landing, probe, isFetching: this.#frame.isFetching };
   }
 
@@ -118,32 +115,24 @@ export class TabPage {
   }
 
   /** Runs a function in the page that the frame settles on; undefined if there is none that can be read. */
-  async #evaluate<A, R>(run: (argument: A) => R, argument: A, file?: string): Promise<R | undefined> {
+  async #evaluate<A, R>(run: (argument: A) => R, argument: A): Promise<R | undefined> {
     const frame = this.#frame;
     for (;;) {
       await this.#settled();
       const { count, documentId } = frame;
-      const result = await this.#inject(run, argument, file);
+      const result = await this.#inject(run, argument);
       const patienceMs = result === undefined && documentId ? LEAVING_MS : 0;
       if (patienceMs > 0) await frame.until(() => frame.count > count, this.#signal, patienceMs);
       if (frame.count === count) return result;
     }
   }
 
-  /** Runs `file`, then a function, in the present document; undefined if that is left first, or may not be scripted. */
-  async #inject<A, R>(func: (argument: A) => R, argument: A, file?: string): Promise<R | undefined> {
+  /** Runs a function in the present document; undefined if that is left first, or may not be scripted. */
+  async #inject<A, R>(func: (argument: A) => R, argument: A): Promise<R | undefined> {
     const frame = this.#frame;
     const { documentId } = frame;
     if (!documentId) return undefined;
-    const target = { tabId: this.#tabId, documentIds: [documentId] };
-    const loading =
-      file && chrome.scripting.executeScript({ target, files: [file], injectImmediately: true });
-    const running = Promise.resolve(loading)
-      .then(() => chrome.scripting.executeScript({ target, func, args: [argument], injectImmediately: true }))
-      .then(
-        ([first]) => (first?.result ?? undefined) as R | undefined,
-        () => undefined,
-      );
+    const running = runInDocument(this.#tabId, documentId, func, argument);
     const watch = linkedController(this.#signal);
     try {
       const left = frame.until(() => frame.documentId !== documentId, watch.signal).then(() => undefined);

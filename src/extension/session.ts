@@ -15,6 +15,7 @@ import { get, getFromPage } from "./get.js";
 import { TabPage } from "./page.js";
 import { SpareTabs } from "./spares.js";
 import { reportActivity } from "./status.js";
+import { readSubframe } from "./subframes.js";
 import type { OwnTab, Tabs } from "./tabs.js";
 
 type Handlers = {
@@ -125,6 +126,11 @@ export class RelaySession {
     },
     read: ({ markHidden }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).read(markHidden)),
     probe: (_args, tab, signal) => this.#ifAllowed(pageOf(tab, signal).probe()),
+    frame: async ({ frame }, { id, frame: top }, signal) => {
+      const page = await readSubframe(id, top, frame, signal);
+      if (page && !page.url.startsWith("about:")) this.#tabs.admit(page.url);
+      return { page };
+    },
     press: ({ selector }, tab, signal) => this.#ifAllowed(pageOf(tab, signal).press(selector)),
     get: async ({ url, whole, fromPage }, tab, signal) => {
       this.#tabs.admit(url);

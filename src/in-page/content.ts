@@ -1,3 +1,5 @@
+import { GAP_HELPERS, type Gap } from "./gaps.js";
+
 /** How far a page has got with drawing its content. */
 export interface ContentProbe {
   /** Characters of displayed text outside links, menus, headers and footers. Counting stops at a few thousand. */
@@ -6,6 +8,10 @@ export interface ContentProbe {
   placeholder: boolean;
   /** It has an empty container with an id, not beside a filled article, which a script may be about to fill. */
   vacancy?: boolean;
+  /** The places in its main content that a script has yet to fill. */
+  gaps?: Gap[];
+  /** Characters in its main content, all counted. */
+  mainLength?: number;
   /** It has scripts or frames, which could yet render something. */
   scripted: boolean;
   /** Milliseconds since it was parsed. */
@@ -18,14 +24,12 @@ export interface ContentProbe {
   refreshSeconds?: number;
 }
 
-/** Looks at the page without laying it out. It runs in the page, so it uses nothing outside itself. */
-export function probeContent(): ContentProbe {
+/** It runs in the page, so it uses only `helpers`. */
+export function probeContent(_: undefined, helpers = GAP_HELPERS): ContentProbe {
   const ENOUGH = 3000;
   const ASIDE =
     "script,style,noscript,template,svg,nav,header,footer,aside,a,button,select,dialog,[role=dialog]," +
     "[role=navigation],[role=banner],[role=contentinfo],#nav,#menu,#footer,#sidebar,.nav,.menu,.footer,.sidebar";
-  const WAITING =
-    /^\W*((still |now )?loading|please wait|one moment|fetching|redirecting|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка|加载中|正在加载|読み込み中|로딩)(.{0,40}(\.\.\.|…)|.{0,12})$/i;
   const CONTAINER = ":is(div,section,ul,ol,table,tbody)[id]";
   const isBare = (element: Element): boolean =>
     !element.firstElementChild && !element.shadowRoot && !element.textContent?.trim();
@@ -38,7 +42,7 @@ export function probeContent(): ContentProbe {
   for (let node = pending.pop(); node && textLength < ENOUGH; node = pending.pop()) {
     if (node instanceof Text) {
       const text = node.data.replace(/\s+/g, " ").trim();
-      if (text.length < 80 && WAITING.test(text))
+      if (text.length < 80 && helpers.isLoadingText(text))
         placeholder ||= node.parentElement?.checkVisibility() ?? true;
       else textLength += text.length;
     } else if (
@@ -58,7 +62,12 @@ export function probeContent(): ContentProbe {
   placeholder ||= isHollow || shown("[aria-busy=true],[class*=skeleton],[class*=spinner]").length > 0;
 
   const scripts = [...document.scripts].filter((script) => /^$|script|module/i.test(script.type));
-  const inline = textLength < ENOUGH ? scripts.map((script) => script.text.slice(0, 50_000)).join("\n") : "";
+  const found = scripts.length > 0 ? helpers.findGaps(helpers) : undefined;
+  const gaps = [...(found?.gaps.values() ?? [])];
+  const inline =
+    textLength < ENOUGH || gaps.length > 0
+      ? scripts.map((script) => script.text.slice(0, 50_000)).join("\n")
+      : "";
   const delays = /set(Timeout|Interval)/.test(inline) ? [...inline.matchAll(/[,(]\s*(\d{2,4})\s*\)/g)] : [];
   const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   const refresh = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
@@ -67,6 +76,8 @@ export function probeContent(): ContentProbe {
     textLength,
     placeholder,
     vacancy,
+    gaps,
+    mainLength: found?.textLength,
     scripted: scripts.length > 0 || document.querySelector("body[onload],iframe,frame") !== null,
     ageMs: performance.now() - (timing?.domInteractive ?? 0),
     timerMs: delays.reduce((longest, match) => Math.max(longest, Number(match[1])), 0),
@@ -74,3 +85,5 @@ export function probeContent(): ContentProbe {
     refreshSeconds: seconds === undefined ? undefined : Number(seconds),
   };
 }
+
+probeContent.helpers = GAP_HELPERS;

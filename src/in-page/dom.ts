@@ -3,6 +3,7 @@ export interface Dom {
   childrenOf(node: Node): Node[];
   documentOf(node: Node): Document | null;
   nameOf(element: Element): string;
+  /** An open root, or a closed one that the driver has made known to this world. */
   shadowOf(element: Element): ShadowRoot | null;
   attribute(element: Element | null, name: string): string;
   /** By node type, because the nodes of a frame are not instances of this window's classes. */
@@ -17,6 +18,11 @@ export function createDom(): Dom {
   const typeOf = getter(Node.prototype, "nodeType");
   const firstOf = getter(Node.prototype, "firstChild");
   const nextOf = getter(Node.prototype, "nextSibling");
+  const openRootOf = getter(Element.prototype, "shadowRoot");
+  const closedRoots: Pick<WeakMap<Element, ShadowRoot>, "get"> | undefined = Reflect.get(
+    globalThis,
+    Symbol.for("searchwright.closedRoots"),
+  );
   const { getAttribute } = Element.prototype;
   const { TEXT_NODE, ELEMENT_NODE } = Node;
   return {
@@ -27,7 +33,7 @@ export function createDom(): Dom {
     },
     documentOf: getter(Node.prototype, "ownerDocument"),
     nameOf: getter(Element.prototype, "localName"),
-    shadowOf: getter(Element.prototype, "shadowRoot"),
+    shadowOf: (element) => openRootOf(element) ?? closedRoots?.get(element) ?? null,
     attribute: (element, name) => (element && getAttribute.call(element, name)) ?? "",
     isText: (node): node is Text => typeOf(node) === TEXT_NODE,
     isElement: (node): node is Element => typeOf(node) === ELEMENT_NODE,

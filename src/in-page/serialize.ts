@@ -42,7 +42,7 @@ const HELPERS = {
 
 /**
  * The page's URL and HTML; `html` is absent when it is longer than `maxLength`. With `hiddenAttribute`, elements
- * also get their `Layout`, open shadow roots are inlined, and so are the same-origin frames of a page that has
+ * also get their `Layout`, shadow roots are inlined, and so are the same-origin frames of a page that has
  * little text of its own. It leaves the page as it is. It runs in the page, so it uses only `helpers`.
  */
 export function serializePage(
@@ -79,11 +79,16 @@ export function serializePage(
   const escapeText = (text: string): string =>
     /[&<>"]/.test(text) ? text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`) : text;
 
+  /** The frames that are shown, by their `Layout.frame`. They are kept for `frameElement`. */
+  const frames: Element[] = [];
+  Reflect.set(globalThis, Symbol.for("searchwright.frames"), frames);
   let isWrapper: boolean | undefined;
   const framedBody = (element: Element): Element | undefined => {
     const frame = element as HTMLIFrameElement;
     const body = frame.contentDocument?.body;
-    if (!body || Math.min(frame.clientWidth, frame.clientHeight) < 50) return undefined;
+    if (!body?.textContent?.trim() || Math.min(frame.clientWidth, frame.clientHeight) < 50) return undefined;
+    // A PDF viewer draws only the pages in view.
+    if (/pdf/i.test(frame.src)) return undefined;
     // biome-ignore lint/performance/useDomNodeTextContent: scripts and hidden text must not count.
     isWrapper ??= (document.body?.innerText.length ?? 0) < 500;
     return isWrapper ? body : undefined;
@@ -188,6 +193,12 @@ export function serializePage(
     if ((name === "pre" || name === "textarea") && children[0]?.nodeValue?.startsWith("\n")) write("\n");
     const isShownFrame = (name === "iframe" || name === "frame") && own.box && !own.visibility.isHidden;
     const body = isShownFrame && framedBody(element);
+    if (own.box && /^(i?frame|embed|object)$/.test(name)) {
+      // A frame has no box in a collapsed section, or when an extension has blocked it, as the relay does with files.
+      if (element.getClientRects().length > 0)
+        own.box.layout.size = `${element.clientWidth}x${element.clientHeight}`;
+      if (name !== "embed") own.box.layout.frame = body ? "inlined" : String(frames.push(element) - 1);
+    }
     if (body) stack.push([body, { visibility: {}, selector, endTag: "" }]);
     stack.push([undefined, own]);
     if (!own.endTag) return;

@@ -260,3 +260,12 @@ describe("a manual keeps", () => {
     );
   });
 });
+
+test("a short article is not replaced by a long run of unnamed comments", () =>
+  expectContent(
+    site(
+      `<div><article><h1>Lighthouses</h1>${prose("KEPT")}${prose("KEPT")}</article></div>
+      <div class="talk"><ul>${times(12, (n) => `<li><div>Reader ${n}</div><div>${prose("NOISE", 2)}${prose("NOISE", 2)}</div></li>`)}</ul></div>`,
+      '<meta property="og:type" content="article">',
+    ),
+  ));

@@ -62,6 +62,8 @@ export async function visit(
     };
     const outcome = await withRetries(() => call.parts.fetcher.load(request, call.request()), call.signal);
     found.url = outcome.url;
+    // A refusal that did not end the load was that of a file that the page embeds.
+    found.skipped = undefined;
     if (outcome.kind === "challenge") {
       found.wall = actionOf(outcome.site);
       await closeTab(outcome.site.tab, call.signal);

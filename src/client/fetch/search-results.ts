@@ -70,6 +70,11 @@ export async function fetchResults(
     ...(page && { page: answers[pages.indexOf(page)] }),
   }));
   const warnings = answer.warnings.filter(({ code }) => code !== "unresolved_links");
+  // The tools and the terminal show an answer's warnings, and not those of each row's page.
+  for (const { rank, page } of results) {
+    for (const { code, message } of page?.warnings ?? [])
+      if (code === "incomplete_content") warnings.push({ code, message: `Result ${rank}: ${message}` });
+  }
   if (dropped > 0) warnings.push({ code: "partial", message: `${outside}, and were left out.` });
   return { ...answer, results, warnings: [...warnings, ...unresolvedWarning(results)] };
 }

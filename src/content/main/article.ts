@@ -146,7 +146,7 @@ function dropLastHeadings(element: Element): void {
       if (last.trim()) return;
     } else if (!HEADINGS.has(last.tag)) {
       if (BLOCKS.has(last.tag)) dropLastHeadings(last);
-      if (last.children.length > 0 || last.tag === "img") return;
+      if (last.children.length > 0 || last.tag === "img" || last.tag === "embed") return;
     }
     element.children.pop();
   }

@@ -229,7 +229,7 @@ export function isArticleBoilerplate(element: Element): boolean {
     return !find(element, (inner) => /^(p|li)$/.test(inner.tag) && inner.prose > 60);
   if (
     tag === "figure" &&
-    !find(element, (inner) => /^(table|pre|blockquote|img|svg|math|dl|ol)$/.test(inner.tag))
+    !find(element, (inner) => /^(table|pre|blockquote|img|embed|svg|math|dl|ol)$/.test(inner.tag))
   )
     return true;
   return (

@@ -3,9 +3,11 @@ import {
   type Element,
   find,
   findAll,
+  findOutermost,
   HEADINGS,
   isElement,
   isMain,
+  type Node,
   textOf,
   walk,
   withAncestors,
@@ -22,6 +24,8 @@ const DECAY = 0.5;
 const ASIDE_TESTS = [isSitePart, isRelated, isComments];
 /** A page with less than this has no core, and is read whole. */
 const MIN_SCORE = 15;
+/** An `<article>` with less running text than this may be only the introduction to what follows it. */
+const MIN_ARTICLE = 400;
 
 /** Elements that look alike to a style sheet have the same signature. */
 export function signatureOf({ tag, attrs }: Element): string {
@@ -98,6 +102,29 @@ export function coreOf(
   };
   visit(root, 1);
   return best.element;
+}
+
+/** Whether an element is one of several alike, each a short line such as a name and then some unlinked text. */
+function isRemark(element: Element): boolean {
+  const parts = element.children.filter(isElement).filter(({ size }) => size > 0);
+  const [first] = parts;
+  if (!first || first.size > 60 || HEADINGS.has(first.tag) || element.prose === 0) return false;
+  const isAlike = (other: Node): boolean => isElement(other) && signatureOf(other) === signatureOf(element);
+  return (
+    element.linked < element.size * 0.2 &&
+    !find(element, ({ tag }) => /^(h[1-3]|pre|table)$/.test(tag)) &&
+    (element.parent?.children.slice(0, 50).filter(isAlike).length ?? 0) >= 4
+  );
+}
+
+/** The headline's `<article>`, where `core` is a run of readers' remarks outside it that no class name gives away. */
+export function articleBeforeRemarks(core: Element, headline: Element | undefined): Element | undefined {
+  const article = closest(headline, ({ tag }) => tag === "article");
+  if (!article || article.prose < MIN_ARTICLE || closest(core, (outer) => outer === article))
+    return undefined;
+  const isRemarks =
+    totalProse(findOutermost(core, (one) => one !== article && isRemark(one))) > core.prose * 0.7;
+  return isRemarks || closest(core, isRemark) ? article : undefined;
 }
 
 /** A heading's text, without the mark of its permalink. */

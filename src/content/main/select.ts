@@ -27,7 +27,7 @@ import {
   isSitePart,
   pruneParts,
 } from "./boilerplate.js";
-import { coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
+import { articleBeforeRemarks, coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
 import { type DeclaredKind, declaredKindOf, looksLikeArticle } from "./kind.js";
 import { closingParagraphsOf, leadsOf } from "./outer-paragraphs.js";
 import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
@@ -252,11 +252,13 @@ export function mainContent(page: ParsedHtml, title: string, isDated: boolean): 
   const headline = headlineOf(root, title);
   const kind = declaredKindOf(page, headline);
   const isProduct = kind === "product" || (kind !== "story" && sellsOneThing(root, headline));
-  const core = coreOf(root, headline, teasers, summaryOf(page.declared), isProduct);
-  const thread = isProduct ? undefined : threadOf(page, root, core, headline);
+  const longest = coreOf(root, headline, teasers, summaryOf(page.declared), isProduct);
+  const thread = isProduct ? undefined : threadOf(page, root, longest, headline);
   // A few stray "posts" on a page of something else are no thread.
   if (thread && weightOf(thread.map(textOf).join("")) > root.size / 10) return thread;
 
+  const core =
+    ((kind === "story" || kind === "article") && articleBeforeRemarks(longest, headline)) || longest;
   const main = mainOf(root, core, headline);
   const kept = withAncestors([core, main, headline].filter(isElement));
   if (isProduct && main) for (const holder of withAncestors(descriptionsOf(main))) kept.add(holder);

@@ -13,6 +13,8 @@ export interface NavigationRequest {
   from?: URL | undefined;
   /** Makes the request conditional, if it is for their URL. */
   validators?: Validators | undefined;
+  /** It loads a frame of that page, which gets no SameSite cookies of another site. */
+  isFrame?: boolean | undefined;
 }
 
 const MAX_COOKIES = 3000;
@@ -31,9 +33,9 @@ export class HttpSession {
 
   /** Sends one request as a browser's navigation would, and follows no redirect. */
   async send(request: NavigationRequest, guard: AddressGuard, signal: AbortSignal): Promise<Response> {
-    const { url, body, from } = request;
+    const { url, body, from, isFrame } = request;
     const site = relation(from, url);
-    const sameSiteContext = site !== "cross-site" ? "strict" : body ? "none" : "lax";
+    const sameSiteContext = site !== "cross-site" ? "strict" : body || isFrame ? "none" : "lax";
     const cookie = await this.#jar.getCookieString(url, { sameSiteContext });
     const referer = from && refererFor(from, url);
     const response = await guard.fetch(url, {
@@ -45,10 +47,10 @@ export class HttpSession {
         ...this.#headers,
         accept: "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
         "upgrade-insecure-requests": "1",
-        "sec-fetch-dest": "document",
+        "sec-fetch-dest": isFrame ? "iframe" : "document",
         "sec-fetch-mode": "navigate",
         "sec-fetch-site": site,
-        "sec-fetch-user": "?1",
+        ...(!isFrame && { "sec-fetch-user": "?1" }),
         ...(referer && { referer }),
         ...(body && from && { origin: referer ? from.origin : "null" }),
         ...(cookie && { cookie }),

@@ -1,6 +1,13 @@
 import { decodeText } from "../../content/charset.js";
 import { createError } from "../../core/advice.js";
-import type { Abortable, NavigateOptions, Navigation, Tab, TabRequestOptions } from "../../core/driver.js";
+import type {
+  Abortable,
+  FrameRef,
+  NavigateOptions,
+  Navigation,
+  Tab,
+  TabRequestOptions,
+} from "../../core/driver.js";
 import { isSearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS, replyBytes } from "../../core/limits.js";
@@ -37,6 +44,15 @@ export class HttpTab implements Tab {
   read(options: Abortable): Promise<PageSnapshot> {
     const { url = "about:blank", html = "", status } = this.#page ?? {};
     return this.#run(options, async () => ({ url, html, status }));
+  }
+
+  readFrame({ url }: FrameRef, options: Abortable): Promise<PageSnapshot | undefined> {
+    return this.#run(options, async (signal) => {
+      if (!url || !this.#page) return undefined;
+      const request = { url: checkedUrl(url), from: new URL(this.#page.url), isFrame: true };
+      const { html, status, url: landed } = await this.#follow(request, signal);
+      return html === undefined ? undefined : { url: landed, html, status };
+    });
   }
 
   press({ selector }: Control, options: Abortable): Promise<boolean> {
@@ -81,7 +97,13 @@ export class HttpTab implements Tab {
     }
   }
 
-  async #load(first: NavigationRequest, signal: AbortSignal): Promise<Navigation> {
+  async #load(request: NavigationRequest, signal: AbortSignal): Promise<Navigation> {
+    this.#page = await this.#follow(request, signal);
+    return this.#page;
+  }
+
+  /** Sends a request, and follows its redirects and refreshes. */
+  async #follow(first: NavigationRequest, signal: AbortSignal): Promise<Navigation> {
     let request = first;
     for (let hops = 0; hops <= PAGE_LIMITS.redirects; hops++) {
       if (hops > 0) await first.beforeRedirect?.(request.url.href);
@@ -97,12 +119,14 @@ export class HttpTab implements Tab {
         response.ok &&
         page.html !== undefined &&
         refreshOf(page.html, response.headers.get("refresh"), request.url);
-      if (!refresh) {
-        this.#page = page;
-        return page;
-      }
+      if (!refresh) return page;
       await sleep(refresh.delayMs, signal);
-      request = { url: refresh.url, from: request.url, validators: request.validators };
+      request = {
+        url: refresh.url,
+        from: first.isFrame ? first.from : request.url,
+        isFrame: first.isFrame,
+        validators: request.validators,
+      };
     }
     throw tooManyRedirects(first.url.href);
   }

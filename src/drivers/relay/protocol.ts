@@ -1,6 +1,7 @@
 import { type Advice, createError } from "../../core/advice.js";
-import type { OpenOptions } from "../../core/driver.js";
+import type { FrameRef, OpenOptions } from "../../core/driver.js";
 import type { ErrorCode, SearchwrightError } from "../../core/errors.js";
+import type { PageSnapshot } from "../../core/page.js";
 import type { NavigationHeaders } from "../../core/util/headers.js";
 import type { ContentProbe } from "../../in-page/content.js";
 
@@ -39,6 +40,8 @@ interface Commands {
   ];
   read: [{ tab: number; markHidden: boolean }, NavigationResult & { html?: string }];
   probe: [{ tab: number }, NavigationResult & { probe?: ContentProbe; isFetching: boolean }];
+  /** An older extension fails this, and the frame is then reported as unread. */
+  frame: [{ tab: number; frame: FrameRef }, { page?: PageSnapshot }];
   press: [{ tab: number; selector: string }, NavigationResult & { pressed: boolean }];
   /** Gives the start of the body, or with `whole` all of a body that can be read. With `fromPage`, the tab's page asks. */
   get: [{ tab: number; url: string; whole: boolean; fromPage?: boolean }, Download];

@@ -1,6 +1,14 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
-import type { Abortable, Navigation, OpenOptions, Tab, TabRequestOptions } from "../../core/driver.js";
+import type {
+  Abortable,
+  FrameRef,
+  Navigation,
+  OpenOptions,
+  SettleOptions,
+  Tab,
+  TabRequestOptions,
+} from "../../core/driver.js";
 import { SearchwrightError } from "../../core/errors.js";
 import type { AddressGuard } from "../../core/guard.js";
 import { PAGE_LIMITS } from "../../core/limits.js";
@@ -90,8 +98,17 @@ export class RelayTab implements Tab {
     });
   }
 
-  settle({ signal, timeoutMs }: Abortable & { timeoutMs: number }): Promise<void> {
-    return this.#run(signal, (stop) => {
+  readFrame(frame: FrameRef, { signal }: Abortable): Promise<PageSnapshot | undefined> {
+    return this.#run(signal, async (stop) => {
+      if (frame.url) await this.#guard.check(frame.url, stop);
+      const { page } = await this.#connection.call("frame", { tab: this.#tab, frame }, stop);
+      if (page && !page.url.startsWith("about:")) await this.#guard.check(page.url, stop);
+      return page;
+    });
+  }
+
+  settle(options: SettleOptions): Promise<void> {
+    return this.#run(options.signal, (stop) => {
       let isFetching = false;
       const probe = async (): Promise<ContentProbe | undefined> => {
         const seen = await this.#callOnPage("probe", { tab: this.#tab }, stop);
@@ -99,7 +116,7 @@ export class RelayTab implements Tab {
         const { probe: content } = seen;
         return content?.timerMs ? { ...content, timerMs: content.timerMs + TIMER_STEP_MS } : content;
       };
-      return settlePage({ probe, isFetching: () => isFetching }, timeoutMs, stop);
+      return settlePage({ probe, isFetching: () => isFetching }, { ...options, signal: stop });
     });
   }
 

@@ -3,9 +3,11 @@ import { ignore, keepAlive, within } from "../../browser/lifetime.js";
 import { createError } from "../../core/advice.js";
 import type {
   Abortable,
+  FrameRef,
   Navigation,
   ReadOptions,
   RemoteView,
+  SettleOptions,
   Tab,
   TabRequestOptions,
 } from "../../core/driver.js";
@@ -19,6 +21,7 @@ import type { PagePool } from "./browser/pool.js";
 import { watchSize } from "./browser/watchdog.js";
 import type { LoadPolicy } from "./load-policy.js";
 import { PageLease } from "./page/page-lease.js";
+import { readSubframe } from "./page/subframes.js";
 import { Screencast, sendInput } from "./page/view.js";
 
 /** How long a held tab may take to load its page again after a relaunch. */
@@ -88,8 +91,12 @@ export class StealthTab implements Tab, HostedTab {
     return this.#run(signal, (lease, stop) => lease.press(selector, stop));
   }
 
-  settle({ signal, timeoutMs }: Abortable & { timeoutMs: number }): Promise<void> {
-    return this.#run(signal, (lease, stop) => lease.settle(timeoutMs, stop));
+  settle(options: SettleOptions): Promise<void> {
+    return this.#run(options.signal, (lease, signal) => lease.settle({ ...options, signal }));
+  }
+
+  readFrame(frame: FrameRef, { signal }: Abortable): Promise<PageSnapshot | undefined> {
+    return this.#run(signal, (lease, stop) => readSubframe(lease, frame, stop));
   }
 
   request(url: string, { signal, feed }: TabRequestOptions): Promise<LinkReply> {

@@ -8,11 +8,16 @@ export function pageOrThrow(
 ): LoadedPage {
   const { url } = outcome;
   if (outcome.kind === "page") {
-    const { document, status } = outcome.page;
+    const { document, status, warnings } = outcome.page;
     if (/\S/.test(document.markdown)) return outcome.page;
     const advice =
       driver === "auto" || driver.scripts ? [] : ["if scripts render it, use a driver with a browser"];
-    throw createError("unrecognized_page", `${url} has no text to read.`, advice, { status });
+    const lacking = warnings
+      .filter(({ code }) => code === "incomplete_content")
+      .map(({ message }) => message);
+    throw createError("unrecognized_page", [`${url} has no text to read.`, ...lacking].join(" "), advice, {
+      status,
+    });
   }
   const { kind, status, retryAfterMs } = outcome;
   if (kind === "blocked") {

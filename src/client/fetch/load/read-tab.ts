@@ -1,4 +1,6 @@
-import type { Navigation, Tab } from "../../../core/driver.js";
+import { warningsFor } from "../../../content/missing/warnings.js";
+import type { LateContent, Navigation, Tab } from "../../../core/driver.js";
+import { isSearchwrightError } from "../../../core/errors.js";
 import { retryAfterMs } from "../../../core/util/retry-after.js";
 import { abortable } from "../../../core/util/time.js";
 import { withoutCredentials } from "../../../core/util/urls.js";
@@ -6,6 +8,7 @@ import type { ChallengeSite } from "../../challenges/site.js";
 import { pollPage } from "../../tabs.js";
 import type { Deadline } from "../../time-budget.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
+import { loadWrappedFile, readWithFrames } from "./embedded.js";
 import type { DriverRequest, LoadOutcome } from "./types.js";
 import { cachingOf, isUnchanged } from "./validators.js";
 
@@ -45,7 +48,8 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
   const { request, workers, deadline } = load;
   const { signal } = deadline;
   const { fullPage, pages, convert, withHints } = request;
-  const body = await bodyOf(load, navigation);
+  const late: LateContent[] = [];
+  const body = await bodyOf(load, navigation, (part) => late.push(part));
   const { status, html } = body;
   const url = withoutCredentials(body.url);
   const refusal = { url, status, retryAfterMs: retryAfterMs(navigation?.retryAfter) };
@@ -55,11 +59,15 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
   const mayBeWall = html !== undefined && status !== 404 && status !== 410;
   const read =
     status < 400
-      ? await workers.read({ ...body, url, fullPage, pages, convert, withHints }, signal)
+      ? await readWithFrames(load, { ...body, url, fullPage, pages, convert, withHints })
       : { wall: mayBeWall ? await workers.detectWall({ url, html, status }, signal) : undefined };
   if (read.wall === "blocked") return { kind: "blocked", ...refusal };
   if (read.wall) return { kind: "wall", wall: read.wall, url };
   if (!("document" in read)) return { kind: "http-error", ...refusal };
+  const missing = [...(read.missing ?? []), ...late];
+  const file = await loadWrappedFile(load, read.document.text, missing);
+  const wrapped = file && (await readWrappedFile(load, file));
+  if (wrapped) return wrapped;
   const page = {
     askedUrl: request.url,
     url,
@@ -68,20 +76,34 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
     document: read.document,
     ...(request.includeHtml && read.html && { html: await workers.run("withoutMarks", read.html, signal) }),
     driver: request.driver.name,
-    warnings: read.warnings ?? [],
+    warnings: [...(read.warnings ?? []), ...warningsFor(missing)],
     fetchedAt: new Date().toISOString(),
   };
   return { kind: "page", url, page, hints: read.hints, ...cachingOf(request, navigation, html) };
 }
 
+/** Undefined for a file that cannot be read, such as a scan. The page around it is then the answer, and names it. */
+async function readWrappedFile(load: TabLoad, file: Navigation): Promise<TabOutcome | undefined> {
+  try {
+    return await readOnce(load, file);
+  } catch (error) {
+    if (isSearchwrightError(error, "unsupported_content")) return undefined;
+    throw error;
+  }
+}
+
 /** A file's bytes, or else the page's HTML once it counts as loaded. */
-async function bodyOf({ request, tab, deadline }: TabLoad, navigation?: Navigation): Promise<Navigation> {
+async function bodyOf(
+  { request, tab, deadline }: TabLoad,
+  navigation: Navigation | undefined,
+  onIncomplete: (late: LateContent) => void,
+): Promise<Navigation> {
   if (navigation?.bytes) return navigation;
   const { signal } = deadline;
   const status = navigation?.status ?? 200;
   if (status < 400 && tab.settle) {
     const timeoutMs = Math.min(SETTLE_MS, deadline.remainingMs() / 2);
-    await abortable(tab.settle({ signal, timeoutMs }), signal);
+    await abortable(tab.settle({ signal, timeoutMs, onIncomplete }), signal);
   }
   const page = await abortable(
     tab.read({ signal, markHidden: true, omitCode: !request.includeHtml }),

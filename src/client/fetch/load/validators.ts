@@ -21,7 +21,7 @@ export function isUnchanged(
 
 /**
  * What the cache needs to know of a response. Without `navigation`, as after a challenge, its headers are unknown.
- * A page whose scripts ran gets no validators, because they can change it while its HTML stays the same.
+ * A page with frames, or whose scripts ran, gets no validators, because it can change while its HTML stays the same.
  */
 export function cachingOf(
   { driver, maxAgeMs }: DriverRequest,
@@ -32,7 +32,7 @@ export function cachingOf(
   const { etag, lastModified } = navigation;
   const url = withoutCredentials(navigation.url);
   const canRevalidate =
-    (etag ?? lastModified) && !(driver.scripts && /<(script|i?frame)\b/i.test(html ?? ""));
+    (etag ?? lastModified) && !(driver.scripts ? /<(script|i?frame)\b/i : /<i?frame\b/i).test(html ?? "");
   return {
     mayStore: true,
     ...(canRevalidate && { validators: { driver: driver.name, url, etag, lastModified } }),

@@ -1,7 +1,7 @@
 import { ignore } from "../../../browser/lifetime.js";
 import { loadFailure } from "../../../browser/net-errors.js";
 import { tooLarge } from "../../../content/media.js";
-import type { Navigation, ReadOptions } from "../../../core/driver.js";
+import type { Navigation, ReadOptions, SettleOptions } from "../../../core/driver.js";
 import { isSearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
 import { MAX_REFRESH_SECONDS, PAGE_LIMITS } from "../../../core/limits.js";
@@ -12,10 +12,12 @@ import {
   aimAtControl,
   type ContentProbe,
   probeContent,
+  scrollToGaps,
   serializePage,
   settlePage,
 } from "../../../in-page/index.js";
 import type { LoadPolicy } from "../load-policy.js";
+import { exposeClosedRoots } from "./closed-roots.js";
 import { LinkRequests } from "./links.js";
 import { MainFrame } from "./main-frame.js";
 import { clickAt } from "./mouse.js";
@@ -159,24 +161,31 @@ export class PageLease implements LeaseHandlers {
     }
     const maxLength = PAGE_LIMITS.documentBytes;
     const hiddenAttribute = markHidden ? HIDDEN_ATTRIBUTE : undefined;
-    const rendered = await this.#inPage(serializePage, { hiddenAttribute, omitCode, maxLength }, signal);
+    const serialize = () => this.#inPage(serializePage, { hiddenAttribute, omitCode, maxLength }, signal);
+    // Few pages have closed shadow roots, so the search for them runs beside the first serialisation.
+    const [first, hasClosedRoots] = await Promise.all([
+      serialize(),
+      markHidden && this.frame.hasPage && abortable(exposeClosedRoots(this.page), signal),
+    ]);
+    const rendered = hasClosedRoots ? await serialize() : first;
     const { url = "about:blank", html = "", status } = this.frame.content?.navigation ?? {};
     if (!rendered) return { url, html, status };
     if (rendered.html === undefined) throw tooLarge(rendered.url, maxLength);
     return { url: rendered.url, html: rendered.html, status };
   }
 
-  async settle(timeoutMs: number, signal: AbortSignal): Promise<void> {
+  async settle(options: SettleOptions): Promise<void> {
+    const { signal } = options;
     const { subresources } = this;
     await settlePage(
       {
         probe: () => this.#probe(signal),
-        isFetching: () => subresources.isLoading("XHR", "Fetch", "Script"),
+        isFetching: (since) => subresources.isFetching(since),
+        scroll: () => this.#inPage(scrollToGaps, undefined, signal, { once: true }),
         // Some pages render on the load event, which waits for deferred images.
         onWait: () => subresources.loadEverything(),
       },
-      timeoutMs,
-      signal,
+      options,
     );
   }
 

@@ -5,6 +5,7 @@ import type { PausedRequest } from "./paused-request.js";
 /** Resource types that never block the parser. "Other" is icons, manifests and workers. */
 const DEFERRABLE = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
 const BLOCKING = new Set(["Script", "Stylesheet"]);
+const SCRIPTED = new Set(["Script", "XHR", "Fetch"]);
 const MAX_DEFERRED = 1000;
 
 /** Checks a page's subresource requests against the tab's guard, and tracks those in flight. */
@@ -12,7 +13,7 @@ export class Subresources {
   readonly #guard: AddressGuard;
   readonly #checks = new Map<string, Promise<void>>();
   /** Requests in flight, by id. `silentSince` is set for a script or stylesheet until its first byte. */
-  readonly #pending = new Map<string, { type: string; url: string; silentSince?: number }>();
+  readonly #pending = new Map<string, { type: string; url: string; start: number; silentSince?: number }>();
   /** URLs that stalled, without their queries, because cache busters differ from one load to the next. */
   readonly #blocked = new Set<string>();
   /** Requests that stay paused, in case a person or the page turns out to need them. */
@@ -62,6 +63,11 @@ export class Subresources {
     return [...this.#pending.values()].some(({ type }) => types.includes(type));
   }
 
+  /** Whether a script, or a request made by one, began after `since` and is in flight. */
+  isFetching(since = 0): boolean {
+    return [...this.#pending.values()].some(({ type, start }) => SCRIPTED.has(type) && start >= since);
+  }
+
   /** Whether a script or stylesheet has had no answer for `ms`. */
   hasStalled(ms: number): boolean {
     return [...this.#pending.values()].some(
@@ -79,6 +85,7 @@ export class Subresources {
     this.#pending.set(requestId, {
       type,
       url,
+      start: performance.now(),
       silentSince: BLOCKING.has(type) ? performance.now() : undefined,
     });
   }

@@ -1,0 +1,9 @@
+import type { FrameRef, LateContent } from "../../core/driver.js";
+import type { Embed } from "./embeds.js";
+
+/** Something that a person would see in a page's main content, and that its document lacks. */
+export type MissingPart =
+  | (Embed & FrameRef)
+  | LateContent
+  /** What the scripts of a page would add, had they run. */
+  | { kind: "scripted"; heading?: string };

@@ -1,0 +1,282 @@
+import type { RequestListener } from "node:http";
+import { type FetchOptions, http, relay, SearchClient } from "searchwright";
+import { describe, expect, it } from "vitest";
+import { pdf, pdfLine, prose } from "../content/support.js";
+import { sharedChrome } from "../relay/support.js";
+import { sharedBrowser } from "../support/client.js";
+import { reply, site } from "../support/driver-contract.js";
+import { closing, failure, LOOPBACK, tempDir } from "../support/resources.js";
+
+type Routes = Parameters<typeof site>[0];
+type DriverName = "stealth" | "relay" | "http";
+
+const browser = sharedBrowser();
+const chrome = sharedChrome();
+
+const article = (part: string, after = "") =>
+  `<!doctype html><title>Harbour</title><nav><a href="/">Home</a></nav><main><article><h1>Harbour</h1>
+  ${prose("Before", 25)}${prose("Opening", 25)}${part}${prose("After", 5)}</article></main>${after}`;
+const frame = (src: string, attributes = 'width="600" height="200"') =>
+  `<iframe src="${src}" ${attributes}></iframe>`;
+const DUES = `<table><tr><th>Port<th>Dues<tr><td><a href="kinsale">Kinsale</a><td>77</table><p hidden>Secret</p>`;
+const PDF = reply(200, { "content-type": "application/pdf" }, pdf([pdfLine("The lease ends in 2031", 700)]));
+const FAR = '<div style="height:3000px"></div>';
+const never: RequestListener = () => {};
+const slow: RequestListener = (_request, response) => setTimeout(() => response.end("64 euros"), 1000);
+
+/** Fetches `/` of a site. In a route, `OTHER` stands for the same server under another site's name. */
+async function fetchWith(name: DriverName, routes: Routes, options: FetchOptions = {}) {
+  const filled: Routes = {};
+  const server = await site(filled);
+  const other = `http://localhost:${server.port}`;
+  for (const [path, route] of Object.entries(routes))
+    filled[path] = typeof route === "string" ? route.replaceAll("OTHER", other) : route;
+  const web = closing(
+    new SearchClient({
+      drivers: { stealth: browser, relay: [relay({ port: chrome.port })], http: [http()] }[name],
+      stateDir: name === "relay" ? chrome.stateDir : tempDir(),
+      network: { ...LOOPBACK, allowPrivate: [server.host, `localhost:${server.port}`] },
+      pacing: false,
+    }),
+  );
+  const page = await web.fetch(`${server.url}/`, options);
+  const lacks = page.warnings
+    .filter(({ code }) => code === "incomplete_content")
+    .map(({ message }) => message);
+  return { ...page, lacks, origin: server.url, other, paths: server.paths };
+}
+
+describe.each(["stealth", "relay", "http"] as const)("with the %s driver", (name) => {
+  const fetch = (routes: Routes, options?: FetchOptions) => fetchWith(name, routes, options);
+
+  it.each([
+    ["of the same origin", frame("/data/dues")],
+    ["of another site", frame("OTHER/data/dues")],
+    ["behind a redirect, in a figure", `<figure>${frame("/moved")}</figure>`],
+    ["inside a frame", frame("OTHER/outer")],
+    ["that is lazy", FAR + FAR + frame("OTHER/data/dues", 'loading="lazy"')],
+  ])("a frame %s is read in place", async (_name, part) => {
+    const { content, lacks } = await fetch({
+      "/": article(part),
+      "/data/dues": DUES,
+      "/moved": reply(302, { location: "/data/dues" }),
+      "/outer": prose("Outer", 10) + frame("/data/dues"),
+    });
+    expect(content).toMatch(/Opening[\s\S]*\| \[Kinsale\]\(http:\S+\/data\/kinsale\) \| 77 \|[\s\S]*After/);
+    expect(content).not.toContain("Secret");
+    expect(lacks).toEqual([]);
+  });
+
+  it("frames keep their order, with srcdoc and beside the text's container", async () => {
+    const { content } = await fetch({
+      "/": `<main><h1>Harbour</h1>${frame("/a")}<div>${prose("Body", 20)}<iframe srcdoc="<p>Second</p>"></iframe>
+        ${prose("More", 20)}</div>${frame("OTHER/b")}</main>`,
+      "/a": "<p>First</p>",
+      "/b": "<p>Third</p>",
+    });
+    expect(content).toMatch(/First[\s\S]*Body[\s\S]*Second[\s\S]*More[\s\S]*Third/);
+  });
+
+  it("a page that only wraps another site's page gives that text", async () => {
+    const { content } = await fetch({ "/": frame("OTHER/inner"), "/inner": article("") });
+    expect(content).toContain("Opening");
+  });
+
+  it("adverts, widgets and hidden frames are neither read nor named", async () => {
+    const frames = [
+      frame("OTHER/x", 'width="300" height="250"'),
+      `<div class="ad-slot">${frame("OTHER/x")}</div>`,
+      frame("OTHER/x", 'title="Advertisement"'),
+      frame("OTHER/ads/unit"),
+      frame("/x", 'width="1" height="1"'),
+      frame("/x", 'style="display:none"'),
+      `<div id="comments">${frame("/x")}</div>`,
+    ];
+    const { content, lacks } = await fetch({
+      "/": article(frames.join(""), `<aside>${frame("/x")}</aside>`),
+      "/x": "<p>Buy now</p>",
+    });
+    expect(content).not.toContain("Buy now");
+    expect(lacks).toEqual([]);
+  });
+
+  it("what cannot be read is named with its URL", async () => {
+    const parts = `${frame("/gone", 'title="Dues"')}${frame("/map")}${frame("OTHER/player/1")}<embed src="/lease.pdf">`;
+    const { content, lacks, origin, other } = await fetch({
+      "/": article(parts),
+      "/gone": reply(404, { "content-type": "text/html" }, "<p>Not found</p>"),
+      "/map": "<canvas></canvas>",
+      "/lease.pdf": PDF,
+    });
+    expect(content).not.toContain("Not found");
+    expect(lacks).toEqual([
+      `The content lacks a frame that could not be read as text, "Dues": ${origin}/gone`,
+      `The content lacks a frame that could not be read as text: ${origin}/map`,
+      `The content lacks an embedded video or audio player: ${other}/player/1`,
+      `The content lacks an embedded PDF: ${origin}/lease.pdf`,
+    ]);
+  });
+
+  it.each(["directly", "by a redirect"])(
+    "a frame that reaches a refused address %s stays out",
+    async (way) => {
+      const barred = await site({ "/": "<p>Private</p>" });
+      const { content, lacks } = await fetch(
+        {
+          "/": article(frame(way === "directly" ? barred.url : "/moved")),
+          "/moved": reply(302, { location: barred.url }),
+        },
+        { timeoutMs: 12_000 },
+      );
+      expect(content).not.toContain("Private");
+      expect(lacks).toEqual([expect.stringContaining("a frame")]);
+      // The user's own Chrome loads what its pages ask for. Only the reading is refused there.
+      if (name !== "relay") expect(barred.paths).toEqual([]);
+    },
+  );
+
+  it.each([
+    '<embed src="/lease.pdf" type="application/pdf" width="800" height="600">',
+    '<object data="/get?id=1" type="application/pdf" width="800" height="600">No viewer</object>',
+    frame("/lease.pdf#toolbar=0"),
+    frame("/pdfjs/viewer.html?file=%2Flease.pdf"),
+    frame("/download"),
+  ])("a page that only wraps a PDF gives the PDF: %s", async (part) => {
+    const page = await fetch({
+      "/": `<main><h1>The report on the lease of the harbour</h1>${part}</main>`,
+      "/lease.pdf": PDF,
+      "/get": PDF,
+      "/download": PDF,
+    });
+    expect(page).toMatchObject({
+      content: "The lease ends in 2031",
+      contentType: "application/pdf",
+      lacks: [],
+    });
+    expect(page.url).not.toBe(`${page.origin}/`);
+  });
+
+  it("a wrapped PDF that fails is named, in the warning or the error", async () => {
+    const part = '<embed src="/gone.pdf">';
+    expect((await fetch({ "/": `<h1>Lease</h1>${part}` })).lacks).toEqual([
+      expect.stringContaining("/gone.pdf"),
+    ]);
+    expect((await failure(fetch({ "/": part }))).message).toContain("/gone.pdf");
+  });
+
+  it("a declarative closed shadow root is read", async () => {
+    const part = '<div><template shadowrootmode="closed"><p>Closes at dusk.</p></template></div>';
+    expect((await fetch({ "/": article(part) })).content).toContain("Closes at dusk.");
+  });
+
+  it("an article whose scripts only poll gets no warning", async () => {
+    const part =
+      '<div id="ad-1"></div><div class="share">Loading...</div><pre>Loading...</pre><h2>Loading</h2>';
+    const page = article(part, '<script>fetch("/never")</script>');
+    expect((await fetch({ "/": page, "/never": never })).lacks).toEqual([]);
+  });
+});
+
+const LATE = [
+  [
+    "an empty table",
+    '<table><thead><tr><th>Price</thead><tbody id="t"></tbody></table>',
+    '"<tr><td>" + text',
+  ],
+  ["an empty section", '<div id="t"></div>', "text"],
+  ["a loading message", '<p id="t">Loading…</p>', "text"],
+];
+const filling = (part: string, value: string, path: string) =>
+  article(
+    `<h2>Dues</h2>${part}`,
+    `<script>fetch("${path}").then((r) => r.text()).then((text) => { t.innerHTML = ${value} })</script>`,
+  );
+const LAZY = article(
+  `${FAR}<h2>Crane</h2><p>It is new.</p><section id="specs"></section>`,
+  `<script>new IntersectionObserver(async ([seen]) => {
+    if (seen.isIntersecting) specs.innerHTML = await (await fetch("/slow")).text();
+  }).observe(specs)</script>`,
+);
+
+describe.each(["stealth", "relay"] as const)("the %s driver", (name) => {
+  it.each([...LATE, ["a dash for a value", '<p>The dues are <span id="t">--</span> today.</p>', "text"]])(
+    "waits for %s in a long article",
+    async (_name, part, value) => {
+      const { content, lacks } = await fetchWith(name, { "/": filling(part, value, "/slow"), "/slow": slow });
+      expect(content).toContain("64 euros");
+      expect(lacks).toEqual([]);
+    },
+  );
+
+  it("names data that does not come", async () => {
+    const { lacks } = await fetchWith(name, {
+      "/": filling('<div id="t"></div>', "text", "/never"),
+      "/never": never,
+    });
+    expect(lacks).toEqual(['The content lacks data under "Dues" that was still loading.']);
+  });
+
+  it("reads nested closed shadow roots with their slots, and leaves out what they hide", async () => {
+    const script = `<script>
+      const root = document.querySelector("lock-times").attachShadow({ mode: "closed" });
+      customElements.define("lock-times", class extends HTMLElement {});
+      root.innerHTML = "<p>Opens at <slot></slot>.</p><p hidden>Secret</p><div></div>";
+      root.lastChild.attachShadow({ mode: "closed" }).innerHTML = "<p>Closes at dusk.</p>";
+    </script>`;
+    const { content } = await fetchWith(name, { "/": article("<lock-times>dawn</lock-times>", script) });
+    expect(content).toContain("Opens at dawn.\n\nCloses at dusk.");
+    expect(content).not.toContain("Secret");
+  });
+
+  it("waits for the data of a frame", async () => {
+    const { content } = await fetchWith(name, {
+      "/": article(frame("OTHER/inner")),
+      "/inner":
+        '<p id="t">Loading…</p><script>fetch("/slow").then(async (r) => t.innerText = await r.text())</script>',
+      "/slow": slow,
+    });
+    expect(content).toContain("64 euros");
+  });
+});
+
+describe("content that loads on scrolling", () => {
+  it("is read by the stealth driver", async () => {
+    const { content, lacks } = await fetchWith("stealth", { "/": LAZY, "/slow": slow });
+    expect(content).toContain("64 euros");
+    expect(lacks).toEqual([]);
+  });
+
+  it("includes a counter, which is read once it has stopped", async () => {
+    const script = `<script>const counter = document.querySelector("span"); let n = 0;
+      const step = () => { counter.innerText = n += 1200; if (n < 8400) setTimeout(step, 100) };
+      new IntersectionObserver(([seen]) => seen.isIntersecting && n === 0 && step()).observe(counter)</script>`;
+    const page = article(`${FAR}<p>We handled <span data-target="8400">0</span> ships.</p>`, script);
+    expect((await fetchWith("stealth", { "/": page })).content).toContain("handled 8400 ships");
+  });
+
+  it.each(["relay", "http"] as const)("is named by the %s driver", async (name) => {
+    expect((await fetchWith(name, { "/": LAZY, "/slow": slow })).lacks).toEqual([
+      expect.stringContaining('under "Crane"'),
+    ]);
+  });
+
+  it.each([
+    [3, "Entry 3 ", []],
+    [1000, "Entry 5 ", ["The content lacks what the page loads on further scrolling."]],
+  ])("is read up to a cap from a feed of %i", async (total, last, lacks) => {
+    const page = await fetchWith("stealth", {
+      "/": `<main><h1>Log</h1>${prose("Start", 10)}${FAR}</main><script>let n = 0; addEventListener("scroll", () => {
+        if (scrollY + innerHeight < document.body.scrollHeight - 50 || n === ${total}) return;
+        document.querySelector("main").insertAdjacentHTML("beforeend", \`<p>Entry \${++n} of the keeper's log says that the lamp was lit.</p>${FAR}\`);
+      })</script>`,
+    });
+    expect(page.content).toContain(last);
+    expect(page.lacks).toEqual(lacks);
+  });
+});
+
+it.each(LATE)("the http driver names %s that a script would fill", async (_name, part, value) => {
+  expect((await fetchWith("http", { "/": filling(part, value, "/slow") })).lacks).toEqual([
+    `The content lacks what the page's scripts add under "Dues". A driver with a browser runs them.`,
+  ]);
+});

@@ -50,8 +50,9 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
   };
 
   const whiteSpaceOf = (style: CSSStyleDeclaration): NonNullable<Layout["whiteSpace"]> => {
+    // The longhand is much quicker to read, and settles nearly every element.
+    if (style.whiteSpaceCollapse === "collapse") return "normal";
     const { whiteSpace } = style;
-    if (whiteSpace === "normal" || whiteSpace === "nowrap") return "normal";
     if (whiteSpace !== "pre-line" && MONOSPACE.test(style.fontFamily)) return "code";
     return whiteSpace === "pre" ? "pre" : "lines";
   };

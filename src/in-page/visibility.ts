@@ -68,8 +68,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
   const isTurned = (element: Element): boolean => new DOMMatrix(getComputedStyle(element).transform).m33 < 0;
 
   /** Whether a blur wider than the letters, or a mask without any opaque part, wipes the text out. */
-  const isWipedOut = ({ filter, maskImage, fontSize }: CSSStyleDeclaration): boolean =>
-    Number(/blur\(([\d.]+)/.exec(filter)?.[1]) > Number.parseFloat(fontSize) ||
+  const isWipedOut = ({ filter, maskImage }: CSSStyleDeclaration, fontSize: number): boolean =>
+    Number(/blur\(([\d.]+)/.exec(filter)?.[1]) > fontSize ||
     (maskImage.match(/rgba?\([^)]*\)/g)?.every((color) => contrast.alphaOf(color) < MIN_OPACITY) ?? false);
 
   const isOffPage = (element: Element, box: DOMRect, position: string, isTransformed: boolean): boolean => {
@@ -92,22 +92,28 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
   const visibleScale = (
     element: Element,
     style: CSSStyleDeclaration,
-    position: string,
+    { display, position }: Pick<CSSStyleDeclaration, "display" | "position">,
     inherited = 1,
   ): number => {
     if (isClippedAway(style, position === "absolute" || position === "fixed")) return 0;
+    const box = element.getBoundingClientRect();
+    const isOutside = box.right + scrolledX < 0 || box.bottom + scrolledY < 0 || box.left >= viewWidth;
+    // Transforms and `overflow` do not apply to an inline box, and its two sizes differ when it spans lines.
+    const isInline =
+      display === "inline" &&
+      "offsetWidth" in element &&
+      !/^(img|iframe|embed|object)$/.test(nameOf(element));
+    if (isInline && !isOutside && position === "static") return inherited;
     if (style.backfaceVisibility === "hidden" && isTurned(element) && !someAncestor(element, isTurned))
       return 0;
-    const box = element.getBoundingClientRect();
     const thickness = Math.min(box.width, box.height);
     const { offsetWidth, offsetHeight } = element as HTMLElement;
     if (thickness < MIN_SIZE) {
-      if (/^(inline|contents)$/.test(style.display)) return inherited;
+      if (/^(inline|contents)$/.test(display)) return inherited;
       // A frame around a picture that was not loaded has no size either.
       if (style.overflow !== "visible") return /\S/.test(element.textContent ?? "") ? 0 : inherited;
       if (Math.min(offsetWidth, offsetHeight) >= MIN_SIZE * 2) return 0;
     }
-    const isOutside = box.right + scrolledX < 0 || box.bottom + scrolledY < 0 || box.left >= viewWidth;
     const mayBeOff = isOutside || position === "fixed" || box.top > 5000;
     const isResized = Math.abs(box.height - offsetHeight) > 1 || Math.abs(box.width - offsetWidth) > 1;
     if (!mayBeOff && !isResized) return inherited;
@@ -115,8 +121,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     if (isTransformed && Math.max(box.width, box.height) <= 1) return 0;
     const isMoved = position !== "static" || isTransformed || (isOutside && /-\d{3}/.test(style.margin));
     if (isMoved && box.width + box.height > 0 && isOffPage(element, box, position, isTransformed)) return 0;
-    // Transforms do not apply to an inline box, and its two sizes differ when it spans lines.
-    if (style.display === "inline") return inherited;
+    if (isInline) return inherited;
     const area = offsetWidth * offsetHeight;
     if (!isResized || area === 0 || thickness === 0) return inherited;
     // A skew keeps the area and still flattens the letters, so the direction that shrinks most counts too.
@@ -147,7 +152,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
       if (box.height < MIN_SIZE || !overlaps(box, svg.getBoundingClientRect()))
         return style.display !== "none";
     }
-    if (!svg && Number.parseFloat(style.fontSize) * (own.scale ?? 1) < MIN_SIZE) return true;
+    const fontSize = Number.parseFloat(style.fontSize);
+    if (!svg && fontSize * (own.scale ?? 1) < MIN_SIZE) return true;
     const indent = Number.parseFloat(style.textIndent);
     if (indent <= -999) return true;
     if (indent !== 0 && !own.isCollapsed && style.overflow !== "visible") {
@@ -163,13 +169,14 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
       )
         return true;
     }
-    return isWipedOut(style) || contrast.lacksContrast(element, style);
+    return isWipedOut(style, fontSize) || contrast.lacksContrast(element, style);
   };
 
   return (element, style, children, parent) => {
     const isInvisible = !parent.inheritsInvisible && style.visibility !== "visible";
     const inheritsInvisible = parent.inheritsInvisible || isInvisible;
-    const isUndisplayed = style.display === "none";
+    const { display } = style;
+    const isUndisplayed = display === "none";
     // Pages hide themselves whole until their scripts have run.
     if (element === root || element === body)
       return { inheritsInvisible, isCollapsed: parent.isCollapsed || isUndisplayed };
@@ -178,7 +185,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     const filtered = /opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1;
     const opacity = (parent.opacity ?? 1) * Number(style.opacity) * Number(filtered);
     const isFaded = opacity < MIN_OPACITY;
-    const scale = isGone || parent.isCollapsed ? 1 : visibleScale(element, style, position, parent.scale);
+    const scale =
+      isGone || parent.isCollapsed ? 1 : visibleScale(element, style, { display, position }, parent.scale);
     if (isGone || isFaded || isInvisible || scale === 0) {
       // A rendered formula stands beside a hidden copy in MathML.
       const isFormula = element.childElementCount === 1 && element.firstElementChild?.localName === "math";

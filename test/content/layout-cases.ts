@@ -31,6 +31,7 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
   "a number that only changes colour": ['<p>12<b style="color:red">34</b> ships</p>', "12**34** ships"],
   "a word with a highlight": ["<p>har<mark>bour</mark>s</p>", "harbours"],
   "two forms of a date": ["<time><span>June 2024</span><span>1 yr</span></time>", "June 2024 1 yr"],
+  "a qualified name": ["<p><span>os.</span><span>DirEntry</span></p>", "os.DirEntry"],
   "a drop capital": [
     '<p><span style="float:left;font-size:3em;margin-right:6px">T</span>he tide</p>',
     "The tide",
@@ -222,6 +223,10 @@ export const FROM_BROWSER: Record<string, LayoutCase> = {
   "a sign generated for one of two alike elements": [
     `<style>.d span:last-child::before{content:"−"}</style><p class="d"><span>5</span> and <span>7</span></p>`,
     "5 and −7",
+  ],
+  "no text under an opaque layer": [
+    '<p>Shown</p><div style="position:relative"><p>Secret</p><div style="position:absolute;inset:0;background:#fff"></div></div>',
+    "Shown",
   ],
   "a value that a script set": ['<p>Total <input id="sum"></p><script>sum.value = 42</script>', "Total 42"],
 };

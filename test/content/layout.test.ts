@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { SearchClient } from "searchwright";
 import { describe, expect, it } from "vitest";
 import { site } from "../support/driver-contract.js";
@@ -62,6 +63,16 @@ describe("invisible characters", () => {
     ["fillers", "\u3164\uffa0\u115f"],
   ])("leaves out %s", async (_name, run) => {
     expect(await markdownOf(`<p>Hel${run}lo</p>`)).toBe("Hello");
+  });
+
+  it("leaves out any mixture of them between two letters", () => {
+    const invisible = fc.constantFrom(
+      ...selectors,
+      ..."\u200b\u200c\u200d\u200e\u2060\u00ad\ufe0f\u{e0041}",
+      "<b></b>",
+    );
+    const isRemoved = async (run: string[]) => (await markdownOf(`<p>Hel${run.join("")}lo</p>`)) === "Hello";
+    return fc.assert(fc.asyncProperty(fc.array(invisible), isRemoved), { seed: 14 });
   });
 
   it("leaves out a run that tags divide", async () => {

@@ -112,6 +112,8 @@ function generatedText(element: Element, style: Style, pseudo: "before" | "after
 /** Whether two inline elements in a row are likely to be set apart by a style sheet that was not loaded. */
 function seemApart(left: Element, right: Element): boolean {
   if (left.size < 2 || right.size < 2) return false;
+  // The parts of a qualified name or a path, as in `os.` and `DirEntry`, belong together.
+  if (left.size < 100 && /^\S*([._/\\(<[-]|::)$/.test(textOf(left))) return false;
   if (left.tag === "span" && right.tag === "span")
     return right.size < 100 && /^[\p{Lu}\p{Sc}]/u.test(textOf(right));
   return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";

@@ -170,6 +170,8 @@ describe("the config file", () => {
     ['{ "routing": "orderd" }', /Did you mean "ordered"/],
     ['{ "server": { "port": 70000 } }', /server.port must be a whole number from 0 to 65535/],
     ['{ "port": 1 }', /"port" belongs under "server"/],
+    ["", /is empty/],
+    ["// The network rules\n", /is empty/],
     ["[]", /must be an object/],
     ["null", /must be an object/],
     ["[".repeat(100_000), /nested too deeply/],

@@ -20,7 +20,7 @@ const PROBLEMS: Record<string, string> = {
   InvalidEscapeCharacter: BACKSLASH,
 };
 
-/** JSON with comments and trailing commas; `{}` if it holds nothing. Errors give line and column. */
+/** JSON with comments and trailing commas. Errors give line and column. */
 export function parseJsonc(source: string, file: string): unknown {
   // Text copied from a web page is often indented with no-break spaces.
   const text = source.replace(/"(?:\\.|[^"\\\n])*"|([\u00a0\u200b\u3000])/g, (all, space) =>
@@ -49,6 +49,8 @@ export function parseJsonc(source: string, file: string): unknown {
       inspect(child);
     }
   };
-  if (tree) inspect(tree);
-  return tree ? getNodeValue(tree) : {};
+  // A file that lost its content would otherwise drop its network rules unnoticed.
+  if (!tree) throw usageError(`${file} is empty. For no settings, write {} in it.`);
+  inspect(tree);
+  return getNodeValue(tree);
 }

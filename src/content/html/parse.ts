@@ -9,6 +9,10 @@ const TABLE_PARTS = setOf("table caption tbody thead tfoot tr td th");
 /** A tag inside one of these closes nothing outside it. */
 const SCOPES = setOf("table td th caption template object noscript iframe");
 const IN_HEAD = setOf("base link meta noscript script style template title");
+/** Old pages leave these open by the hundred. Past `MAX_OPEN_FORMATTING` of a kind, one more changes nothing. */
+const FORMATTING = setOf("font b i u em strong big small");
+const FONT_ATTRIBUTES = setOf("color face size");
+const MAX_OPEN_FORMATTING = 30;
 
 /** For a start tag, the open elements that it ends, and those at which the search for them stops. */
 const IMPLIED_ENDS = new Map<string, { ends: ReadonlySet<string>; within: ReadonlySet<string> }>();
@@ -31,6 +35,8 @@ class TreeBuilder {
   readonly root = createElement("html");
   private readonly open = [this.root];
   private readonly openCounts = new Map<string, number>();
+  /** Formatting tags that were left out, and whose end tags are therefore left out too. */
+  private readonly skippedCounts = new Map<string, number>();
   private current = this.root;
   private elements = 0;
   private pending = "";
@@ -56,6 +62,11 @@ class TreeBuilder {
       return;
     }
     if ((tag === "body" || tag === "head") && this.isOpen("body")) return;
+    if (this.isRedundant(element)) {
+      this.skippedCounts.set(tag, (this.skippedCounts.get(tag) ?? 0) + 1);
+      return;
+    }
+    this.skippedCounts.delete(tag);
     this.closeImplied(tag);
     element.parent = this.current;
     this.current.children.push(element);
@@ -70,6 +81,11 @@ class TreeBuilder {
   end(tag: string): void {
     this.flush();
     if (tag === "br") this.start(createElement("br"), true);
+    const skipped = this.skippedCounts.get(tag);
+    if (skipped) {
+      this.skippedCounts.set(tag, skipped - 1);
+      return;
+    }
     const isHeading = HEADINGS.has(tag);
     const isOpen = this.isOpen(tag) || (isHeading && [...HEADINGS].some((name) => this.isOpen(name)));
     if (tag === "body" || !isOpen) return;
@@ -87,6 +103,11 @@ class TreeBuilder {
         return;
       if (tag === "span" && BLOCKS.has(name)) return;
     }
+  }
+
+  private isRedundant({ tag, attrs }: Element): boolean {
+    if (!FORMATTING.has(tag) || (this.openCounts.get(tag) ?? 0) < MAX_OPEN_FORMATTING) return false;
+    return Object.keys(attrs).every((name) => FONT_ATTRIBUTES.has(name));
   }
 
   private isOpen(tag: string): boolean {

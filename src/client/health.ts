@@ -16,7 +16,7 @@ export async function healthOf(
     options.drivers.map(async (driver) => ({ name: driver.name, ...(await driverHealth(driver, options)) })),
   );
   const [defaultDriver] = drivers;
-  let storeProblem: string | undefined;
+  let storeProblem = await writeProblem(options);
   const engines = await Promise.all(
     options.engines.map(async (engine): Promise<EngineHealth> => {
       const { name } = engine;
@@ -30,7 +30,8 @@ export async function healthOf(
         });
         const isChallenged =
           cooldown?.reason === "challenge" || heldTabs.find(challengeKey(scope))?.isPending;
-        const state = isChallenged ? "challenged" : cooldown ? "cooldown" : waitMs > 0 ? "busy" : "ready";
+        const unblocked = storeProblem ? "unknown" : waitMs > 0 ? "busy" : "ready";
+        const state = isChallenged ? "challenged" : cooldown ? "cooldown" : unblocked;
         return { name, state, waitMs: Math.ceil(waitMs), cooldownMs: Math.ceil(cooldown?.remainingMs ?? 0) };
       } catch (error) {
         storeProblem = messageOf(error);
@@ -46,6 +47,15 @@ export async function healthOf(
     pendingActions: heldTabs.pending(),
     ...(storeProblem && { storeProblem }),
   };
+}
+
+async function writeProblem({ store }: ResolvedOptions): Promise<string | undefined> {
+  try {
+    await store.check?.();
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 async function driverHealth(driver: Driver, { stateDir }: ResolvedOptions): Promise<DriverHealth> {

@@ -42,4 +42,6 @@ export interface Store {
   get(key: string, context: StoreContext): Promise<string | undefined>;
   /** Keeps a cache entry. The store bounds the cache's size, and may drop entries early for that. */
   set(key: string, value: string, ttlMs: number, context: StoreContext): Promise<void>;
+  /** For `health()`: rejects with `store_unavailable` if a write would fail now, as on a full disk. */
+  check?(): Promise<void>;
 }

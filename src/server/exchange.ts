@@ -1,4 +1,5 @@
-import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
 import type { Logger } from "../client/types.js";
 import { messageOf } from "../core/errors.js";
 
@@ -68,6 +69,21 @@ export function refuse(
       : { status: "error", error: message, code };
   if (response.headersSent) response.destroy();
   else sendJson(response, status, JSON.stringify(body), headers);
+}
+
+/** Answers a request that Node could not parse. Node's own answer has no body, which a JSON client cannot read. */
+export function refuseUnparsed(error: NodeJS.ErrnoException, socket: Duplex, maxHeaderBytes: number): void {
+  const tooLong = `The URL and headers are over ${maxHeaderBytes} bytes. Send the parameters by POST.`;
+  const known: Record<string, HttpError> = {
+    HPE_HEADER_OVERFLOW: new HttpError(431, "too_large", tooLong),
+    ERR_HTTP_REQUEST_TIMEOUT: new HttpError(408, "timeout", "The request did not arrive in time."),
+  };
+  const { status, code, message } =
+    known[error.code ?? ""] ?? new HttpError(400, "invalid_input", "The request is not valid HTTP.");
+  const body = JSON.stringify({ status: "error", error: message, code });
+  const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-type: application/json`;
+  if (socket.writable) socket.write(`${head}\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+  socket.destroy();
 }
 
 /** Aborts if the connection closes before the answer is sent. */

@@ -3,7 +3,7 @@ import { check } from "../core/util/check.js";
 import type { ToolClient } from "../tools/client.js";
 import { Access, checkTokenForm, takeUrlTokens } from "./access.js";
 import { Drain } from "./drain.js";
-import { HttpError, readRequestText, refuse, sendJson, signalOf } from "./exchange.js";
+import { HttpError, readRequestText, refuse, refuseUnparsed, sendJson, signalOf } from "./exchange.js";
 import { inUrl, isWildcard, listenOn, originOf, SERVER_ADDRESS } from "./listen.js";
 import { McpRoute } from "./mcp-route.js";
 import { type HttpServerOptions, httpOptionsSchema } from "./options.js";
@@ -27,6 +27,8 @@ export interface HttpServer extends AsyncDisposable {
 }
 
 const SUBJECT = "serveHttp()";
+/** The request line and headers. A query of 2,000 characters can take 24 KB in a URL, and Node allows 16 KB. */
+const MAX_HEADER_BYTES = 64 * 1024;
 
 /** Serves MCP at `/mcp`, and localvily's, SearXNG's and Tavily's paths, to many callers on one client. */
 export async function serveHttp(client: ServedClient, options: HttpServerOptions = {}): Promise<HttpServer> {
@@ -81,9 +83,11 @@ export async function serveHttp(client: ServedClient, options: HttpServerOptions
   }
 
   // Keep-alive outlasts the usual 60 s of reverse proxies, so that no connection closes as it is reused.
-  const server = createServer({ requestTimeout: 30_000, keepAliveTimeout: 65_000 }, (request, response) =>
+  const limits = { requestTimeout: 30_000, keepAliveTimeout: 65_000, maxHeaderSize: MAX_HEADER_BYTES };
+  const server = createServer(limits, (request, response) =>
     route(request, response).catch((error) => refuse(request, response, error, logger)),
   );
+  server.on("clientError", (error, socket) => refuseUnparsed(error, socket, MAX_HEADER_BYTES));
   const bound = await listenOn(server, { host, port, hasToken: token !== undefined });
   server.on("error", (error) => logger?.warn?.("server error", { error: error.message }));
   const close = (): Promise<void> => (closing ??= drain.stop(server, drainMs).then(() => mcp.close()));

@@ -1,5 +1,6 @@
-import { mkdirSync, openSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createError } from "../core/advice.js";
 import { messageOf } from "../core/errors.js";
 
@@ -11,6 +12,19 @@ export function createFile(path: string): number {
     if (codeOf(error) !== "ENOENT") throw error;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     return openSync(path, "wx", 0o600);
+  }
+}
+
+/** Throws unless a file can be written in `dir`, or in the nearest folder above it that exists. Leaves nothing. */
+export function checkWritable(dir: string): void {
+  let nearest = dir;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  const path = join(nearest, `.searchwright-${randomUUID()}`);
+  try {
+    // A full disk still takes an empty file, and some file systems keep a small one in its inode.
+    writeFileSync(path, new Uint8Array(4096), { flag: "wx", mode: 0o600 });
+  } finally {
+    if (existsSync(path)) remove(path);
   }
 }
 

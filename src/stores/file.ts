@@ -8,7 +8,7 @@ import { sleep } from "../core/util/time.js";
 import { formatEntry, hashOf, readEntry, setAside } from "./entry-file.js";
 import { FileCache } from "./file-cache.js";
 import { replaceLocked } from "./file-lock.js";
-import { isContention, storeFailure } from "./file-system.js";
+import { checkWritable, isContention, storeFailure } from "./file-system.js";
 import { serializeByKey } from "./serialize-by-key.js";
 
 const LOCK_TIMEOUT_MS = 10_000;
@@ -55,6 +55,7 @@ export function fileStore(options: FileStoreOptions): Store {
     },
     get: (key, context) => withStoreErrors(() => cache.get(key, context)),
     set: (key, value, ttlMs, context) => withStoreErrors(() => cache.set(key, value, ttlMs, context)),
+    check: () => withStoreErrors(() => checkWritable(join(dir, "records"))),
   };
 }
 

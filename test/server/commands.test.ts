@@ -181,6 +181,48 @@ test("a log file is rotated", async () => {
   expect(readFileSync(file, "utf8")).toMatch(/^\{.*"tool":"health"/);
 });
 
+test("with a full disk health says so, and searches and the log come back with the room", async ({
+  skip,
+}) => {
+  skip(Boolean(spawnSync("prlimit", ["--version"]).error), "It needs prlimit.");
+  const file = join(tempDir(), "server.log");
+  const mock = closing(await startMockEngine());
+  const flags = mockFlags(mock, { drivers: ["http"], pacing: { minGapMs: 0 } });
+  const { child, until, done } = startCli(["serve", "--port", "0", ...flags, "--log-file", file]);
+  const [, url] = await until(/(http:\/\/127\.0\.0\.1:\d+)\/mcp/);
+  const get = async (path: string) => (await fetch(url + path)).json();
+  // A limit on the size of the server's files fails its writes as a full disk does, the last one part of the way.
+  const limitFiles = (bytes: string) => spawnSync("prlimit", [`--pid=${child.pid}`, `--fsize=${bytes}:`]);
+  limitFiles("20");
+  expect(await get("/search?q=raft&engine=bing")).toMatchObject({ code: "store_unavailable" });
+  expect(await get("/health")).toMatchObject({
+    healthy: false,
+    store_error: expect.stringContaining("cannot be used"),
+    engines: expect.not.arrayContaining([expect.objectContaining({ state: "ready" })]),
+  });
+  await until(/Cannot write the log/);
+  limitFiles("unlimited");
+  expect(await get("/search?q=raft&engine=bing")).toMatchObject({ status: "ok" });
+  expect(await get("/health")).toMatchObject({ healthy: true });
+  child.kill();
+  await done;
+  const entries = readFileSync(file, "utf8")
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((text) => JSON.parse(text));
+  expect(entries[0]).toMatchObject({ level: "warn", message: "log lines lost" });
+  expect(entries).toContainEqual(expect.objectContaining({ tool: "search", outcome: "ok" }));
+});
+
+test("serve takes the longest query by GET, and refuses a longer URL in JSON", async () => {
+  const { url } = await startServe();
+  const longest = await fetch(`${url}/version?q=${"界".repeat(2000)}`);
+  expect(await longest.json()).toHaveProperty("version");
+  const tooLong = await fetch(`${url}/search?q=${"界".repeat(8000)}`);
+  expect([tooLong.status, await tooLong.json()]).toMatchObject([431, { code: "too_large" }]);
+});
+
 test("serve names the port that is taken, also when plsearch's variable set it", async () => {
   const { port } = await serve(() => {});
   const result = await runCli(["serve"], { env: { PLSEARCH_PORT: String(port) } });

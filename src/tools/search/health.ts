@@ -29,6 +29,7 @@ function healthBody({ version, engines, drivers, queues, ...state }: Health, cal
   const missing = { available: false, profile_path: null, error: "This driver is not configured." };
   return {
     status: "ok",
+    healthy: state.storeProblem === undefined && drivers[0]?.available !== false,
     version,
     engine: engines[0]?.name,
     ...extension,

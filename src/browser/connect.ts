@@ -5,7 +5,8 @@ import { createError } from "../core/advice.js";
 import { abortable } from "../core/util/time.js";
 import { loadBackend } from "./backend.js";
 import { CONTEXT_OPTIONS } from "./flags.js";
-import { browserLost, type LaunchSettings, type ProfileBrowser } from "./launch.js";
+import { Heartbeat } from "./heartbeat.js";
+import { browserFrozen, browserLost, type LaunchSettings, type ProfileBrowser } from "./launch.js";
 import { ignore, keepAlive, within } from "./lifetime.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -39,8 +40,13 @@ export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): 
     return {
       context: browser.contexts()[0] ?? (await browser.newContext(CONTEXT_OPTIONS)),
       lost: lost.signal,
+      heartbeat: new Heartbeat(browser, lost.signal, () => {
+        lost.abort(browserFrozen());
+        socket?.destroy();
+      }),
       admit: () => ignore,
       failureFor: ignore,
+      wasDisconnected: () => false,
       async close() {
         await within(500, browser.close());
         socket?.destroy();

@@ -9,6 +9,7 @@ import { type Backend, loadBackend } from "./backend.js";
 import { BrowserProcess } from "./child.js";
 import { findBrowsers } from "./find.js";
 import { CONTEXT_OPTIONS, type LaunchTarget, launchFlags } from "./flags.js";
+import { Heartbeat } from "./heartbeat.js";
 import {
   type LaunchFailure,
   noUsableBrowser,
@@ -39,10 +40,14 @@ export interface LaunchSettings {
 export interface RunningBrowser {
   /** Aborts with a retryable `browser_unavailable` once the browser has gone, for whatever reason. */
   lost: AbortSignal;
+  /** Notices a frozen browser, which is then ended as if it had crashed. */
+  heartbeat: Heartbeat;
   /** Lets the browser reach what `guard` allows, until the result is called. With none, it reaches nothing. */
   admit(guard: AddressGuard): () => void;
   /** Why a recent connection to `url` failed with ERR_SOCKS_CONNECTION_FAILED. */
   failureFor(url: string): SearchwrightError | undefined;
+  /** Whether a server has ended a connection to the host and port of `url` since this `performance.now()`. */
+  wasDisconnected(url: string, since: number): boolean;
   /** Where it is present, call it on each new page before it loads anything. */
   preparePage?(page: CDPSession): Promise<unknown>;
   /**
@@ -108,6 +113,11 @@ export async function launchBrowser(
 export function browserLost(what = "The browser closed or crashed"): SearchwrightError {
   const advice = [{ retry: "(a new one starts by itself)" }];
   return createError("browser_unavailable", `${what}.`, advice, { retryable: true });
+}
+
+/** The error for an operation whose browser was given up by its heartbeat. */
+export function browserFrozen(): SearchwrightError {
+  return browserLost("The browser stopped answering");
 }
 
 /** Throws `browser_unavailable` unless a window could be shown. */
@@ -205,10 +215,12 @@ async function launchCandidate<T extends Handle>(
       return closed;
     };
     lost.signal.addEventListener("abort", () => void close());
-    return [
-      handle,
-      { lost: lost.signal, admit: proxies.admit, failureFor: proxies.failureFor, preparePage, close },
-    ];
+    const heartbeat = new Heartbeat(handle, lost.signal, () => {
+      void close(AbortSignal.abort());
+      lost.abort(browserFrozen());
+    });
+    const { admit, failureFor, wasDisconnected } = proxies;
+    return [handle, { lost: lost.signal, heartbeat, admit, failureFor, wasDisconnected, preparePage, close }];
   } catch (error) {
     await cleanUp();
     throw error;

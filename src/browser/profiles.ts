@@ -40,9 +40,14 @@ export async function prepareProfile(dir: string): Promise<string> {
     await access(dir, constants.W_OK);
     return await realpath(dir);
   } catch (cause) {
-    const fact = `The browser profile ${dir} cannot be written (${messageOf(cause)}).`;
-    throw createError("browser_unavailable", fact, ["choose another {stateDir} or {profileDir}"], { cause });
+    throw profileUnwritable(dir, cause);
   }
+}
+
+/** The error for a profile on a read-only or full disk. */
+export function profileUnwritable(dir: string, cause: unknown): SearchwrightError {
+  const fact = `The browser profile ${dir} cannot be written (${messageOf(cause)}).`;
+  return createError("browser_unavailable", fact, ["choose another {stateDir} or {profileDir}"], { cause });
 }
 
 /** Locks a prepared profile for this process; undefined if another process or browser has it. */

@@ -11,6 +11,7 @@ export interface Proxies {
   probeUrl: string;
   admit(guard: AddressGuard): () => void;
   failureFor(url: string): SearchwrightError | undefined;
+  wasDisconnected(url: string, since: number): boolean;
   close(): Promise<void>;
 }
 
@@ -48,6 +49,7 @@ export async function startProxies(): Promise<Proxies> {
       };
     },
     failureFor: (url) => web.failureFor(url),
+    wasDisconnected: (url, since) => web.wasDisconnected(url, since),
     close: async () => void (await Promise.all([web.close(), sockets.close()])),
   };
 }

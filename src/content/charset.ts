@@ -1,8 +1,11 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { setImmediate } from "node:timers/promises";
 import { mediaKind, mediaType } from "./media.js";
 
 /** The standard looks at 1024 bytes, but browsers also heed a meta tag late in a long head. */
 const DECLARATION_BYTES = 64 * 1024;
+/** Decoded at a time, between turns of the event loop. */
+const SLICE_BYTES = 1024 * 1024;
 
 /** Text begins with ASCII as a rule, so UTF-16 without a BOM shows by a zero in its first pair of bytes. */
 function defaultEncoding(bytes: Uint8Array): string {
@@ -35,10 +38,17 @@ export async function charsetOverride(bytes: Uint8Array, contentType?: string): 
 /** Decodes by the BOM, the header's charset, a meta tag or an XML declaration. Invalid bytes become U+FFFD. */
 export async function decodeText(bytes: Uint8Array, contentType: string | undefined): Promise<string> {
   // Node's own decoders differ from a browser's for windows-1252, EUC-KR, Big5 and others.
-  const { decodeBuffer } = await import("encoding-sniffer");
+  const { DecodeStream } = await import("encoding-sniffer");
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   try {
-    return decodeBuffer(buffer, snifferOptions(bytes, contentType));
+    const decoder = new DecodeStream(snifferOptions(bytes, contentType));
+    const parts = decoder.toArray();
+    for (let start = 0; start < buffer.length; start += SLICE_BYTES) {
+      if (start > 0) await setImmediate();
+      decoder.write(buffer.subarray(start, start + SLICE_BYTES));
+    }
+    decoder.end();
+    return (await parts).join("");
   } catch {
     return buffer.toString(); // A retired encoding, such as ISO-2022-KR, has no decoder.
   }

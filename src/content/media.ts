@@ -41,6 +41,16 @@ export function mediaType(contentType: string | undefined): string {
   return /^\s*([\w.+*-]+\/[\w.+*-]+)/.exec(contentType ?? "")?.[1]?.toLowerCase() ?? "";
 }
 
+/** Whether a browser parses a page of this type as XML. */
+export function isXhtml(contentType: string | undefined): boolean {
+  return mediaType(contentType) === "application/xhtml+xml";
+}
+
+/** Whether a browser gave up on XHTML that is not well-formed, and rendered its report in place of the rest. */
+export function isXmlErrorPage(contentType: string | undefined, renderedHtml: string): boolean {
+  return isXhtml(contentType) && renderedHtml.includes("<parsererror");
+}
+
 /** How to read a body, from its `Content-Type` and, where they are at hand, its first bytes. */
 export function mediaKind(contentType: string | undefined, start?: Uint8Array): MediaKind {
   const type = mediaType(contentType);

@@ -42,6 +42,8 @@ export interface Navigation {
   html?: string;
   /** The exact body when it is not HTML, such as a PDF, text or JSON. There is then no page to `read`. */
   bytes?: Uint8Array;
+  /** What may be missing from `bytes` or `html`. */
+  warnings?: Warning[];
 }
 
 /** Identifies the version of a page that the page cache has. `url` is where it was found, after redirects. */
@@ -153,7 +155,7 @@ export interface DriverProfile {
 
 /** A driver's state. */
 export interface DriverHealth {
-  /** `idle`, `running` or `unavailable`; for the relay, `connected`, `stale` or `never_seen`. */
+  /** `idle`, `running`, `unresponsive` or `unavailable`; for the relay, `connected`, `stale` or `never_seen`. */
   state: string;
   /** Whether a call through it could work now. */
   available: boolean;

@@ -1,9 +1,13 @@
+import type { Warning } from "./warning.js";
+
 /** A page as it stands at one moment. */
 export interface PageSnapshot {
   url: string;
   html: string;
   /** The HTTP status of the document, where it is known. */
   status?: number;
+  /** What may be missing from `html`. */
+  warnings?: Warning[];
 }
 
 /** A link or button on a page. The first match is pressed. */

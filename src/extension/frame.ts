@@ -31,6 +31,8 @@ export class Frame {
   onHop = (_url: string): void => {};
   #isParsed = true;
   #pending?: PendingNavigation;
+  /** The request for the latest page that has replied, and the error with which its body ended, if any. */
+  #body?: { requestId: string; error?: string };
   readonly #fetching = new Set<string>();
   readonly #waiters = new Set<() => void>();
 
@@ -60,13 +62,20 @@ export class Frame {
 
   /** Follows one tab's requests, and no other's, until the returned function is called. */
   watchRequests(tabId: number): () => void {
-    const { onBeforeRequest, onHeadersReceived, onBeforeRedirect, onCompleted, onErrorOccurred } =
-      chrome.webRequest;
+    const {
+      onBeforeRequest,
+      onHeadersReceived,
+      onBeforeRedirect,
+      onAuthRequired,
+      onCompleted,
+      onErrorOccurred,
+    } = chrome.webRequest;
     const pages: chrome.webRequest.RequestFilter = { urls: ["*://*/*"], tabId, types: ["main_frame"] };
     const parts: chrome.webRequest.RequestFilter = { ...pages, types: ["script", "xmlhttprequest"] };
     const replied = (details: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
       const { url, statusCode, responseHeaders } = details;
       if (!this.#pending?.begun) return;
+      this.#body = statusCode < 400 ? { requestId: details.requestId } : undefined;
       this.#pending.reply = { url, status: statusCode, ...navigationHeaders(responseHeaders ?? []) };
     };
     const redirected = ({ redirectUrl }: { redirectUrl: string }): void => {
@@ -74,6 +83,15 @@ export class Frame {
       this.#pending.reply = undefined;
       this.onHop(redirectUrl);
     };
+    const failed = ({ requestId, error }: { requestId: string; error: string }): void => {
+      if (requestId !== this.#body?.requestId || /ERR_(ABORTED|BLOCKED_BY_CLIENT)$/.test(error)) return;
+      this.#body.error = error;
+      if (!this.#pending) this.#land({ ...this.landing, kind: "failed", error });
+    };
+    // A password prompt for a part of the page would hold that request until a person answered it.
+    const challenged = ({ type }: { type: string }): chrome.webRequest.BlockingResponse => ({
+      cancel: type !== "main_frame",
+    });
     const began = ({ requestId }: { requestId: string }): undefined => void this.#fetching.add(requestId);
     const ended = ({ requestId }: { requestId: string }): void => {
       this.#fetching.delete(requestId);
@@ -81,12 +99,16 @@ export class Frame {
     };
     onHeadersReceived.addListener(replied, pages, ["responseHeaders"]);
     onBeforeRedirect.addListener(redirected, pages);
+    onErrorOccurred.addListener(failed, pages);
+    onAuthRequired.addListener(challenged, { urls: pages.urls, tabId }, ["blocking"]);
     onBeforeRequest.addListener(began, parts);
     onCompleted.addListener(ended, parts);
     onErrorOccurred.addListener(ended, parts);
     return () => {
       onHeadersReceived.removeListener(replied);
       onBeforeRedirect.removeListener(redirected);
+      onErrorOccurred.removeListener(failed);
+      onAuthRequired.removeListener(challenged);
       onBeforeRequest.removeListener(began);
       onCompleted.removeListener(ended);
       onErrorOccurred.removeListener(ended);
@@ -95,6 +117,7 @@ export class Frame {
 
   onBeforeNavigate({ url }: NavigationEvent): void {
     this.#pending = { begun: true, asked: this.#pending?.asked };
+    this.#body = undefined;
     this.count++;
     this.onHop(url);
     this.#changed();
@@ -103,7 +126,10 @@ export class Frame {
   onCommitted({ url, documentId }: NavigationEvent): void {
     if (this.expected) return;
     // There is no reply when a site's service worker or the back-forward cache gave the page.
-    this.#land({ status: 200, ...this.#pending?.reply, url, kind: "page" }, documentId);
+    const reply = { status: 200, ...this.#pending?.reply, url };
+    const error = this.#body?.error;
+    if (error) this.#land({ ...reply, kind: "failed", error });
+    else this.#land({ ...reply, kind: "page" }, documentId);
   }
 
   onParsed({ documentId }: { documentId?: string }): void {

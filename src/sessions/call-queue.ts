@@ -82,6 +82,7 @@ export class CallQueue {
     try {
       return await keepAlive(abortable(result, stop.signal));
     } catch (error) {
+      if (isSearchwrightError(error, "timeout")) this.#workspace.browser.heartbeat.onCallTimeout();
       // Playwright rejects a call just before it reports a crash, so wait to learn whether this was one.
       if (!isSearchwrightError(error) && !stop.signal.aborted) await this.#workspace.ping();
       stop.signal.throwIfAborted();

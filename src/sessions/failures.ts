@@ -20,7 +20,7 @@ export function sessionGone(why: string): SearchwrightError {
 }
 
 export function browserGone(): SearchwrightError {
-  const fact = "The browser crashed, and this session was lost with it.";
+  const fact = "The browser crashed or stopped answering, and this session was lost with it.";
   return createError("browser_unavailable", fact, [START_AGAIN]);
 }
 

@@ -1,6 +1,7 @@
 import type { Browser } from "patchright";
 import { type LaunchSettings, launchBrowser, type RunningBrowser } from "../browser/launch.js";
-import { ignore, onBeforeExit } from "../browser/lifetime.js";
+import { ignore, keepAlive, onBeforeExit } from "../browser/lifetime.js";
+import { cancelPasswordPrompts } from "../browser/password-prompts.js";
 import type { AddressGuard } from "../core/guard.js";
 import { onAbort } from "../core/util/time.js";
 
@@ -45,7 +46,10 @@ export class SharedBrowser {
     const forget = (): void => {
       if (this.#starting === starting) this.#starting = undefined;
     };
-    const starting = launchBrowser(this.#settings);
+    const starting = launchBrowser(this.#settings).then(async (running) => {
+      await keepAlive(cancelPasswordPrompts(running.browser)).catch(ignore);
+      return running;
+    });
     starting.then((running) => {
       running.admit(this.#guard);
       // A script that forgets to close would otherwise leave the browser's temporary folders behind.

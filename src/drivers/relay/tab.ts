@@ -1,5 +1,7 @@
 import { keepAlive } from "../../browser/lifetime.js";
 import { loadFailure } from "../../browser/net-errors.js";
+import { decodeText } from "../../content/charset.js";
+import { isXmlErrorPage } from "../../content/media.js";
 import type {
   Abortable,
   FrameRef,
@@ -86,7 +88,11 @@ export class RelayTab implements Tab {
 
   read({ signal, markHidden = false }: Abortable & { markHidden?: boolean }): Promise<PageSnapshot> {
     return this.#run(signal, async (stop) => {
-      const { url, status, html = "" } = await this.#callOnPage("read", { tab: this.#tab, markHidden }, stop);
+      const page = await this.#callOnPage("read", { tab: this.#tab, markHidden }, stop);
+      const { url, status, contentType, html: rendered = "" } = page;
+      const source =
+        markHidden && isXmlErrorPage(contentType, rendered) && (await this.#download(url, stop)).bytes;
+      const html = source ? await decodeText(source, contentType) : rendered;
       return { url, html, status: status || undefined };
     });
   }

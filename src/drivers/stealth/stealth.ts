@@ -10,6 +10,7 @@ import {
   type Profile,
   prepareProfile,
   profileInUse,
+  profileUnwritable,
   siblingProfiles,
 } from "../../browser/profiles.js";
 import { createError } from "../../core/advice.js";
@@ -26,6 +27,7 @@ import { isSearchwrightError, messageOf } from "../../core/errors.js";
 import { check } from "../../core/util/check.js";
 import { cookieDigest } from "../../core/util/cookie-digest.js";
 import { abortable } from "../../core/util/time.js";
+import { checkWritable } from "../../stores/file-system.js";
 import type { BrowserHost } from "./browser/host.js";
 import { existingHost, hostFor } from "./browser/host-registry.js";
 import { LOAD_POLICIES } from "./load-policy.js";
@@ -51,6 +53,14 @@ export function stealth(options: StealthOptions = {}): Driver {
     throw createError("invalid_input", fact, ["leave one out"]);
   }
   return new StealthDriver({ ...checked, profileDir: checked.profileDir && resolve(checked.profileDir) });
+}
+
+function requireWritable(profileDir: string): void {
+  try {
+    checkWritable(profileDir);
+  } catch (cause) {
+    throw profileUnwritable(profileDir, cause);
+  }
 }
 
 type ProfileHost = { host: BrowserHost; profile: Profile };
@@ -129,8 +139,13 @@ class StealthDriver implements Driver {
     const { id, dir } = current && !current.host.ended ? current.profile : main;
     const where = cdpUrl ? { profile: id } : { profile: id, profileDir: dir };
     const host = await existingHost(cdpUrl ?? (await realpath(dir).catch(ignore)) ?? dir);
-    if (host?.isRunning) return { state: "running", available: true, ...where };
+    if (host?.isUnresponsive) {
+      const problem = "The browser does not answer. Unless it recovers, it is replaced within 15 s.";
+      return { state: "unresponsive", available: false, problem, ...where };
+    }
     try {
+      if (!cdpUrl) requireWritable(dir);
+      if (host?.isRunning) return { state: "running", available: true, ...where };
       if (!cdpUrl) await findBrowser(executablePath);
       if (display === "visible") requireDisplay();
       if (profileDir && !host && (await isProfileBusy(dir))) throw profileInUse(dir);

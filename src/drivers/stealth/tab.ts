@@ -1,5 +1,7 @@
 import { browserLost, type LaunchSettings, requireDisplay } from "../../browser/launch.js";
 import { ignore, keepAlive, within } from "../../browser/lifetime.js";
+import { incompleteContent } from "../../content/incomplete.js";
+import { isXmlErrorPage } from "../../content/media.js";
 import { createError } from "../../core/advice.js";
 import type {
   Abortable,
@@ -16,6 +18,7 @@ import type { AddressGuard } from "../../core/guard.js";
 import { replyBytes } from "../../core/limits.js";
 import type { Control, LinkReply, PageSnapshot } from "../../core/page.js";
 import { abortable, linkedController, sleep } from "../../core/util/time.js";
+import { stopEndlessScripts } from "./browser/endless-script.js";
 import type { BrowserHost, HostedTab } from "./browser/host.js";
 import type { PagePool } from "./browser/pool.js";
 import { watchSize } from "./browser/watchdog.js";
@@ -26,6 +29,8 @@ import { Screencast, sendInput } from "./page/view.js";
 
 /** How long a held tab may take to load its page again after a relaunch. */
 const RESTORE_MS = 15_000;
+const SCRIPT_STOPPED =
+  "A script of the page did not end and was stopped, so what it would have added is missing.";
 
 /** A call's tab. It leases a page from the pool, and after a relaunch leases another and reloads its URL. */
 export class StealthTab implements Tab, HostedTab {
@@ -46,6 +51,8 @@ export class StealthTab implements Tab, HostedTab {
   #isHeld = false;
   /** The watchdog stopped its page, which is then not reused. */
   #isOversized = false;
+  /** A script was stopped since the last `navigate`. */
+  #stoppedScript = false;
   isShown = false;
 
   constructor(
@@ -80,11 +87,18 @@ export class StealthTab implements Tab, HostedTab {
 
   navigate(url: string, { signal }: Abortable): Promise<Navigation> {
     this.#restoreUrl = undefined;
+    this.#stoppedScript = false;
     return this.#run(signal, (lease, stop) => lease.navigate(url, stop));
   }
 
   read(options: ReadOptions): Promise<PageSnapshot> {
-    return this.#run(options.signal, (lease, signal) => lease.read({ ...options, signal }));
+    return this.#run(options.signal, async (lease, signal) => {
+      const page = await lease.read({ ...options, signal });
+      const { contentType, html: source, warnings: known = [] } = lease.frame.content?.navigation ?? {};
+      const html = source !== undefined && isXmlErrorPage(contentType, page.html) ? source : page.html;
+      const warnings = this.#stoppedScript ? [...known, incompleteContent(SCRIPT_STOPPED)] : known;
+      return { ...page, html, ...(warnings.length > 0 && { warnings }) };
+    });
   }
 
   press({ selector }: Control, { signal }: Abortable): Promise<boolean> {
@@ -205,7 +219,11 @@ export class StealthTab implements Tab, HostedTab {
     signal.throwIfAborted();
     closed.throwIfAborted();
     this.#leasing ??= this.#acquireLease();
-    const lease = await keepAlive(abortable(abortable(this.#leasing, closed), signal));
+    const reportTimeout = (error: unknown): never => {
+      if (isSearchwrightError(error, "timeout")) this.#host.onCallTimeout();
+      throw error;
+    };
+    const lease = await keepAlive(abortable(abortable(this.#leasing, closed), signal)).catch(reportTimeout);
     const stop = linkedController(signal, closed, lease.page.lost);
     const unwatch = watchSize(lease, (error) => {
       this.#isOversized = true;
@@ -213,10 +231,14 @@ export class StealthTab implements Tab, HostedTab {
       lease.page.session.send("Runtime.terminateExecution").catch(ignore);
       stop.abort(error);
     });
+    const onStopped = (): void => {
+      this.#stoppedScript = true;
+    };
+    const unwatchScripts = this.#policy.textOnly ? stopEndlessScripts(lease, onStopped) : ignore;
     this.#operations++;
     try {
       stop.signal.throwIfAborted();
-      return await keepAlive(abortable(work(lease, stop.signal), stop.signal));
+      return await keepAlive(abortable(work(lease, stop.signal), stop.signal)).catch(reportTimeout);
     } catch (error) {
       if (stop.signal.aborted || isSearchwrightError(error)) throw error;
       // A dying browser's commands fail just before the backend reports the crash, so wait for that report.
@@ -225,6 +247,7 @@ export class StealthTab implements Tab, HostedTab {
     } finally {
       this.#operations--;
       unwatch();
+      unwatchScripts();
       stop.release();
     }
   }

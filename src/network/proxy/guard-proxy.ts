@@ -22,6 +22,8 @@ export interface GuardProxy {
   admit(guard: AddressGuard): () => void;
   /** Why the latest connection to this URL's host and port failed, if it did so lately. */
   failureFor(url: string): SearchwrightError | undefined;
+  /** Whether the server has ended a connection to this URL's host and port since this `performance.now()`. */
+  wasDisconnected(url: string, since: number): boolean;
   close(): Promise<void>;
 }
 
@@ -46,6 +48,7 @@ export async function startGuardProxy(): Promise<GuardProxy> {
     ],
     admit: (guard) => socks.admit(guard),
     failureFor: (address) => socks.failureFor(address),
+    wasDisconnected: (address, since) => socks.wasDisconnected(address, since),
     async close() {
       server.close();
       socks.dropAll();
@@ -58,6 +61,7 @@ class SocksServer {
   /** Each of the browser's sockets, with its route once it has one. */
   readonly #clients = new Map<Socket, CheckedRoute | undefined>();
   readonly #failures = new LRUCache<string, SearchwrightError>({ max: 500, ttl: 30_000 });
+  readonly #disconnectedAt = new LRUCache<string, number>({ max: 500 });
 
   admit(guard: AddressGuard): () => void {
     const entry = { key: guard.key, router: routerOf(guard) };
@@ -73,12 +77,11 @@ class SocksServer {
   }
 
   failureFor(url: string): SearchwrightError | undefined {
-    try {
-      const { host, port } = targetOf(url.replace(/^ws/, "http"));
-      return this.#failures.get(authority(host, port));
-    } catch {
-      return undefined;
-    }
+    return this.#failures.get(authorityOf(url));
+  }
+
+  wasDisconnected(url: string, since: number): boolean {
+    return (this.#disconnectedAt.get(authorityOf(url)) ?? 0) > since;
   }
 
   dropAll(): void {
@@ -118,6 +121,11 @@ class SocksServer {
       // The guards may have changed during the lookup.
       if (signal.aborted || this.#isRefused(route)) throw unguarded(name);
       this.#clients.set(client, route);
+      const onEnded = (): void => {
+        const isByBrowser = client.readableEnded || client.errored;
+        if (!isByBrowser) this.#disconnectedAt.set(name, performance.now());
+      };
+      client.once("finish", onEnded).once("close", onEnded);
       if (route.upstream && route.port !== 443) {
         // Plain http is forwarded and all else is tunnelled. Only the first bytes show which this is.
         const { forwardPlainHttp } = await import("./forward.js");
@@ -176,6 +184,16 @@ function routerOf(guard: AddressGuard | RoutingGuard): GuardRouter {
     allows: (route) => checked.has(route),
     connect: ({ host, port }, signal) => guard.connect(host, port, signal),
   };
+}
+
+/** "" for a URL that no connection can be made to. */
+function authorityOf(url: string): string {
+  try {
+    const { host, port } = targetOf(url.replace(/^ws/, "http"));
+    return authority(host, port);
+  } catch {
+    return "";
+  }
 }
 
 function unguarded(name: string): SearchwrightError {

@@ -76,10 +76,12 @@ async function readOnce(load: TabLoad, navigation?: Navigation): Promise<TabOutc
     document: read.document,
     ...(request.includeHtml && read.html && { html: await workers.run("withoutMarks", read.html, signal) }),
     driver: request.driver.name,
-    warnings: [...(read.warnings ?? []), ...warningsFor(missing)],
+    warnings: [...(body.warnings ?? []), ...(read.warnings ?? []), ...warningsFor(missing)],
     fetchedAt: new Date().toISOString(),
   };
-  return { kind: "page", url, page, hints: read.hints, ...cachingOf(request, navigation, html) };
+  // The next load of a page that came incomplete may bring all of it.
+  const caching = body.warnings ? {} : cachingOf(request, navigation, html);
+  return { kind: "page", url, page, hints: read.hints, ...caching };
 }
 
 /** Undefined for a file that cannot be read, such as a scan. The page around it is then the answer, and names it. */

@@ -4,6 +4,7 @@ import { isSessionCookie, restoreCookies, storeCookies } from "../../../browser/
 import { browserLost, type LaunchSettings, launchProfile } from "../../../browser/launch.js";
 import { ignore, keepAlive, onBeforeExit, within } from "../../../browser/lifetime.js";
 import type { Unlock } from "../../../browser/lock.js";
+import { pruneProfile, SITE_STORAGE_LIMIT, siteStorageBytes } from "../../../browser/site-storage.js";
 import { isSearchwrightError } from "../../../core/errors.js";
 import { abortable, linkedController, sleep } from "../../../core/util/time.js";
 import { PagePool } from "./pool.js";
@@ -29,10 +30,15 @@ const SAVE_MS = 10_000;
 const SAVE_ON_CLOSE_MS = 2300;
 /** How long a browser may take to list a page's cookies. */
 const COOKIES_MS = 5000;
+/** How often site storage is measured while the browser is in use. */
+const STORAGE_CHECK_MS = 2000;
+/** With this much site storage, a relaunch no longer waits for calls or for a person. */
+const STORAGE_HARD_LIMIT = 4 * SITE_STORAGE_LIMIT;
 
 /**
  * One profile's browser, shared by every driver in the process that uses the profile. It starts when a tab is
- * wanted, again after a crash or when a window is needed, and ends with its last user, when idle, or with Node.
+ * wanted, again after a crash, to prune its profile or when a window is needed, and ends with its last user, when
+ * idle, or with Node.
  */
 export class BrowserHost {
   readonly #location: BrowserLocation;
@@ -49,6 +55,9 @@ export class BrowserHost {
   #stopping?: Promise<void>;
   #savingCookies: Promise<unknown> = Promise.resolve();
   #idleTimer?: NodeJS.Timeout;
+  #storageTimer?: NodeJS.Timeout;
+  /** The site storage of the running browser, when it was last measured. */
+  #storageBytes = 0;
   /** Set once the host has begun to shut down for good. It resolves when the profile is unlocked. */
   ended?: Promise<void>;
 
@@ -59,6 +68,15 @@ export class BrowserHost {
 
   get isRunning(): boolean {
     return this.#pool?.browser.lost.aborted === false && !this.ended;
+  }
+
+  /** Whether the browser runs, but has not answered its latest ping. */
+  get isUnresponsive(): boolean {
+    return this.isRunning && this.#pool?.browser.heartbeat.isUnresponsive === true;
+  }
+
+  onCallTimeout(): void {
+    this.#pool?.browser.heartbeat.onCallTimeout();
   }
 
   get isRemote(): boolean {
@@ -81,6 +99,7 @@ export class BrowserHost {
 
   addTab(tab: HostedTab): void {
     this.#tabs.add(tab);
+    this.#watchStorage();
     this.#restartIdleTimer();
   }
 
@@ -112,12 +131,33 @@ export class BrowserHost {
     await this.#starting?.catch(ignore);
     while (this.#stopping) await this.#stopping;
     if (!this.isRunning || (this.#pool?.mode === "visible") === this.#needsWindow(settings)) return;
-    await this.#stop(async () => {
-      const deadline = performance.now() + DRAIN_MS;
-      const isBusy = (): boolean => [...this.#tabs].some((tab) => tab.isBusy);
-      while (this.isRunning && isBusy() && performance.now() < deadline) await sleep(25);
-      if (this.isRunning) for (const tab of this.#tabs) tab.evict();
-    });
+    await this.#stop(() => this.#drain());
+  }
+
+  /** Waits for the calls in flight, and prepares the held tabs for a new browser. */
+  async #drain(): Promise<void> {
+    const deadline = performance.now() + DRAIN_MS;
+    const mayWait = (): boolean => performance.now() < deadline && this.#storageBytes < STORAGE_HARD_LIMIT;
+    while (this.isRunning && mayWait() && [...this.#tabs].some((tab) => tab.isBusy)) await sleep(25);
+    if (this.isRunning) for (const tab of this.#tabs) tab.evict();
+  }
+
+  /** Measures site storage until the last tab has closed. Past the limit it stops the browser, which prunes it. */
+  #watchStorage(): void {
+    const { dir } = this.#location;
+    if (!dir || this.#storageTimer || this.ended) return;
+    const check = async (): Promise<void> => {
+      const pool = this.#pool;
+      const isInUse = this.#tabs.size > 0;
+      const bytes = await siteStorageBytes(dir);
+      this.#storageTimer = undefined;
+      if (isInUse || this.#tabs.size > 0) this.#watchStorage();
+      if (pool !== this.#pool || !this.isRunning) return;
+      this.#storageBytes = bytes;
+      const isShown = [...this.#tabs].some((tab) => tab.isShown);
+      if (bytes > (isShown ? STORAGE_HARD_LIMIT : SITE_STORAGE_LIMIT)) await this.#stop(() => this.#drain());
+    };
+    this.#storageTimer = setTimeout(check, STORAGE_CHECK_MS).unref();
   }
 
   #needsWindow(settings: LaunchSettings): boolean {
@@ -152,6 +192,8 @@ export class BrowserHost {
   async #start(settings: LaunchSettings): Promise<PagePool> {
     const { dir, cdpUrl } = this.#location;
     const { signal } = this.#ending;
+    if (dir) await pruneProfile(dir);
+    this.#storageBytes = 0;
     const browser = await (dir === undefined
       ? connectBrowser(cdpUrl, { ...settings, signal })
       : launchProfile(dir, { ...settings, signal }));
@@ -197,11 +239,13 @@ export class BrowserHost {
     clearTimeout(timer);
     limit.release();
     if (dir && cookies) await storeCookies(dir, exitedCleanly ? cookies.filter(isSessionCookie) : cookies);
+    if (dir && !this.#forceClose.signal.aborted) await pruneProfile(dir);
   }
 
   #end(): Promise<void> {
     if (this.ended) return this.ended;
     clearTimeout(this.#idleTimer);
+    clearTimeout(this.#storageTimer);
     this.#cancelBeforeExit();
     this.#ending.abort(browserLost("The browser was closed"));
     const unlocked = this.#stop().then(this.#location.unlock);

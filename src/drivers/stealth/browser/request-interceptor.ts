@@ -1,9 +1,12 @@
 import type { CDPSession } from "patchright";
+import { enableInterception } from "../../../browser/password-prompts.js";
 import type { AddressGuard } from "../../../core/guard.js";
 import { PausedRequest } from "../page/paused-request.js";
 
 /** What the interceptor needs from a tab. */
 export interface InterceptedTab {
+  /** The id of its main frame. */
+  readonly id: string;
   /** The guard of the call that has the tab, if one does. */
   readonly guard: AddressGuard | undefined;
   hasFrame(frameId: string): boolean;
@@ -22,7 +25,7 @@ export class RequestInterceptor {
       if (tab) tab.handle(request);
       else this.#handleUnowned(request);
     });
-    await session.send("Fetch.enable");
+    await enableInterception(session, (frameId) => [...this.tabs].some((tab) => tab.id === frameId));
   }
 
   /** Shared workers, pop-ups and frames inside cross-site frames name no tab, so every tab has to allow them. */

@@ -1,3 +1,4 @@
+import { browserLost } from "../../../browser/launch.js";
 import { loadFailure } from "../../../browser/net-errors.js";
 import { tooLarge } from "../../../content/media.js";
 import type { Navigation } from "../../../core/driver.js";
@@ -18,6 +19,10 @@ interface PendingLoad {
   refreshSeconds?: number;
   /** Its body seemed truncated, so it was requested again. */
   isRepeat?: boolean;
+  /** Its body did not end, so it was requested again. This is what had arrived. */
+  unfinished?: Promise<Buffer | undefined>;
+  /** When its latest request was let through. */
+  sentAt?: number;
   /** Its latest request reached the network, and so was not answered by the browser's cache alone. */
   wasSent?: boolean;
   /** The browser's cache answered it, so it was requested again with revalidation. */
@@ -38,6 +43,7 @@ export interface MainFrameOptions {
   guard: AddressGuard;
   body: LoadPolicy["body"];
   failureFor(url: string): SearchwrightError | undefined;
+  wasDisconnected(url: string, since: number): boolean;
   onChange(): void;
 }
 
@@ -153,6 +159,7 @@ export class MainFrame {
   async #send(request: PausedRequest, load: PendingLoad): Promise<void> {
     if (++this.#redirects > PAGE_LIMITS.redirects) throw tooManyRedirects(request.url);
     await this.#options.guard.check(request.url);
+    load.sentAt = performance.now();
     request.proceed(true, load.revalidates ? { "Cache-Control": "max-age=0" } : undefined);
   }
 
@@ -169,13 +176,17 @@ export class MainFrame {
       this.#redirects--;
       return response.repeat();
     }
-    const { navigation, render, maybeTruncated } = await receiveDocument(
-      response,
-      this.isInteractive || load.isRepeat ? "pass" : this.#options.body,
-    );
+    const { navigation, render, maybeTruncated, unfinished } = await receiveDocument(response, {
+      // The browser reports the truncation of a page that it loads itself.
+      mode: this.isInteractive || load.isRepeat ? "pass" : this.#options.body,
+      isRepeat: load.isRepeat,
+      unfinished: load.unfinished,
+      wasDisconnected: () => this.#options.wasDisconnected(response.url, load.sentAt ?? 0),
+    });
     if (this.#load !== load) return response.drop();
-    if (maybeTruncated) {
-      load.isRepeat = true;
+    if (maybeTruncated || unfinished) {
+      load.isRepeat ||= maybeTruncated;
+      load.unfinished ??= unfinished;
       this.#redirects--;
       return response.repeat();
     }
@@ -259,6 +270,8 @@ export class MainFrame {
       if (load === this.#load) this.#abandonLoad();
     } else if (load.navigation && load.navigation.status >= 400) {
       this.#keepUnrendered(load, load.navigation);
+    } else if (errorText === "net::ERR_ABORTED" && !this.isInteractive) {
+      this.fail(browserLost("The browser dropped the request, as it does when its network service crashes"));
     } else {
       this.fail(this.#options.failureFor(load.url) ?? loadFailure(load.url, errorText));
     }

@@ -56,6 +56,7 @@ export class PageLease implements LeaseHandlers {
       guard,
       body: policy.body,
       failureFor: (url) => page.failureFor(url),
+      wasDisconnected: (url, since) => page.wasDisconnected(url, since),
       onChange: () => this.onChange(),
     });
     this.#links = new LinkRequests(page, this.frame);

@@ -197,6 +197,11 @@ export class BrowserPage implements InterceptedTab {
     return this.#browser.failureFor(url);
   }
 
+  /** Whether the guard proxy has seen the server of `url` end a connection since this `performance.now()`. */
+  wasDisconnected(url: string, since: number): boolean {
+    return this.#browser.wasDisconnected(url, since);
+  }
+
   /** Runs a self-contained function in an isolated world, which the page cannot see. Rejects on navigation. */
   async evaluate<A, R>(
     run: (argument: A) => R,
@@ -229,6 +234,12 @@ export class BrowserPage implements InterceptedTab {
       .send("Page.createIsolatedWorld", { frameId: this.id })
       .then((world) => world.executionContextId);
     return this.#world;
+  }
+
+  /** Chromium's performance counters for the page, by name. It gives them even while a script loops. */
+  async metrics(): Promise<Record<string, number>> {
+    const reply = await this.session.send("Performance.getMetrics").catch(ignore);
+    return Object.fromEntries(reply?.metrics.map(({ name, value }) => [name, value]) ?? []);
   }
 
   /** Whether the page's scripts leave it time to answer. */

@@ -119,6 +119,11 @@ Dues by port
     expect(await contentOf(file)).toContain("| 6 Mar 2028 | 12.5% | $1,234.50 | 06:30 |");
   });
 
+  test("a text box is named", async () => {
+    const file = edited("ledger.xlsx", { "xl/drawings/drawing1.xml": () => "<wsDr><a:t>Draft</a:t></wsDr>" });
+    expect((await fetchFile(file)).warnings).toMatchObject([{ message: expect.stringContaining("text boxes") }]);
+  });
+
   test("a formula without a result is named", async () => {
     const rows = '<row r="1"><c r="A1"><f>C1*2</f><v/></c><c r="B1" s="3"><v>1</v></c></row>';
     const page = await fetchFile(edited("ledger.xlsx", withRows(rows)));

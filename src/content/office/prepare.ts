@@ -14,7 +14,8 @@ const TEXT_PART =
 const CACHE_PART = /^xl\/(calcChain|pivotCache|externalLinks)/;
 /** The parts that other parts refer to, and that are therefore visited first. */
 const SHARED_PART = /^(styles|xl\/workbook|xl\/sharedStrings)\.xml$/;
-const EMBEDDED_FILE = /^(word|ppt|xl)\/embeddings\/oleObject[^/]+$|^Object \d+$/;
+const EMBEDDED_FILE = /^(word|ppt|xl)\/embeddings\/oleObject[^/]+$|^Object \d+$|^word\/afchunk/;
+const SHEET_DRAWING = /^xl\/drawings\/[^/]+\.xml$/;
 
 /** The rules for a file, and the names of the parts that they apply to. */
 async function rulesFor(archive: Archive, onUncalculated: () => void): Promise<[XmlRules, RegExp]> {
@@ -58,7 +59,7 @@ export async function prepare(archive: Archive): Promise<{ bytes: Uint8Array; wa
   let uncalculated = 0;
   const [rules, editedPart] = await rulesFor(archive, () => uncalculated++);
   const names = archive.names.sort((a, b) => Number(SHARED_PART.test(b)) - Number(SHARED_PART.test(a)));
-  const parts = new Map<string, Uint8Array>();
+  const parts = new Map<string, Buffer>();
   for (const name of names) {
     if (editedPart.test(name)) {
       const { edited, isWellFormed } = visitXml(await archive.xml(name), rules);
@@ -67,7 +68,11 @@ export async function prepare(archive: Archive): Promise<{ bytes: Uint8Array; wa
     } else if (TEXT_PART.test(name) && !CACHE_PART.test(name)) parts.set(name, await archive.bytes(name));
   }
   const embedded = names.filter((name) => EMBEDDED_FILE.test(name)).length;
+  const hasDrawings = [...parts].some(
+    ([name, xml]) => SHEET_DRAWING.test(name) && /:(graphicFrame|t)>/.test(xml.toString()),
+  );
   const gaps = [
+    hasDrawings && "The charts and text boxes of this workbook were not read, only its cells.",
     uncalculated > 0 && `Cells with a formula but no saved result are empty here (${uncalculated} of them).`,
     embedded > 0 && `Files or formulas that are embedded as objects were not read (${embedded} of them).`,
   ];

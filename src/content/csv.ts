@@ -34,7 +34,7 @@ export function renderCsv(text: string): Rendered {
   const scores = DELIMITERS.map((delimiter) => regularity(text, delimiter));
   const best = Math.max(...scores);
   const delimiter = declared ?? (best > 0 ? DELIMITERS[scores.indexOf(best)] : ",");
-  const { cells } = CONTENT_LIMITS;
+  const { gridCells } = CONTENT_LIMITS;
   let [height, width] = [0, 0];
   const rows = parse(text.slice(declaration.length), {
     ...LENIENT,
@@ -43,7 +43,7 @@ export function renderCsv(text: string): Rendered {
     ltrim: delimiter !== "\t",
     on_record: (row: string[]) => {
       width = Math.max(width, row.findLastIndex(Boolean) + 1);
-      if (++height * width > cells) throw overLimit(cells, "cells");
+      if (++height * width > gridCells) throw overLimit(gridCells, "cells");
       return row;
     },
   });

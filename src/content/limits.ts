@@ -19,7 +19,9 @@ export const CONTENT_LIMITS = {
   xmlElements: 2_000_000,
   sheets: 500,
   /** Those with a value, in all sheets together. */
-  cells: 500_000,
+  cells: 250_000,
+  /** Empty ones too, up to the last row and column that have a value. */
+  gridCells: 1_000_000,
   wasmMemoryMb: 1024,
   workerHeapMb: 768,
   deadlineMs: 20_000,

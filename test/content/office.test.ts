@@ -169,6 +169,7 @@ describe("files that cannot be read", () => {
     ],
     ["no text", "unsupported_content", () => withBody("<w:p/>")],
     ["64 MB once unpacked", "too_large", padded],
+    ["empty ones included", "too_large", () => edited("ledger.xlsx", withRows('<row r="99000"><c r="Z99000"><v>1</v></c></row>'))],
     ["500 levels", "too_large", () => withBody("<w:sdt>".repeat(600))],
     [
       "500 sheets",
@@ -179,7 +180,7 @@ describe("files that cannot be read", () => {
         }),
     ],
     [
-      "500,000 cells",
+      "250,000 cells",
       "too_large",
       () =>
         edited("ledger.ods", {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatPages, parsePageRanges } from "../../src/content/pdf/page-range.js";
+import { readPdf } from "../../src/content/pdf/read-pdf.js";
 import { codesOf } from "../support/client.js";
 import { failure } from "../support/resources.js";
 import { fixture } from "./documents.js";
@@ -82,6 +83,15 @@ describe("pages", () => {
   ])("rejects %j", async (pages, message) => {
     const error = await failure(fetchFile(long, { pages }));
     expect(error).toMatchObject({ code: "invalid_input", message: expect.stringContaining(message) });
+  });
+
+  test("names the pages that there was no time for", async () => {
+    const clock = vi.spyOn(performance, "now").mockReturnValueOnce(0).mockReturnValue(15_000);
+    onTestFinished(() => clock.mockRestore());
+    expect(await readPdf({ url: "https://site.example/a", name: "a", bytes: long, pages: "7-9" })).toMatchObject({
+      document: { text: "Entry 7." },
+      warnings: [{ code: "incomplete_content", message: expect.stringContaining("no time to read pages 8-9") }],
+    });
   });
 
   test("gives a warning for a file that is not a PDF", async () => {

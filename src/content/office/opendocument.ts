@@ -36,7 +36,7 @@ function sheetRules(styleFor: (element: Element) => TextStyle): XmlRules {
   const size = new WorkbookSize();
   /** The columns of the current sheet, as runs that end before `end`. */
   let columns: { end: number; isHidden: boolean }[] = [];
-  let [column, run] = [0, 0];
+  let [rowsAbove, column, run] = [0, 0, 0];
   return {
     "table-column": (element) => {
       columns.push({
@@ -53,7 +53,9 @@ function sheetRules(styleFor: (element: Element) => TextStyle): XmlRules {
       column += count;
       const paragraphs = childrenNamed(cell, "p");
       if (paragraphs.length === 0) return undefined;
-      size.add("cells", count * repeats(parentOf(cell), "rows"));
+      const rows = repeats(parentOf(cell), "rows");
+      size.add("cells", count * rows);
+      size.reach(rowsAbove + rows, column);
       const span = Number(attribute(cell, "number-columns-spanned") ?? 1);
       const isHidden = columns[run]?.isHidden && column + span - 1 <= (columns[run]?.end ?? 0);
       if (!isHidden && !styleFor(cell).isStruck) return undefined;
@@ -64,10 +66,12 @@ function sheetRules(styleFor: (element: Element) => TextStyle): XmlRules {
     },
     "table-row": (row) => {
       [column, run] = [0, 0];
+      rowsAbove += repeats(row, "rows");
       return isCollapsed(row) ? "" : undefined;
     },
     table: (sheet) => {
-      columns = [];
+      [columns, rowsAbove] = [[], 0];
+      size.endSheet();
       size.add("sheets");
       return styleFor(sheet).isHidden ? "" : undefined;
     },

@@ -6,13 +6,28 @@ import { renderText, struck } from "../markdown/marked-text.js";
 import { renderSheet } from "../sheet.js";
 import { oneLine } from "../text.js";
 
-/** Counts the sheets and the cells with a value in one workbook, and throws past their limits. */
+/** Counts the sheets and the cells of one workbook, and throws past their limits. */
 export class WorkbookSize {
   readonly #counts = { sheets: 0, cells: 0 };
+  #grid = { rows: 0, columns: 0, before: 0 };
 
   add(what: "sheets" | "cells", count = 1): void {
     this.#counts[what] += count;
     if (this.#counts[what] > CONTENT_LIMITS[what]) throw overLimit(CONTENT_LIMITS[what], what);
+  }
+
+  /** Notes a value at this place of the current sheet, counted from 1. anydoc builds each empty cell before it. */
+  reach(row: number, column: number): void {
+    const grid = this.#grid;
+    grid.rows = Math.max(grid.rows, row);
+    grid.columns = Math.max(grid.columns, column);
+    const { gridCells } = CONTENT_LIMITS;
+    if (grid.before + grid.rows * grid.columns > gridCells) throw overLimit(gridCells, "cells, empty ones included");
+  }
+
+  endSheet(): void {
+    const { rows, columns, before } = this.#grid;
+    this.#grid = { rows: 0, columns: 0, before: before + rows * columns };
   }
 }
 

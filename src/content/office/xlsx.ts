@@ -50,6 +50,12 @@ function cellStyles(xml: string, isFrom1904: boolean): CellStyle[] {
   return styles;
 }
 
+/** The place that a reference such as `AB12` names, counted from 1. */
+function rowAndColumn(reference = ""): [row: number, column: number] {
+  const [, letters = "", digits = 0] = /^([A-Z]{1,3})(\d+)$/.exec(reference) ?? [];
+  return [Number(digits), [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0)];
+}
+
 function styledText(text: string, { script, isStruck }: TextStyle): string {
   return isStruck ? struck(shifted(text, script)) : shifted(text, script);
 }
@@ -92,6 +98,7 @@ export async function xlsxRules(archive: Archive, onUncalculated: () => void): P
 
   return {
     sheet: () => size.add("sheets"),
+    worksheet: () => size.endSheet(),
     si: (item) => {
       const text = richText(item);
       strings.push(text);
@@ -107,6 +114,7 @@ export async function xlsxRules(archive: Archive, onUncalculated: () => void): P
         return place && "";
       }
       size.add("cells");
+      size.reach(...rowAndColumn(place));
       const text = shownText(cell, value);
       return text && withText(cell, `${place ? ` r="${escapeMarkup(place)}"` : ""} t="str"`, "v", text);
     },

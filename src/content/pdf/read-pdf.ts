@@ -13,6 +13,9 @@ import { type Pdf, withPdf } from "./pdfjs.js";
 import { type Gap, gapWarnings, readableGlyphs } from "./unread.js";
 import { writeBlocks } from "./write.js";
 
+/** No page is begun after this, so that those before it can be laid out within the worker's deadline. */
+const DRAWING_MS = CONTENT_LIMITS.deadlineMs * 0.65;
+
 function pageNumbers(pages: string | undefined, count: number): number[] {
   const ranges = parsePageRanges(pages ?? "1-")
     .map(([first, last]) => ({ first, length: Math.min(last, count) - first + 1 }))
@@ -57,6 +60,7 @@ async function drawPage(pdf: Pdf, number: number, shared: Pick<PageContext, "ope
 }
 
 function contentsOf(bytes: Uint8Array, range: string | undefined) {
+  const stopAt = performance.now() + DRAWING_MS;
   return withPdf(bytes, async ({ pdf, operators, check, takeDamage }) => {
     const layers = await pdf.getOptionalContentConfig();
     const shared = { operators, isLayerVisible: (layer: unknown) => layers.isVisible(layer) };
@@ -65,6 +69,10 @@ function contentsOf(bytes: Uint8Array, range: string | undefined) {
     const gaps: { gap: Gap; page: number }[] = [];
     let characters = 0;
     for (const page of pageNumbers(range, pdf.numPages)) {
+      if (pages.length > 0 && performance.now() > stopAt) {
+        gaps.push({ gap: "time", page });
+        continue;
+      }
       const drawn = await drawPage(pdf, page, shared).catch(() => undefined);
       check();
       if (takeDamage() || !drawn) gaps.push({ gap: "damage", page });

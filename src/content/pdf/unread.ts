@@ -6,7 +6,7 @@ import { type Box, heightOf, shareOf, widthOf } from "./geometry.js";
 import { formatPages } from "./page-range.js";
 
 /** Why part of a page is missing from its text. */
-export type Gap = "scan" | "font" | "formula" | "damage";
+export type Gap = "scan" | "font" | "formula" | "damage" | "time";
 
 const MESSAGES: Record<Gap, (pages: string) => string> = {
   scan: (pages) => `Scanned or image-only content on ${pages} of the PDF was not read: there is no OCR.`,
@@ -15,6 +15,7 @@ const MESSAGES: Record<Gap, (pages: string) => string> = {
   formula: (pages) =>
     `Formulas on ${pages} of the PDF are given as their symbols, line by line, without their layout.`,
   damage: (pages) => `The PDF is damaged, and some or all of ${pages} could not be read.`,
+  time: (pages) => `There was no time to read ${pages} of the PDF. Fetch it again with pages set to that range.`,
 };
 
 /** A scan may carry this much real text: a page number, a stamp or the scanner's name. */
@@ -50,11 +51,10 @@ export function readableGlyphs(drawing: Drawing, page: Box): { glyphs: Glyph[]; 
   // OCR programs put their text invisibly over the scan.
   const shown = isPicture || pictured > 0.5 ? drawing.glyphs : visible;
   const unmapped = unmappedFonts(shown);
-  const found: Record<Gap, boolean> = {
+  const found: Partial<Record<Gap, boolean>> = {
     scan: isPicture && shown.length === visible.length,
     font: drawing.hasBrokenFont || unmapped.size > 0,
     formula: shown.some(({ font }) => font.isMath),
-    damage: false,
   };
   const gaps = (Object.keys(found) as Gap[]).filter((gap) => found[gap]);
   return { glyphs: shown.filter(({ font }) => !unmapped.has(font)), gaps };

@@ -14,19 +14,31 @@ import { median, report, scratchDir } from "./support/measure.js";
 const LIMIT = 13;
 
 const LINE = "The keeper climbs the tower at dusk, trims the wick, and writes the weather in the log of day";
-const pdfPage = (page: number): string => times(45, (line) => pdfLine(`${LINE} ${page + line}`, 740 - line * 14, 10));
+const pdfPage = (page: number): string =>
+  times(45, (line) => pdfLine(`${LINE} ${page + line}`, 740 - line * 14, 10));
 const xlsxRow = (row: number): string =>
   `<row r="${row}"><c r="A${row}" t="s"><v>8</v></c><c r="B${row}" s="2"><v>${40_000 + row}</v></c>${times(8, (column) => `<c r="${"BCDEFGHIJ"[column]}${row}" s="4"><v>${row * column}.5</v></c>`)}</row>`;
 const odsRow = (row: number): string =>
   `<table:table-row>${times(10, (column) => `<table:table-cell office:value-type="float" office:value="${row * column}"><text:p>${row * column}</text:p></table:table-cell>`)}</table:table-row>`;
 
 const FILES: Record<string, { usual: number; unit: string; make(size: number): Buffer }> = {
-  PDF: { usual: 30, unit: "pages", make: (pages) => pdf(Array.from({ length: pages }, (_, page) => pdfPage(page))) },
-  xlsx: { usual: 2000, unit: "rows of 10 cells", make: (rows) => edited("ledger.xlsx", withRows(times(rows, xlsxRow))) },
+  PDF: {
+    usual: 30,
+    unit: "pages",
+    make: (pages) => pdf(Array.from({ length: pages }, (_, page) => pdfPage(page))),
+  },
+  xlsx: {
+    usual: 2000,
+    unit: "rows of 10 cells",
+    make: (rows) => edited("ledger.xlsx", withRows(times(rows, xlsxRow))),
+  },
   ods: {
     usual: 2000,
     unit: "rows of 10 cells",
-    make: (rows) => edited("ledger.ods", { "content.xml": (xml) => xml.replace("</table:table>", `${times(rows, odsRow)}$&`) }),
+    make: (rows) =>
+      edited("ledger.ods", {
+        "content.xml": (xml) => xml.replace("</table:table>", `${times(rows, odsRow)}$&`),
+      }),
   },
 };
 
@@ -38,7 +50,8 @@ interface Cost {
 /** Runs in a process of its own, so that the peak memory is this file's alone. A tiny file loads the reader first. */
 async function measureOne(tiny: string, file: string): Promise<Cost> {
   const workers = new ContentWorkers(fileURLToPath(new URL("../../dist/content-worker.js", import.meta.url)));
-  const read = (path: string) => workers.read({ url: "https://site.example/file", status: 200, bytes: readFileSync(path) });
+  const read = (path: string) =>
+    workers.read({ url: "https://site.example/file", status: 200, bytes: readFileSync(path) });
   await read(tiny);
   const [rss, cpu] = [process.memoryUsage.rss(), process.cpuUsage()];
   await read(file);
@@ -63,13 +76,17 @@ function measureGrowth(scale: number): void {
         return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
       }),
     );
-    const medians = (key: keyof Cost): number[] => runs.map((costs) => median(costs.map((cost) => cost[key])));
+    const medians = (key: keyof Cost): number[] =>
+      runs.map((costs) => median(costs.map((cost) => cost[key])));
     report(`${name}, ${size * 10} against ${size} ${unit}, CPU`, medians("ms"), LIMIT);
     report(`${name}, the same, added peak memory`, medians("mb"), LIMIT, "MB");
   }
 }
 
-const { values, positionals } = parseArgs({ options: { scale: { type: "string", default: "1" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { scale: { type: "string", default: "1" } },
+  allowPositionals: true,
+});
 const [tiny, file] = positionals;
 if (tiny && file) console.log(JSON.stringify(await measureOne(tiny, file)));
 else measureGrowth(Number(values.scale));

@@ -40,24 +40,49 @@ const READERS: Record<string, Read> = {
 };
 
 /** Only words are compared, so that neither reader gains by its Markdown. */
-const wordsOf = (text: string): string => text.normalize("NFKC").match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? "";
-const withoutMarkup = (markdown: string): string => markdown.replace(/\]\(\w+:[^)\s]*\)|<\/?(u|sup|sub|br)>/g, " ");
+const wordsOf = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join(" ") ?? "";
+const withoutMarkup = (markdown: string): string =>
+  markdown.replace(/\]\(\w+:[^)\s]*\)|<\/?(u|sup|sub|br)>/g, " ");
 
 function expectedIn(folder: string, pages: RegExp) {
   const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => pages.test(name));
   const $ = load(files.map((name) => readFileSync(join(folder, name), "utf8")).join(""));
   $(".navheader, .navfooter, .sphinxsidebar").remove();
-  const paragraphs = $("p").toArray().filter((p) => $(p).closest("table").length === 0);
-  const rows = $("tr").toArray().map((row) => $(row).children().toArray().map((cell) => wordsOf($(cell).text())));
+  const paragraphs = $("p")
+    .toArray()
+    .filter((p) => $(p).closest("table").length === 0);
+  const rows = $("tr")
+    .toArray()
+    .map((row) =>
+      $(row)
+        .children()
+        .toArray()
+        .map((cell) => wordsOf($(cell).text())),
+    );
   return {
     paragraphs: paragraphs.map((p) => wordsOf($(p).text())).filter((text) => text.length >= 60),
-    rows: rows.map((cells) => cells.filter(Boolean)).filter((cells) => cells.length > 1).map((cells) => cells.join("|")),
+    rows: rows
+      .map((cells) => cells.filter(Boolean))
+      .filter((cells) => cells.length > 1)
+      .map((cells) => cells.join("|")),
   };
 }
 
 function rowsIn(markdown: string): Set<string> {
   const lines = markdown.split("\n").filter((line) => line.startsWith("|"));
-  return new Set(lines.map((line) => line.split(/(?<!\\)\|/).map(wordsOf).filter(Boolean).join("|")));
+  return new Set(
+    lines.map((line) =>
+      line
+        .split(/(?<!\\)\|/)
+        .map(wordsOf)
+        .filter(Boolean)
+        .join("|"),
+    ),
+  );
 }
 
 const cases: FidelityCase[] = JSON.parse(readFileSync(new URL("cases.json", FIDELITY), "utf8"));
@@ -67,7 +92,8 @@ for (const [name, read] of Object.entries(READERS)) {
   const failed: string[] = [];
   for (const expected of pdfCases) {
     const { markdown, warns } = await read(readFileSync(new URL(expected.file, FIDELITY)));
-    if (!(expected.orWarning && warns) && failedChecks(expected, markdown).length > 0) failed.push(expected.id);
+    if (!(expected.orWarning && warns) && failedChecks(expected, markdown).length > 0)
+      failed.push(expected.id);
   }
   console.log(`  fidelity: ${pdfCases.length - failed.length} of ${pdfCases.length}`, ...failed);
   for (const [debian, file, pages] of MANUALS) {
@@ -81,8 +107,11 @@ for (const [name, read] of Object.entries(READERS)) {
     const lostParagraphs = paragraphs.filter((text) => !words.includes(text));
     const lostRows = rows.filter((row) => !foundRows.has(row));
     const whole = (all: string[], lost: string[]): string => `${all.length - lost.length} of ${all.length}`;
-    console.log(`  ${basename(file)}: ${whole(paragraphs, lostParagraphs)} paragraphs, ${whole(rows, lostRows)} table rows, ${seconds} s of CPU`);
-    if (name === "searchwright" && process.argv.includes("--misses")) console.log([...lostParagraphs, ...lostRows].join("\n"));
+    console.log(
+      `  ${basename(file)}: ${whole(paragraphs, lostParagraphs)} paragraphs, ${whole(rows, lostRows)} table rows, ${seconds} s of CPU`,
+    );
+    if (name === "searchwright" && process.argv.includes("--misses"))
+      console.log([...lostParagraphs, ...lostRows].join("\n"));
   }
 }
 await worker.terminate();

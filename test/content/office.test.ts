@@ -121,7 +121,9 @@ Dues by port
 
   test("a text box is named", async () => {
     const file = edited("ledger.xlsx", { "xl/drawings/drawing1.xml": () => "<wsDr><a:t>Draft</a:t></wsDr>" });
-    expect((await fetchFile(file)).warnings).toMatchObject([{ message: expect.stringContaining("text boxes") }]);
+    expect((await fetchFile(file)).warnings).toMatchObject([
+      { message: expect.stringContaining("text boxes") },
+    ]);
   });
 
   test("a formula without a result is named", async () => {
@@ -169,7 +171,11 @@ describe("files that cannot be read", () => {
     ],
     ["no text", "unsupported_content", () => withBody("<w:p/>")],
     ["64 MB once unpacked", "too_large", padded],
-    ["empty ones included", "too_large", () => edited("ledger.xlsx", withRows('<row r="99000"><c r="Z99000"><v>1</v></c></row>'))],
+    [
+      "empty ones included",
+      "too_large",
+      () => edited("ledger.xlsx", withRows('<row r="99000"><c r="Z99000"><v>1</v></c></row>')),
+    ],
     ["500 levels", "too_large", () => withBody("<w:sdt>".repeat(600))],
     [
       "500 sheets",

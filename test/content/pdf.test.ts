@@ -88,9 +88,13 @@ describe("pages", () => {
   test("names the pages that there was no time for", async () => {
     const clock = vi.spyOn(performance, "now").mockReturnValueOnce(0).mockReturnValue(15_000);
     onTestFinished(() => clock.mockRestore());
-    expect(await readPdf({ url: "https://site.example/a", name: "a", bytes: long, pages: "7-9" })).toMatchObject({
+    expect(
+      await readPdf({ url: "https://site.example/a", name: "a", bytes: long, pages: "7-9" }),
+    ).toMatchObject({
       document: { text: "Entry 7." },
-      warnings: [{ code: "incomplete_content", message: expect.stringContaining("no time to read pages 8-9") }],
+      warnings: [
+        { code: "incomplete_content", message: expect.stringContaining("no time to read pages 8-9") },
+      ],
     });
   });
 

@@ -22,7 +22,8 @@ export class WorkbookSize {
     grid.rows = Math.max(grid.rows, row);
     grid.columns = Math.max(grid.columns, column);
     const { gridCells } = CONTENT_LIMITS;
-    if (grid.before + grid.rows * grid.columns > gridCells) throw overLimit(gridCells, "cells, empty ones included");
+    if (grid.before + grid.rows * grid.columns > gridCells)
+      throw overLimit(gridCells, "cells, empty ones included");
   }
 
   endSheet(): void {

@@ -15,7 +15,8 @@ const MESSAGES: Record<Gap, (pages: string) => string> = {
   formula: (pages) =>
     `Formulas on ${pages} of the PDF are given as their symbols, line by line, without their layout.`,
   damage: (pages) => `The PDF is damaged, and some or all of ${pages} could not be read.`,
-  time: (pages) => `There was no time to read ${pages} of the PDF. Fetch it again with pages set to that range.`,
+  time: (pages) =>
+    `There was no time to read ${pages} of the PDF. Fetch it again with pages set to that range.`,
 };
 
 /** A scan may carry this much real text: a page number, a stamp or the scanner's name. */

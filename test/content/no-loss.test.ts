@@ -269,3 +269,10 @@ test("a short article is not replaced by a long run of unnamed comments", () =>
       '<meta property="og:type" content="article">',
     ),
   ));
+
+test("a DocBook title page keeps its table of contents", () =>
+  expectContent(
+    `<title>Lamps</title><div class="navheader"><table><tr><td>NOISE</td><td><a href="next.html">Next</a></table></div>
+    <div class="book"><div class="titlepage"><h1>Lamps</h1></div><div class="toc"><p>Table of Contents</p>
+    <dl class="toc">${times(20, (n) => `<dt><a href="${n}.html">KEPT Chapter ${n}</a></dt>`)}</dl></div></div>`,
+  ));

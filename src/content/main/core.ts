@@ -117,14 +117,22 @@ function isRemark(element: Element): boolean {
   );
 }
 
-/** The headline's `<article>`, where `core` is a run of readers' remarks outside it that no class name gives away. */
-export function articleBeforeRemarks(core: Element, headline: Element | undefined): Element | undefined {
+/**
+ * If `core` is a run of readers' remarks that no class name gives away, beside the headline's `<article>`: removes
+ * them, and gives that article.
+ */
+export function dropRemarks(core: Element, headline: Element | undefined): Element | undefined {
   const article = closest(headline, ({ tag }) => tag === "article");
   if (!article || article.prose < MIN_ARTICLE || closest(core, (outer) => outer === article))
     return undefined;
-  const isRemarks =
-    totalProse(findOutermost(core, (one) => one !== article && isRemark(one))) > core.prose * 0.7;
-  return isRemarks || closest(core, isRemark) ? article : undefined;
+  const around = withAncestors([article]);
+  if (around.has(core)) return undefined;
+  if (totalProse(findOutermost(core, isRemark)) <= core.prose * 0.7 && !closest(core, isRemark))
+    return undefined;
+  const branch = closest(core, ({ parent }) => parent && around.has(parent));
+  const parent = branch?.parent;
+  if (parent) parent.children = parent.children.filter((child) => child !== branch);
+  return article;
 }
 
 /** A heading's text, without the mark of its permalink. */

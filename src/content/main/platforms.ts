@@ -1,7 +1,8 @@
 /** Class names and URL shapes that belong to one platform. All other rules use words that many sites share. */
 export const PLATFORM = {
-  /** Jetpack, AddThis, Google ads (2), Outbrain, Taboola, MediaWiki (3) */
-  sitePart: "sharedaddy addthis adsense dfp outbrain taboola editsection catlinks printfooter",
+  /** Jetpack, AddThis, Google ads (2), Outbrain, Taboola, MediaWiki (3), DocBook (2) */
+  sitePart:
+    "sharedaddy addthis adsense dfp outbrain taboola editsection catlinks printfooter navheader navfooter",
   /** Disqus, WordPress (2) */
   comments: "disqus commentlist respond",
   /** Review widgets: Yotpo, Bazaarvoice, Judge.me, Okendo, Trustpilot */

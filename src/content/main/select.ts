@@ -27,7 +27,7 @@ import {
   isSitePart,
   pruneParts,
 } from "./boilerplate.js";
-import { articleBeforeRemarks, coreOf, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
+import { coreOf, dropRemarks, headlineOf, signatureOf, teasersOf, totalProse } from "./core.js";
 import { type DeclaredKind, declaredKindOf, looksLikeArticle } from "./kind.js";
 import { closingParagraphsOf, leadsOf } from "./outer-paragraphs.js";
 import { descriptionsOf, productParts, sellsOneThing, trimProduct } from "./product.js";
@@ -139,12 +139,12 @@ function removeSiteParts({ title, root, core, main, headline, kept }: Landmarks,
   const commented = totalProse(findOutermost(main ?? root, (one) => one.prose > 0 && isComments(one)));
   const isCommentary = commented > PROSE.ample && (main ?? root).prose - commented < PROSE.brief / 2;
   // The title page of a book or a part has little but its table of contents.
-  const isIndex = (element: Element): boolean =>
-    element.attrs.class === "toc" &&
-    element.size > root.size / 2 &&
-    element.parent !== undefined &&
-    headline !== undefined &&
-    holds(element.parent, headline);
+  // DocBook names both the box and the list in it "toc".
+  const isToc = ({ attrs }: Element): boolean => attrs.class === "toc";
+  const isIndex = (element: Element): boolean => {
+    const outer = isToc(element) && closest(element, (one) => !isToc(one));
+    return Boolean(outer && headline && element.size > root.size / 2 && holds(outer, headline));
+  };
   const isBoilerplate = (element: Element): boolean =>
     sections.has(element) ||
     (isComments(element) && !isCommentary) ||
@@ -257,8 +257,7 @@ export function mainContent(page: ParsedHtml, title: string, isDated: boolean): 
   // A few stray "posts" on a page of something else are no thread.
   if (thread && weightOf(thread.map(textOf).join("")) > root.size / 10) return thread;
 
-  const core =
-    ((kind === "story" || kind === "article") && articleBeforeRemarks(longest, headline)) || longest;
+  const core = ((kind === "story" || kind === "article") && dropRemarks(longest, headline)) || longest;
   const main = mainOf(root, core, headline);
   const kept = withAncestors([core, main, headline].filter(isElement));
   if (isProduct && main) for (const holder of withAncestors(descriptionsOf(main))) kept.add(holder);

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isLoadingText } from "../core/page-hints.js";
 import { type Element, isMain, textOf, walk } from "./html/tree.js";
 import type { ParsedHtml } from "./page.js";
 
@@ -19,7 +20,6 @@ const MAX_HINTS = 500;
 /** A page with scripts and less text than this may be only a shell. */
 const SHELL_SIZE = 200;
 const ROOT_ID = /^(root|app|__next|__nuxt|content)$/;
-const LOADING = /^\W*((still |now )?loading|please wait|one moment).{0,40}$/i;
 const CHANGES_PAGE =
   /(inner|outer)(HTML|Text)|textContent|document\.write|insertAdjacent|append|prepend|replace(Children|With)|\.remove|classList|className|\.style|\.hidden|\.html\(|\.text\(/;
 
@@ -68,7 +68,7 @@ function isPlaceholder(element: Element): boolean {
   const { tag, attrs, size, children } = element;
   if (size === 0) return isMain(element) || tag === "article" || ROOT_ID.test(attrs.id ?? "");
   const [only] = children;
-  return children.length === 1 && typeof only === "string" && size < 60 && LOADING.test(only.trim());
+  return children.length === 1 && typeof only === "string" && size < 60 && isLoadingText(only.trim());
 }
 
 /** Long numbers are left out, because they are mostly a page's own id or time. */

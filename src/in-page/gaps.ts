@@ -29,6 +29,7 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   const MAX_CANDIDATES = 3000;
   const OUTSIDE = "nav,footer,aside,dialog,a,button,label,select,pre,code,svg,h1,h2,h3,h4,h5,h6,dt,th";
   const NO_VALUE = /^\p{Sc}?\s*(-{1,3}|[–—…?]|\.\.\.|0([.,]0+)?)$/u;
+  const PICTURE = /image|img|photo|picture|video|player|\.(jpe?g|png|gif|webp|avif)/i;
   const LAZY = /lazy|sentinel|infinite|load-?more|defer/i;
   const { attribute, childrenOf, isElement, isText, nameOf } = helpers.createDom();
   const headline = document.querySelector("main h1,article h1") ?? document.querySelector("h1");
@@ -36,6 +37,8 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   const gaps = new Map<Element, Gap>();
   if (!scope) return { gaps, textLength: 0 };
 
+  // What a news site appends at the end of an article is the next article.
+  const isStory = document.querySelector("meta[property='og:type'][content=article]") !== null;
   // Long scripts are libraries, which mention everything.
   const scrollScripts = [...document.scripts]
     .map((script) => script.text)
@@ -102,7 +105,9 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   }
   for (const box of select(":is(div,section,ul,ol,dl,table,tbody):is([id],[class],[data-src],[data-url])")) {
     const isLazy = LAZY.test(namesOf(box)) || box.matches("[data-src],[data-url]");
-    if (!(box.id || isLazy) || !isEmpty(box)) continue;
+    if (!(box.id || isLazy) || !isEmpty(box) || box.matches("[data-ad],[data-ad-slot],#fb-root")) continue;
+    const names = `${namesOf(box)} ${attribute(box, "data-src")}`;
+    if (PICTURE.test(names) || (isStory && /infinite|next/i.test(names))) continue;
     const before = box.previousElementSibling;
     const isIntroduced =
       before && (/^h[1-6]$/.test(nameOf(before)) || /[:：]\s*$/.test(before.lastChild?.nodeValue ?? ""));
@@ -110,9 +115,8 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
     else if (isLazy || scrollWords.has(box.id) || box.clientHeight >= 20) add(box, "lazy");
   }
 
-  // What a news site appends at the end of an article is the next article.
   const isFeed =
-    !document.querySelector("meta[property='og:type'][content=article]") &&
+    !isStory &&
     scrollScripts.some(
       (text) =>
         /scrollHeight|offsetHeight|\.height\(\)/.test(text) &&

@@ -1,8 +1,9 @@
 import type { RequestListener } from "node:http";
-import { type FetchOptions, http, relay, SearchClient } from "searchwright";
+import { type ApiEngine, type FetchOptions, http, relay, SearchClient } from "searchwright";
 import { describe, expect, it } from "vitest";
 import { pdf, pdfLine, prose } from "../content/support.js";
 import { sharedChrome } from "../relay/support.js";
+import { runCli } from "../support/cli.js";
 import { sharedBrowser } from "../support/client.js";
 import { reply, site } from "../support/driver-contract.js";
 import { closing, failure, LOOPBACK, tempDir } from "../support/resources.js";
@@ -273,6 +274,23 @@ describe("content that loads on scrolling", () => {
     expect(page.content).toContain(last);
     expect(page.lacks).toEqual(lacks);
   });
+});
+
+it("a missing part is named by the command line and in the answer of searchAndFetch", async () => {
+  const { url } = await site({ "/": article('<embed src="/lease.pdf">') });
+  const lack = `The content lacks an embedded PDF: ${url}/lease.pdf`;
+  const { stderr } = await runCli(["fetch", url, "--driver", "http", "--allow-private=true"]);
+  expect(stderr).toContain(lack);
+
+  const results = [{ title: "Harbour", url, snippet: "The harbour" }];
+  const engine: ApiEngine = { name: "fixed", search: async () => ({ results }) };
+  const network = { ...LOOPBACK, allowPrivate: true };
+  const web = closing(
+    new SearchClient({ engines: [engine], drivers: [http()], stateDir: tempDir(), network }),
+  );
+  expect((await web.searchAndFetch("harbour")).warnings).toEqual([
+    { code: "incomplete_content", message: `Result 1: ${lack}` },
+  ]);
 });
 
 it.each(LATE)("the http driver names %s that a script would fill", async (_name, part, value) => {

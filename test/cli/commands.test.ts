@@ -147,6 +147,13 @@ describe("search", () => {
 });
 
 describe("fetch", () => {
+  test("takes --driver auto, and with --max-age a later run finds the page", async () => {
+    const args = [...(await siteWith("text/plain", "Some words.")).with(3, "auto"), "--max-age", "600"];
+    const env = { SEARCHWRIGHT_STATE_DIR: tempDir() };
+    expect((await runCli(args, { env })).json).toMatchObject({ driver: "http", content: "Some words." });
+    expect((await runCli(args, { env })).json).toMatchObject({ driver: "http", cached: true });
+  });
+
   test("says how to get the rest, in place of a cursor", async () => {
     const args = await siteWith("text/plain", "A line of some words.\n\n".repeat(20_000));
     const { json } = await runCli([...args, "--max-tokens", "100"]);

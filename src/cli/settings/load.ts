@@ -88,7 +88,8 @@ function configure(file: ClientConfig, values: SettingValues, env: Environment):
     ...defined({ routing, stateDir, maxFetchTabs, tokenTtlMs }),
     engines: enginesOf(file, values),
     drivers: driversOf(file, values),
-    ...defined({ fetchDriver: values.driver }),
+    // Any other driver that is named comes first in `drivers`, and so loads the pages too.
+    ...(values.driver && { fetchDriver: values.driver === "auto" ? "auto" : undefined }),
     captcha:
       captcha && captcha !== file.captcha?.name ? { name: captcha } : (file.captcha ?? { name: "handOff" }),
     pacing: minGapMs !== false && (Object.keys(gaps).length > 0 ? { ...file.pacing, ...gaps } : file.pacing),

@@ -87,7 +87,7 @@ export function renderSearch(answer: SearchAnswer<ReadResult>, layout: Layout): 
 
 export function renderPage(page: PrintedPage, layout: Layout): string[] {
   const { title, url, author, date, content, passages } = page;
-  const byline = printableLine([author, date].filter(Boolean).join(" · "));
+  const byline = printableLine([author, date, page.cached && "(cached)"].filter(Boolean).join(" · "));
   const opensWithTitle = !passages && content.replace(/^#+ /, "").startsWith(`${title}\n`);
   return [
     ...(title && !opensWithTitle ? [layout.paragraph(printableLine(title), { style: "bold" })] : []),

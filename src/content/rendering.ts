@@ -8,7 +8,7 @@ import type { ParsedHtml } from "./page.js";
  * and a page that has no styles, scripts or frames has empty ones.
  */
 export interface RenderingHints {
-  /** It has scripts, and little text or a placeholder where its content belongs. */
+  /** It has scripts, and little text, or not much and a placeholder where its content belongs. */
   looksUnrendered: boolean;
   /** Its style sheets, frames, scripts that can change it, and empty containers that they may fill. */
   code: string[];
@@ -19,6 +19,8 @@ export interface RenderingHints {
 const MAX_HINTS = 500;
 /** A page with scripts and less text than this may be only a shell. */
 const SHELL_SIZE = 200;
+/** Beside this much text a placeholder is for something else, such as comments. */
+const ARTICLE_SIZE = 3000;
 const ROOT_ID = /^(root|app|__next|__nuxt|content)$/;
 const CHANGES_PAGE =
   /(inner|outer)(HTML|Text)|textContent|document\.write|insertAdjacent|append|prepend|replace(Children|With)|\.remove|classList|className|\.style|\.hidden|\.html\(|\.text\(/;
@@ -60,7 +62,9 @@ export function renderingHints({ url, elements, visible }: ParsedHtml): Renderin
     // The ids of headings and sections are link targets, which differ on every page.
     if (attrs.id && (tag === "div" || tag === "p")) markup.add(hintFor(`#${attrs.id}`));
   });
-  const looksUnrendered = hasScripts && (hasPlaceholder || visible.size - visible.linked < SHELL_SIZE);
+  if (hasPlaceholder) code.add("placeholder");
+  const textSize = visible.size - visible.linked;
+  const looksUnrendered = hasScripts && textSize < (hasPlaceholder ? ARTICLE_SIZE : SHELL_SIZE);
   return { looksUnrendered, code: bounded(code), markup: bounded(markup) };
 }
 

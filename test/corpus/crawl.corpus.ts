@@ -60,7 +60,18 @@ for (const { name, forbidden } of SITES.filter((site) => site.name.startsWith(va
   const config = configFile({ network, pacing: false, stateDir: scratchDir() });
   const driver = values.driver ? ["--driver", values.driver] : [];
   const began = performance.now();
-  const args = [CLI, "crawl", `${origin}/docs/`, "--out", out, "--config", config, ...driver];
+  const args = [
+    CLI,
+    "crawl",
+    `${origin}/docs/`,
+    "--out",
+    out,
+    "--config",
+    config,
+    "--timeout-ms",
+    "120000",
+    ...driver,
+  ];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, args);
   const seconds = (performance.now() - began) / 1000;
 

@@ -14,7 +14,7 @@ async function ours() {
   const tabs = { maxFetchTabs: CONCURRENCY, maxFetchTabsPerHost: CONCURRENCY };
   const began = performance.now();
   const web = new SearchClient({ network, stateDir, pacing: false, ...tabs });
-  for await (const { page } of web.crawl(url, { driver: side, limit })) {
+  for await (const { page } of web.crawl(url, { driver: side, limit, timeoutMs: 120_000 })) {
     count(page?.content);
     if (result.pages !== limit / 10 && result.pages !== limit) continue;
     globalThis.gc();

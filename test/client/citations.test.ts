@@ -18,12 +18,17 @@ const SPHINX = `<section id="module-zoo"><span id="the-zoo"></span><h1>zoo<a cla
   ${padding("b")}</section>`;
 const NO_IDS = `<h1>Zoo</h1><p>The keeper of the east wing opens at nine.</p>${padding("a")}
   <h2>West</h2><p class="target">The keeper of the <b>east</b> wing, too, feeds a <a href="/z">zebra</a> - (twice) &amp; more.</p>${padding("b")}
-  <h2>Costs</h2><table class="target"><tr><th>Animal<th>Hay<tr><td>okapi<td>4 kg</table>${padding("c")}
+  <h2>Costs<a href="#costs">¶</a></h2><table class="target"><tr><th>Animal<th>Hay<tr><td>okapi<td>4 kg</table>${padding("c")}
   <h2>动物</h2><p class="target">长颈鹿每天吃很多树叶，而且几乎不用喝水。</p>${padding("d")}
   <h2>Flags</h2><dl class="target"><dt>--wing<dd>Chooses the tapir.</dl>${padding("e")}`;
 
+    const isInView = (target: Element) => {
+      const { top, bottom } = target.getBoundingClientRect();
+      return top >= 0 && bottom <= innerHeight;
+    };
+
 test("in Chromium, a passage's URL scrolls to the passage", async () => {
-  const { web, url } = await readingOf({ "/sphinx": pageOf(SPHINX), "/plain": pageOf(NO_IDS) });
+  const { web, url } = await readingOf({ "/sphinx": pageOf(SPHINX), "/plain": pageOf(NO_IDS).replace("<main>", "<nav><a href=/w>West</a> <a href=/e>East</a></nav><main>") });
   const browser = closing(await chromium.launch({ executablePath: await findBrowser(), args: OFFLINE }));
   for (const [path, query, fragment] of [
     ["/sphinx", "zebra", /#zoo\.feed$/],
@@ -35,13 +40,15 @@ test("in Chromium, a passage's URL scrolls to the passage", async () => {
     expect(cited).toMatch(fragment);
     const tab = await browser.newPage();
     await tab.goto(cited);
-    const isInView = (target: Element) => {
-      const { top, bottom } = target.getBoundingClientRect();
-      return top >= 0 && bottom <= innerHeight;
-    };
     const target = tab.locator(".target", { hasText: query });
     await expect.poll(() => target.evaluate(isInView), { timeout: 15_000, message: cited }).toBe(true);
     await tab.close();
+  }
+  const { outline = [] } = await web.fetch(`${url}/plain`, { include: ["outline"] });
+  for (const heading of ["West", "Costs"]) {
+    const tab = await browser.newPage();
+    await tab.goto(outline.find(({ text }) => text === heading)?.url ?? "");
+    await expect.poll(() => tab.locator("h2", { hasText: heading }).evaluate(isInView), { timeout: 15_000 }).toBe(true);
   }
 });
 

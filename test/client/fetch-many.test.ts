@@ -39,8 +39,9 @@ test("each URL gets its page or its own error, in order", async () => {
 });
 
 test("maxTokens is for each page, and with a query for all together", async () => {
-  const { url } = await site({ "*": article(`${FILLER}<p>A candidate wins the election by votes.</p>`) });
-  const urls = [1, 2, 3].map((page) => `${url}/${page}`);
+  const pages = [1, 2, 3].map((n) => [`/${n}`, article(`${FILLER}<p>Candidate ${n} wins the election by votes.</p>`)]);
+  const { url } = await site(Object.fromEntries(pages));
+  const urls = pages.map(([path]) => url + path);
   const web = clientWith();
   const tokens = async (query?: string) => {
     const { results } = await web.fetchMany(urls, { maxTokens: 600, query });

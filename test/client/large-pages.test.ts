@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { serve, tempDir } from "../support/resources.js";
+import { clientWith } from "./site.js";
 
 async function fetchInSmallHeap(status: number, type: string, body: string) {
   const { url } = await serve((_, response) =>
@@ -34,4 +35,17 @@ test("a timer keeps firing while a text of millions of paragraphs is ranked", as
 test("a text of millions of headings is too large", async () => {
   const { code } = await fetchInSmallHeap(200, "text/markdown", "# a\n".repeat(2_000_000));
   expect(code).toBe("too_large");
+});
+
+// Work that grew with the square of these would pass the worker's deadline.
+test("long runs of unfinished syntax and of text without spaces are ranked", async () => {
+  const runs = ["[a](", "](", "`a ``b ", "a", "a.", " ", "领导者选举", "การเลือกตั้ง", "- a\n"];
+  const { url } = await serve(({ url = "" }, response) => {
+    const run = runs[Number(url.slice(1))] ?? "";
+    response.writeHead(200, { "content-type": "text/markdown; charset=utf-8" });
+    response.end(`Start ${run.repeat(150_000 / run.length)}end\n\nThe needle.`);
+  });
+  const web = clientWith();
+  const options = { query: "needle", maxTokens: 500, linkUrls: false, include: ["passages"] } as const;
+  for (const index of runs.keys()) expect((await web.fetch(`${url}/${index}`, options)).content).toContain("The needle.");
 });

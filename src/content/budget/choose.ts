@@ -8,7 +8,7 @@ import { Selection } from "./selection.js";
 
 /** A page whose best chunk is below this share of the best of all pages is not about the query. */
 const PAGE_FLOOR = 0.3;
-/** Each page's best chunk counts this much more, so that an answer has several sources. */
+/** Each page's best chunk counts this much more, so that an answer has several sources. It never passes `rerank`'s. */
 const BEST_OF_PAGE = 1.3;
 /** After this many chunks that do not fit, the budget counts as spent. */
 const MAX_MISSES = 8;
@@ -35,12 +35,12 @@ export function chooseBest(pages: RankedPage[], maxTokens: number): Portion[] {
     .flatMap((entry) => {
       const first = entry.ranks.indexOf(entry.best);
       return entry.page.chunks.flatMap((chunk) => {
-        const rank =
-          (entry.ranks[chunk.index] ?? 0) * (chunk.index === first && entry.best <= 1 ? BEST_OF_PAGE : 1);
-        return rank > 0 ? { entry, chunk, rank: entry.best > 1 ? rank : rank / BEST_OF_PAGE } : [];
+        const rank = entry.ranks[chunk.index] ?? 0;
+        const raised = chunk.index === first ? Math.min(1, rank * BEST_OF_PAGE) : 0;
+        return rank > 0 ? { entry, chunk, rank, priority: Math.max(rank, raised) } : [];
       });
     })
-    .sort((a, b) => b.rank - a.rank);
+    .sort((a, b) => b.priority - a.priority || b.rank - a.rank);
 
   // Each page's tokens are rounded up by themselves.
   const left = (): number =>

@@ -52,7 +52,9 @@ function findQuote(layout: Layout, directive: string): number | undefined {
     .join("")
     .indexOf(before + after.join(""));
   if (index < 0 || after.join("") === "") return undefined;
-  return keys[lastAtOrBefore(keys, index + before.length, (each) => each.start)]?.block.start;
+  const at = lastAtOrBefore(keys, index + before.length, (each) => each.start);
+  const previous = keys[at - 1]?.block;
+  return (previous?.kind === "term" ? previous : keys[at]?.block)?.start;
 }
 
 /** Makes the URLs that open one page at a place in it. */
@@ -83,7 +85,10 @@ export class Locator {
     const id = anchor?.id?.replace(/[^\w.:~!$&'*+,;=/?@-]/gu, encode) ?? this.#route;
     const isNear =
       anchor && (block.kind === "heading" ? anchor.offset === offset : this.#isNear(anchor.offset, offset));
-    const quote = isNear ? "" : this.#quote(block, offset);
+    // A term is short, and is mentioned elsewhere too, so the start of its definition is quoted.
+    const body = block.kind === "term" ? this.#blockAt(offset, 1) : undefined;
+    const quoted = body?.parent === block && !body.isTitle ? body : undefined;
+    const quote = isNear ? "" : this.#quote(quoted ?? block, quoted?.start ?? offset);
     const fragment = id + (quote && `${DIRECTIVE}text=${quote}`);
     return { url: fragment ? `${this.#base}#${fragment}` : this.#base };
   }
@@ -116,31 +121,29 @@ export class Locator {
 
   /** A text fragment for the words at `offset`. A browser takes the first match, and matches within one block. */
   #quote(block: Block, offset: number): string {
-    const [line = "", next = ""] = [
-      ...this.#linesOf(block, offset),
-      ...this.#linesOf(this.#blockAt(offset, 1)),
-    ];
+    const lines = [...this.#linesOf(block, offset), ...this.#linesOf(this.#blockAt(offset, 1))];
+    const first = lines.findIndex((each) => /[\p{L}\p{N}]/u.test(each));
+    const [line = "", next = ""] = first < 0 ? [] : lines.slice(first);
     const earlier = this.layout.text.slice(Math.max(0, offset - REPEAT_WINDOW), offset);
     const words = segmentsOf(line);
     const quotes = QUOTE_WORDS.map((count) => firstWords(line, words, count));
     // Markup can hide a repeat from a search of the text, so the page's own spelling is looked for too.
     const isRepeat = (quote: string): boolean =>
       earlier.includes(quote) || earlier.includes(this.layout.text.slice(offset, offset + quote.length));
-    const unique = words.length < CONTEXT_WORDS ? undefined : quotes.find((quote) => !isRepeat(quote));
+    // A few words, or a heading, may also be in the page's navigation, which the content lacks.
+    const needsContext = words.length < CONTEXT_WORDS || block.kind === "heading";
+    const unique = needsContext ? undefined : quotes.find((quote) => !isRepeat(quote));
     if (unique !== undefined || !line) return encodeTerm(unique ?? "");
     const quote = quotes.at(-1) ?? "";
     const suffix = quote === line ? firstWords(next, segmentsOf(next), CONTEXT_WORDS) : "";
-    const previous =
-      offset === block.start && words.length >= CONTEXT_WORDS ? this.#blockAt(offset, -1) : undefined;
+    const previous = offset === block.start && !needsContext ? this.#blockAt(offset, -1) : undefined;
     const prefix =
       previous && previous.end - previous.start < QUOTE_CHARACTERS ? this.#linesOf(previous).at(-1) : "";
-    return [
-      prefix && `${encodeTerm(prefix)}-`,
-      encodeTerm(quote),
-      suffix && !prefix && `-${encodeTerm(suffix)}`,
-    ]
-      .filter(Boolean)
-      .join(",");
+    const term = encodeTerm(quote);
+    if (prefix) return `${encodeTerm(prefix)}-,${term}`;
+    // A permalink mark, which the content lacks, can stand before the suffix. The second directive then matches.
+    const fallback = block.isTitle && !isRepeat(quote) ? `&text=${term}` : "";
+    return suffix ? `${term},-${encodeTerm(suffix)}${fallback}` : term;
   }
 
   /** The first runs of text from `start` that the page shows without a break: lines and table cells. */
@@ -154,7 +157,7 @@ export class Locator {
     return text
       .split(block.kind === "table" ? /[\n\t|]|!\[[^\]]*\]/ : /\n|!\[[^\]]*\]|\$[^$\s][^$]*\$|\^/)
       .map((line) => line.trim().slice(0, QUOTE_CHARACTERS))
-      .filter((line) => /[\p{L}\p{N}]/u.test(line));
+      .filter((line) => line && line !== "---");
   }
 }
 

@@ -1,9 +1,8 @@
-// Measures how ranking grows with a page's size, and how long it blocks the main thread. An argument sets the rounds.
+// Measures how ranking grows with a page's size, and how long the main thread is busy. An argument sets the rounds.
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { monitorEventLoopDelay } from "node:perf_hooks";
 import { http, SearchClient } from "searchwright";
-import { inTurns, report, scratchDir } from "./support/measure.js";
+import { inTurns, median, report, scratchDir } from "./support/measure.js";
 
 /** A long manual page: about 50,000 tokens. */
 const USUAL_CHARACTERS = 200_000;
@@ -27,17 +26,17 @@ const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
 const network = { allowHosts: ["127.0.0.1"], allowPrivate: true };
 const web = new SearchClient({ drivers: [http()], network, stateDir: scratchDir(), pacing: false });
 
-const delay = monitorEventLoopDelay({ resolution: 1 });
+const busyMs: number[] = [];
 const ranking = (characters: number) => async (round: number) => {
   page = pageOf(characters, round);
-  delay.enable();
+  const before = performance.eventLoopUtilization();
   const began = performance.now();
   await web.fetch(url, {
     query: "What is the default size of setting_77?",
     maxTokens: 500,
     include: ["passages"],
   });
-  delay.disable();
+  if (characters > USUAL_CHARACTERS) busyMs.push(performance.eventLoopUtilization(before).active);
   return performance.now() - began;
 };
 const rounds = Number(process.argv[2] ?? 9);
@@ -45,6 +44,6 @@ const [large = 0, usual = 0] = await inTurns([ranking(USUAL_CHARACTERS * 10), ra
   rounds,
 });
 report("ranking a page of ten times the size", [large, usual], 12);
-report("the main thread's longest pause, against ranking that page", [delay.max / 1e6, large], 0.1);
+report("the main thread's busy time, against ranking that page", [median(busyMs), large], 0.1);
 await web.close();
 server.close();

@@ -22,13 +22,16 @@ const NO_IDS = `<h1>Zoo</h1><p>The keeper of the east wing opens at nine.</p>${p
   <h2>动物</h2><p class="target">长颈鹿每天吃很多树叶，而且几乎不用喝水。</p>${padding("d")}
   <h2>Flags</h2><dl class="target"><dt>--wing<dd>Chooses the tapir.</dl>${padding("e")}`;
 
-    const isInView = (target: Element) => {
-      const { top, bottom } = target.getBoundingClientRect();
-      return top >= 0 && bottom <= innerHeight;
-    };
+const isInView = (target: Element) => {
+  const { top, bottom } = target.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight;
+};
 
 test("in Chromium, a passage's URL scrolls to the passage", async () => {
-  const { web, url } = await readingOf({ "/sphinx": pageOf(SPHINX), "/plain": pageOf(NO_IDS).replace("<main>", "<nav><a href=/w>West</a> <a href=/e>East</a></nav><main>") });
+  const { web, url } = await readingOf({
+    "/sphinx": pageOf(SPHINX),
+    "/plain": pageOf(NO_IDS).replace("<main>", "<nav><a href=/w>West</a> <a href=/e>East</a></nav><main>"),
+  });
   const browser = closing(await chromium.launch({ executablePath: await findBrowser(), args: OFFLINE }));
   for (const [path, query, fragment] of [
     ["/sphinx", "zebra", /#zoo\.feed$/],
@@ -48,7 +51,9 @@ test("in Chromium, a passage's URL scrolls to the passage", async () => {
   for (const heading of ["West", "Costs"]) {
     const tab = await browser.newPage();
     await tab.goto(outline.find(({ text }) => text === heading)?.url ?? "");
-    await expect.poll(() => tab.locator("h2", { hasText: heading }).evaluate(isInView), { timeout: 15_000 }).toBe(true);
+    await expect
+      .poll(() => tab.locator("h2", { hasText: heading }).evaluate(isInView), { timeout: 15_000 })
+      .toBe(true);
   }
 });
 

@@ -39,7 +39,10 @@ test("each URL gets its page or its own error, in order", async () => {
 });
 
 test("maxTokens is for each page, and with a query for all together", async () => {
-  const pages = [1, 2, 3].map((n) => [`/${n}`, article(`${FILLER}<p>Candidate ${n} wins the election by votes.</p>`)]);
+  const pages = [1, 2, 3].map((n) => [
+    `/${n}`,
+    article(`${FILLER}<p>Candidate ${n} wins the election by votes.</p>`),
+  ]);
   const { url } = await site(Object.fromEntries(pages));
   const urls = pages.map(([path]) => url + path);
   const web = clientWith();

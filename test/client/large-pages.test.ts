@@ -47,5 +47,6 @@ test("long runs of unfinished syntax and of text without spaces are ranked", asy
   });
   const web = clientWith();
   const options = { query: "needle", maxTokens: 500, linkUrls: false, include: ["passages"] } as const;
-  for (const index of runs.keys()) expect((await web.fetch(`${url}/${index}`, options)).content).toContain("The needle.");
+  for (const index of runs.keys())
+    expect((await web.fetch(`${url}/${index}`, options)).content).toContain("The needle.");
 });

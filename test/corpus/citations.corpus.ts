@@ -50,7 +50,9 @@ async function scrollsTo(url: string, text: string): Promise<boolean> {
   const tab = await browser.newPage();
   await tab.goto(url);
   const letters = text.replace(/[^\p{L}\p{N}]/gu, "").slice(0, 25);
-  const isShown = await tab.waitForFunction(shows, letters, { timeout: 5000, polling: 100 }).then(Boolean, () => false);
+  const isShown = await tab
+    .waitForFunction(shows, letters, { timeout: 5000, polling: 100 })
+    .then(Boolean, () => false);
   await tab.close();
   return isShown;
 }
@@ -59,7 +61,9 @@ try {
   for (const path of Object.keys(PAGES)) {
     const options = { format: "text", maxTokens: 1e6, include: ["passages"] } as const;
     const { passages = [] } = await web.fetch(origin + path, options);
-    const sample = passages.filter((_, index) => (index + 1) % Math.floor(passages.length / each) === 0).slice(0, each);
+    const sample = passages
+      .filter((_, index) => (index + 1) % Math.floor(passages.length / each) === 0)
+      .slice(0, each);
     let right = 0;
     for (const { url, text } of sample) {
       if (await scrollsTo(url, text)) right++;

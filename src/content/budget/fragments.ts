@@ -115,7 +115,7 @@ export class Locator {
 
   #isNear(start: number, end: number): boolean {
     if (end - start > SCREEN_CHARACTERS * 4) return false;
-    const between = this.layout.text.slice(start, end).replace(/\]\([^\s)]*\)/g, "");
+    const between = this.layout.text.slice(start, end).replace(/\]\([^\s()]*\)/g, "");
     return between.length + 40 * between.split("\n").length <= SCREEN_CHARACTERS;
   }
 

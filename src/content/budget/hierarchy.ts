@@ -105,6 +105,6 @@ function isNavigation(text: string): boolean {
   if (/(\. ?){5}\s?\d+$/.test(text.slice(-30))) return true;
   if (!text.includes("](")) return false;
   const letters = (markdown: string): number => markdown.replace(/\P{L}+/gu, "").length;
-  const outside = letters(text.replace(/\[[^[\]]*\]\([^\s)]*\)/g, ""));
-  return outside < letters(text.replace(/\]\([^\s)]*\)/g, "")) / 5;
+  const outside = letters(text.replace(/\[[^[\]]*\]\([^\s()]*\)/g, ""));
+  return outside < letters(text.replace(/\]\([^\s()]*\)/g, "")) / 5;
 }

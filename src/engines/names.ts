@@ -1,4 +1,4 @@
-/** The engines of a client that names none, in order of preference. It is apart from them so that it loads no parser. */
+/** The engines of a client that names none, in order of preference. Importing this file loads no parser. */
 export const DEFAULT_ENGINES = ["google", "duckduckgo", "bing"] as const;
 
 /** The built-in API engines, each with the variable that the command reads once the engine is named. */

@@ -23,7 +23,7 @@ export interface Serp extends LinkContext, DateContext {
 }
 
 /** A page's results, with what else its reader found. */
-export type Listing = Omit<ParsedPage, "kind">;
+export type PageResults = Omit<ParsedPage, "kind">;
 
 /** No engine shows more on one page, even after its list was extended to the greatest `limit`. */
 export const MAX_ROWS = 300;

@@ -4,7 +4,7 @@ import { isoDate } from "../dates.js";
 import { type DomElement, lineText, type Selection } from "../dom.js";
 import { definedOnly, parseObject, pictureUrl, pixelsOf, secondsOf, textOf } from "../fields.js";
 import { destinationOf } from "../links.js";
-import { type Listing, MAX_ROWS, type Serp } from "../page.js";
+import { MAX_ROWS, type PageResults, type Serp } from "../page.js";
 import { isKeyword, matcherOf, wordsOf } from "../terms.js";
 import { continuationUrl, offsetOf } from "./request.js";
 import { isAd } from "./results.js";
@@ -12,7 +12,7 @@ import { isAd } from "./results.js";
 const VIDEOS_PER_PART = 35;
 
 /** The tiles of the image page, or of a further part of its list. */
-export function readBingImages(page: Serp): Listing {
+export function readBingImages(page: Serp): PageResults {
   const results = readTiles(page, 'a.iusc, a[m*="murl"]', readPicture);
   const next = page.$('[data-nexturl]:not([data-nexturl=""])').last().attr("data-nexturl");
   const link = next ? webUrl(next, page.url) : undefined;
@@ -31,7 +31,7 @@ export function readBingImages(page: Serp): Listing {
 }
 
 /** The tiles of the video page, or of a further part of its list. */
-export function readBingVideos(page: Serp): Listing {
+export function readBingVideos(page: Serp): PageResults {
   const results = readTiles(page, ".mc_vtvc, [mmeta]", readVideo);
   const extra = { async: "content", count: String(VIDEOS_PER_PART) };
   return {
@@ -79,7 +79,7 @@ function readPicture(tile: Selection, page: Serp): EngineResult | undefined {
 function readVideo(tile: Selection, page: Serp): EngineResult | undefined {
   const data = { ...parseObject(tile.attr("mmeta")), ...parseObject(tile.find("[vrhm]").attr("vrhm")) };
   const destination = destinationOf(
-    textOf(data.pgurl) || textOf(data.murl) || tile.find("[ourl]").attr("ourl"),
+    textOf(data.murl) || textOf(data.pgurl) || tile.find("[ourl]").attr("ourl"),
     page,
   );
   const title = textOf(data.vt) || lineText(tile.find(".mc_vtvc_title").first());

@@ -3,7 +3,7 @@ import { type DateContext, isoDate } from "../dates.js";
 import { lineText, type Selection } from "../dom.js";
 import { definedOnly, pictureUrl, textOf } from "../fields.js";
 import { destinationOf } from "../links.js";
-import { type Listing, MAX_ROWS, type Serp } from "../page.js";
+import { MAX_ROWS, type PageResults, type Serp } from "../page.js";
 import { continuationUrl } from "./request.js";
 import { isAd } from "./results.js";
 
@@ -20,7 +20,7 @@ const SHORT_UNITS = new Map([
 ]);
 
 /** The cards of the news page, or of a further part of its list. */
-export function readBingNews(page: Serp): Listing {
+export function readBingNews(page: Serp): PageResults {
   const { $, url } = page;
   const cards = $(CARD)
     .toArray()

@@ -7,8 +7,8 @@ import {
   errorPage,
   hasNotice,
   isOnly,
-  type Listing,
   linksOut,
+  type PageResults,
   parsedAs,
   resultsPage,
   type Serp,
@@ -28,7 +28,7 @@ const HIDES_CONTENT = /getElementById\(["']b_content["']\).{0,80}?\.visibility\s
 /** How long a provisional page gets to reload: before its script has hidden the results, and after. */
 const RELOAD_WAIT_MS = { shown: 4000, hidden: 10_000 };
 const NO_RESULTS = /^(?:There are no results for|We (?:did|could) ?n.t find any results)/;
-const READERS: Record<Category, (page: Serp) => Listing> = {
+const READERS: Record<Category, (page: Serp) => PageResults> = {
   web: readWeb,
   news: readBingNews,
   images: readBingImages,
@@ -63,7 +63,7 @@ export function parse(page: Serp): ParsedPage {
   );
 }
 
-function readWeb(page: Serp): Listing {
+function readWeb(page: Serp): PageResults {
   const questions = page.$('[data-tag="RelatedQnA.Item"]').toArray();
   return {
     results: readBingResults(page),

@@ -21,7 +21,7 @@ const COUNTRY_CODES = new Map([
 ]);
 
 /** The parameters that choose a tab and its period. The html site has no tabs, so no `ia`. */
-interface Tab {
+interface TabParameters {
   ia?: string;
   iar?: string;
   iaf?: string;
@@ -65,7 +65,7 @@ export function request(baseUrl: string | undefined, query: string, options: Req
   );
 }
 
-function webTab(freshness: Freshness | undefined, scripts: boolean): Tab {
+function webTab(freshness: Freshness | undefined, scripts: boolean): TabParameters {
   const df = freshness && periodOf(freshness);
   if (scripts) return { ia: "web", df };
   const unsupported =
@@ -74,7 +74,7 @@ function webTab(freshness: Freshness | undefined, scripts: boolean): Tab {
 }
 
 /** Only the JavaScript site has these tabs. It serves the token for their feed to any driver. */
-function feedTab(category: FeedCategory, freshness: Freshness | undefined): Tab {
+function feedTab(category: FeedCategory, freshness: Freshness | undefined): TabParameters {
   const { period, unsupported } = fixedPeriod(
     `DuckDuckGo's search for ${category}`,
     FEEDS[category].periods,

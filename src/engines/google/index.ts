@@ -8,7 +8,7 @@ import { parse } from "./parse.js";
 import { categoryAt, request } from "./request.js";
 import { signInUrl } from "./sign-in.js";
 
-const CATEGORIES = ["web", "news"] as const;
+const GOOGLE_CATEGORIES = ["web", "news"] as const;
 
 /** Google's web and news search. It reads the desktop and the basic pages, and needs a driver that runs scripts. */
 export function google(options?: EngineOptions): PageEngine & Required<Pick<PageEngine, "readLink">> {
@@ -17,15 +17,17 @@ export function google(options?: EngineOptions): PageEngine & Required<Pick<Page
   return {
     name: "google",
     ...settings,
-    categories: CATEGORIES,
+    categories: GOOGLE_CATEGORIES,
     needsScripts: true,
     request: (query, filters) =>
       request(site.baseUrl ?? site.home, query, {
         ...filters,
-        category: offered("google", CATEGORIES, filters.category),
+        category: offered("google", GOOGLE_CATEGORIES, filters.category),
       }),
     parse: (page) =>
-      parse(openPage(page, site, offered("google", CATEGORIES, page?.category ?? categoryAt(page?.url)))),
+      parse(
+        openPage(page, site, offered("google", GOOGLE_CATEGORIES, page?.category ?? categoryAt(page?.url))),
+      ),
     isLink: (url) => isRedirectLink(url, site),
     signInUrl: (returnTo) => signInUrl(returnTo, site),
     readLink: (reply) => readLink(reply, site),

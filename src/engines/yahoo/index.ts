@@ -7,7 +7,7 @@ import { yahooSite } from "./links.js";
 import { parse } from "./parse.js";
 import { request } from "./request.js";
 
-const CATEGORIES = ["web"] as const;
+const YAHOO_CATEGORIES = ["web"] as const;
 
 /** Yahoo's web search. Its index is Bing's, so it adds capacity but no other results. It is not a default engine. */
 export function yahoo(options?: EngineOptions): PageEngine {
@@ -16,11 +16,14 @@ export function yahoo(options?: EngineOptions): PageEngine {
   return {
     name: "yahoo",
     ...settings,
-    categories: CATEGORIES,
+    categories: YAHOO_CATEGORIES,
     confirmEmpty: true,
     request: (query, filters) =>
-      request(site.baseUrl, query, { ...filters, category: offered("yahoo", CATEGORIES, filters.category) }),
-    parse: (page) => parse(openPage(page, site, offered("yahoo", CATEGORIES, page?.category))),
+      request(site.baseUrl, query, {
+        ...filters,
+        category: offered("yahoo", YAHOO_CATEGORIES, filters.category),
+      }),
+    parse: (page) => parse(openPage(page, site, offered("yahoo", YAHOO_CATEGORIES, page?.category))),
     isLink: (url) => isRedirectLink(url, site),
   };
 }

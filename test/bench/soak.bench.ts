@@ -1,41 +1,57 @@
-// Mixed calls through `serve` from ten MCP clients, with aborts and killed browsers. Linux only: it reads /proc.
+// Mixed calls through `serve` from ten MCP clients, with aborts, dead hosts, and killed and frozen browsers.
+// Linux only: it reads /proc.
 // `npm run bench -- soak --calls=400` makes a shorter run.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import fc from "fast-check";
 import { startMockEngine } from "searchwright/testing";
+import { Chrome } from "../relay/chrome.js";
 import { browserProcesses } from "../support/own-processes.js";
 import { report, scratchDir } from "./support/measure.js";
-import { CLI, configFile } from "./support/servers.js";
+import { CLI, configFile, network } from "./support/servers.js";
+import { Failure, soakCalls } from "./support/soak-calls.js";
 
-const CALLS = Number(/--calls=(\d+)/.exec(process.argv.join(" "))?.[1] ?? 2000);
+const CALLS = Number(/--calls=(\d+)/.exec(process.argv.join(" "))?.[1] ?? 10_000);
 const QUEUE_LIMIT = 20;
-/** The last kill is early, so that the final memory is that of a browser which has served half the run. */
-const KILL_AT = [0.2, 0.35, 0.5].map((share) => Math.floor(CALLS * share));
+const MAX_STATE_MB = 500;
+/** The last fault is early, so that the final memory is that of a browser which has served half the run. */
+const FAULTS = new Map(
+  ([[0.15, "SIGKILL"], [0.25, "SIGSTOP"], [0.35, "SIGKILL"], [0.45, "SIGSTOP"], [0.5, "SIGKILL"]] as const).map(
+    ([share, signal]) => [Math.floor(CALLS * share), signal],
+  ),
+);
+/** How long after it a call may still fail: a frozen browser is noticed when a call times out. */
+const FAULT_MS = { SIGKILL: 1000, SIGSTOP: 45_000 };
+const FAULT_CODES = ["browser_unavailable", "timeout", "all_engines_failed"];
 
 const mock = await startMockEngine();
-const [stateDir, tempDir] = [scratchDir(), scratchDir()];
-const engines = mock.clientOptions.engines.map(({ name, baseUrl }) => ({ name, baseUrl }));
-const config = configFile({ engines, network: mock.clientOptions.network, stateDir, pacing: false });
-const server = spawn(
-  process.execPath,
-  [CLI, "serve", "--port", "0", "--max-queue", `${QUEUE_LIMIT}`, "--config", config],
-  {
-    env: { PATH: process.env.PATH, HOME: stateDir, TMPDIR: tempDir },
-    stdio: ["ignore", "ignore", "pipe"],
-  },
-);
-process.on("exit", () => server.kill());
-const url = await new Promise<string>((resolve) =>
-  server.stderr.on("data", (text) => /http:\/\/127\.0\.0\.1:\d+/.exec(text)?.forEach(resolve)),
-);
+const chrome = await new Chrome().setUp();
+const { stateDir } = chrome;
+const [profiles, tempDir] = [join(stateDir, "profiles"), scratchDir()];
+const engines = Object.entries(mock.baseUrls).map(([name, baseUrl]) => ({ name, baseUrl }));
+const drivers = ["stealth", { name: "relay", port: chrome.port }, "http"];
+const settings = { port: 0, maxQueue: QUEUE_LIMIT, tools: ["search", "site", "browser"], maxSessions: 10 };
+const config = configFile({ engines, drivers, network, stateDir, pacing: false, server: settings });
+const server = spawn(process.execPath, ["--import", "./test/bench/support/loop-delay.mjs", CLI, "serve", "--config", config], {
+  env: { PATH: process.env.PATH, HOME: scratchDir(), TMPDIR: tempDir },
+  stdio: ["ignore", "ignore", "pipe"],
+});
+process.on("exit", () => {
+  server.kill();
+  void chrome.quit();
+});
+const fromLog = (pattern: RegExp) =>
+  new Promise<string>((resolve) => server.stderr.on("data", (text) => pattern.exec(text)?.forEach(resolve)));
+const url = await fromLog(/http:\/\/127\.0\.0\.1:\d+/);
 
-const pids = () => [server.pid ?? 0, ...browserProcesses(stateDir).map(({ pid }) => pid)];
+/** The server, the driver's browser, and the sessions' browser, whose profile is temporary. */
+const pids = () => [server.pid ?? 0, ...[profiles, tempDir].flatMap(browserProcesses).map(({ pid }) => pid)];
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 const fromProc = (file: string, read: (text: string) => number) =>
   sum(
@@ -54,6 +70,9 @@ const sockets = () =>
   readdirSync(`/proc/${server.pid}/fd`).flatMap(
     (fd) => /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${server.pid}/fd/${fd}`))?.[1] ?? [],
   );
+// The relay listens from its first use on, and the extension stays connected.
+await fetch(`${url}/search?q=soak+topic&driver=relay`, { headers: { connection: "close" } }).then((reply) => reply.text());
+await sleep(6000);
 const socketsAtStart = sockets();
 
 /** A socket's row in the kernel's tables, which gives its kind, its ports in hex and its state. */
@@ -71,7 +90,9 @@ function describeSocket(inode: string) {
 async function footprint() {
   await sleep(4000);
   const megabytes = fromProc("smaps_rollup", (text) => Number(/^Pss:\s+(\d+)/m.exec(text)?.[1] ?? 0)) / 1024;
-  return { megabytes, processes: pids().length };
+  const delay = fromLog(/(?<=longest delay: )\d+/);
+  server.kill("SIGUSR2");
+  return { megabytes, processes: pids().length, longestDelayMs: Number(await delay) };
 }
 
 const clients = await Promise.all(
@@ -81,59 +102,44 @@ const clients = await Promise.all(
     return client;
   }),
 );
-const dice = fc.sample(fc.noBias(fc.nat(99)), { seed: 8, numRuns: CALLS });
+const calls = await soakCalls(url, mock);
+const dice = fc.sample(fc.noBias(fc.nat(calls.length - 1)), { seed: 8, numRuns: CALLS });
 const endings: Record<string, number> = {};
-let killedAt = Number.NEGATIVE_INFINITY;
-
-function callFor(index: number): [string, Record<string, unknown>] {
-  const roll = dice[index] ?? 0;
-  const query = `soak topic ${roll < 10 ? roll : index}`;
-  if (roll < 50) return ["search", { query, engine: engines[roll % 3]?.name }];
-  if (roll < 82) return ["fetch", { url: mock.resultsFor(query)[0]?.url }];
-  if (roll < 86) return ["fetch", { url: `${mock.siteUrl}/missing` }];
-  return roll < 94 ? ["search_and_fetch", { query, k: 2 }] : ["health", {}];
-}
+const wrong: string[] = [];
+const count = (ending: string) => {
+  endings[ending] = (endings[ending] ?? 0) + 1;
+};
+let faultEndsAt = Number.NEGATIVE_INFINITY;
 
 async function callOnce(client: Client, index: number) {
-  const [name, given] = callFor(index);
+  const { name, run } = calls[dice[index]];
   const began = performance.now();
+  const metFault = () => faultEndsAt > began;
   const signal = index % 20 === 7 ? AbortSignal.timeout(index % 300) : undefined;
-  const reply = await client.callTool({ name, arguments: given }, undefined, { signal }).catch((error) => {
-    if (!signal?.aborted) throw error;
-  });
-  if (!reply) return "aborted";
-  const answer = JSON.parse((reply.content as { text: string }[])[0]?.text ?? "");
-  const metKill = killedAt > began - 1000;
-  if (answer.code === "http_error" && `${given.url}`.endsWith("/missing")) return "http_error";
-  if (metKill && answer.code === "browser_unavailable") return answer.code;
-  assert.equal(answer.status, "ok", JSON.stringify(answer));
-  if (name === "fetch")
-    assert.ok(answer.url === given.url && answer.text.includes("soak topic"), JSON.stringify(answer));
-  if (!given.query) return "right";
-  const truth = mock.resultsFor(`${given.query}`).slice(0, Number(given.k ?? 10));
-  assert.equal(answer.results.length, truth.length);
-  answer.results.forEach((row, rank) => {
-    assert.ok(row.unresolved || row.url === truth[rank]?.url, JSON.stringify(row));
-    assert.ok(
-      name === "search" || row.text.includes(given.query) || (metKill && row.fetch_error),
-      JSON.stringify(row),
-    );
-  });
-  return answer.results.some((row) => row.unresolved) ? "unresolved links" : "right";
+  try {
+    return await run({ client, index, signal, metFault });
+  } catch (error) {
+    if (signal?.aborted && !(error instanceof assert.AssertionError)) return "aborted";
+    if (error instanceof Failure && metFault() && FAULT_CODES.includes(error.code)) return `${error.code} at a fault`;
+    wrong.push(`Call ${index}, ${name}: ${error.message}`);
+    console.log(wrong.at(-1).slice(0, 700));
+    return "WRONG";
+  }
 }
 
 async function run(from: number, to: number) {
   let next = from;
   const work = async (client: Client) => {
     for (let index = next++; index < to; index = next++) {
-      const browser = KILL_AT.includes(index) && browserProcesses(stateDir).find(({ isMain }) => isMain);
+      const fault = FAULTS.get(index);
+      const browser = fault && browserProcesses(profiles).find(({ isMain }) => isMain);
       if (browser) {
-        process.kill(browser.pid, "SIGKILL");
-        killedAt = performance.now();
-        endings["(browsers killed)"] = (endings["(browsers killed)"] ?? 0) + 1;
+        process.kill(browser.pid, fault);
+        faultEndsAt = Math.max(faultEndsAt, performance.now() + FAULT_MS[fault]);
+        count(`(browsers sent ${fault})`);
       }
-      const ending = await callOnce(client, index);
-      endings[ending] = (endings[ending] ?? 0) + 1;
+      if (index % 1000 === 0) console.log(`Call ${index} after ${Math.round((performance.now() - began) / 1000)} s`);
+      count(await callOnce(client, index));
     }
   };
   await Promise.all(clients.map(work));
@@ -151,6 +157,11 @@ report(
   "MB PSS",
 );
 console.log(`Processes: ${early.processes} then, ${late.processes} now`);
+report("The longest stall of the event loop, against its limit", [Math.max(early.longestDelayMs, late.longestDelayMs), 250], 1);
+// The person's Chrome keeps its profile in the same folder, and is no part of the state.
+const stateFiles = readdirSync(stateDir, { recursive: true, encoding: "utf8" }).filter((file) => !/^(chrome|chromium|\.)/.test(file));
+const stateBytes = sum(stateFiles.map((file) => statSync(join(stateDir, file), { throwIfNoEntry: false })?.size ?? 0));
+report("The state folder, against its stated size", [stateBytes / 2 ** 20, MAX_STATE_MB], 1, "MB");
 
 for (const span of ["first", "next"]) {
   const ticks = cpuTicks();
@@ -186,9 +197,10 @@ const left = {
     .filter((inode) => !socketsAtStart.includes(inode))
     .map(describeSocket),
   files: readdirSync(tempDir),
+  relayTabs: (await chrome.tabs()).length - 1,
 };
 console.log("Left after 75 s idle:", left);
-assert.deepEqual(left, { processes: 0, sockets: [], files: [] });
 server.kill("SIGTERM");
-assert.deepEqual(await once(server, "exit"), [0, null]);
-await mock.close();
+const exit = await once(server, "exit");
+await Promise.all([mock.close(), chrome.close()]);
+assert.deepEqual({ wrong, left, exit }, { wrong: [], left: { processes: 0, sockets: [], files: [], relayTabs: 0 }, exit: [0, null] });

@@ -22,9 +22,15 @@ const QUEUE_LIMIT = 20;
 const MAX_STATE_MB = 500;
 /** The last fault is early, so that the final memory is that of a browser which has served half the run. */
 const FAULTS = new Map(
-  ([[0.15, "SIGKILL"], [0.25, "SIGSTOP"], [0.35, "SIGKILL"], [0.45, "SIGSTOP"], [0.5, "SIGKILL"]] as const).map(
-    ([share, signal]) => [Math.floor(CALLS * share), signal],
-  ),
+  (
+    [
+      [0.15, "SIGKILL"],
+      [0.25, "SIGSTOP"],
+      [0.35, "SIGKILL"],
+      [0.45, "SIGSTOP"],
+      [0.5, "SIGKILL"],
+    ] as const
+  ).map(([share, signal]) => [Math.floor(CALLS * share), signal]),
 );
 /** How long after it a call may still fail: a frozen browser is noticed when a call times out. */
 const FAULT_MS = { SIGKILL: 1000, SIGSTOP: 45_000 };
@@ -38,10 +44,14 @@ const engines = Object.entries(mock.baseUrls).map(([name, baseUrl]) => ({ name, 
 const drivers = ["stealth", { name: "relay", port: chrome.port }, "http"];
 const settings = { port: 0, maxQueue: QUEUE_LIMIT, tools: ["search", "site", "browser"], maxSessions: 10 };
 const config = configFile({ engines, drivers, network, stateDir, pacing: false, server: settings });
-const server = spawn(process.execPath, ["--import", "./test/bench/support/loop-delay.mjs", CLI, "serve", "--config", config], {
-  env: { PATH: process.env.PATH, HOME: scratchDir(), TMPDIR: tempDir },
-  stdio: ["ignore", "ignore", "pipe"],
-});
+const server = spawn(
+  process.execPath,
+  ["--import", "./test/bench/support/loop-delay.mjs", CLI, "serve", "--config", config],
+  {
+    env: { PATH: process.env.PATH, HOME: scratchDir(), TMPDIR: tempDir },
+    stdio: ["ignore", "ignore", "pipe"],
+  },
+);
 process.on("exit", () => {
   server.kill();
   void chrome.quit();
@@ -71,7 +81,9 @@ const sockets = () =>
     (fd) => /^socket:\[(\d+)/.exec(readlinkSync(`/proc/${server.pid}/fd/${fd}`))?.[1] ?? [],
   );
 // The relay listens from its first use on, and the extension stays connected.
-await fetch(`${url}/search?q=soak+topic&driver=relay`, { headers: { connection: "close" } }).then((reply) => reply.text());
+await fetch(`${url}/search?q=soak+topic&driver=relay`, { headers: { connection: "close" } }).then((reply) =>
+  reply.text(),
+);
 await sleep(6000);
 const socketsAtStart = sockets();
 
@@ -120,7 +132,8 @@ async function callOnce(client: Client, index: number) {
     return await run({ client, index, signal, metFault });
   } catch (error) {
     if (signal?.aborted && !(error instanceof assert.AssertionError)) return "aborted";
-    if (error instanceof Failure && metFault() && FAULT_CODES.includes(error.code)) return `${error.code} at a fault`;
+    if (error instanceof Failure && metFault() && FAULT_CODES.includes(error.code))
+      return `${error.code} at a fault`;
     wrong.push(`Call ${index}, ${name}: ${error.message}`);
     console.log(wrong.at(-1).slice(0, 700));
     return "WRONG";
@@ -138,7 +151,8 @@ async function run(from: number, to: number) {
         faultEndsAt = Math.max(faultEndsAt, performance.now() + FAULT_MS[fault]);
         count(`(browsers sent ${fault})`);
       }
-      if (index % 1000 === 0) console.log(`Call ${index} after ${Math.round((performance.now() - began) / 1000)} s`);
+      if (index % 1000 === 0)
+        console.log(`Call ${index} after ${Math.round((performance.now() - began) / 1000)} s`);
       count(await callOnce(client, index));
     }
   };
@@ -157,10 +171,18 @@ report(
   "MB PSS",
 );
 console.log(`Processes: ${early.processes} then, ${late.processes} now`);
-report("The longest stall of the event loop, against its limit", [Math.max(early.longestDelayMs, late.longestDelayMs), 250], 1);
+report(
+  "The longest stall of the event loop, against its limit",
+  [Math.max(early.longestDelayMs, late.longestDelayMs), 250],
+  1,
+);
 // The person's Chrome keeps its profile in the same folder, and is no part of the state.
-const stateFiles = readdirSync(stateDir, { recursive: true, encoding: "utf8" }).filter((file) => !/^(chrome|chromium|\.)/.test(file));
-const stateBytes = sum(stateFiles.map((file) => statSync(join(stateDir, file), { throwIfNoEntry: false })?.size ?? 0));
+const stateFiles = readdirSync(stateDir, { recursive: true, encoding: "utf8" }).filter(
+  (file) => !/^(chrome|chromium|\.)/.test(file),
+);
+const stateBytes = sum(
+  stateFiles.map((file) => statSync(join(stateDir, file), { throwIfNoEntry: false })?.size ?? 0),
+);
 report("The state folder, against its stated size", [stateBytes / 2 ** 20, MAX_STATE_MB], 1, "MB");
 
 for (const span of ["first", "next"]) {
@@ -203,4 +225,7 @@ console.log("Left after 75 s idle:", left);
 server.kill("SIGTERM");
 const exit = await once(server, "exit");
 await Promise.all([mock.close(), chrome.close()]);
-assert.deepEqual({ wrong, left, exit }, { wrong: [], left: { processes: 0, sockets: [], files: [], relayTabs: 0 }, exit: [0, null] });
+assert.deepEqual(
+  { wrong, left, exit },
+  { wrong: [], left: { processes: 0, sockets: [], files: [], relayTabs: 0 }, exit: [0, null] },
+);

@@ -25,7 +25,12 @@ export class Failure extends Error {
 }
 
 const MIB = 1024 * 1024;
-const DOCUMENTS = { "report.pdf": "Harbour", "report.docx": "Harbour", "report.pptx": "Harbour", "ledger.xlsx": "|" };
+const DOCUMENTS = {
+  "report.pdf": "Harbour",
+  "report.docx": "Harbour",
+  "report.pptx": "Harbour",
+  "ledger.xlsx": "|",
+};
 const LARGE = {
   "/at-limit.txt": "A line of a long log, with a number: 12345.\n\n".repeat(230_000),
   "/over-limit.txt": "x ".repeat(5.1 * MIB),
@@ -35,16 +40,25 @@ const LARGE = {
 /** Each kind of call with its share of 1,000. */
 export async function soakCalls(serverUrl: string, mock: MockEngine) {
   const files = await listen(({ url = "" }, response) => {
-    const type = url.endsWith(".txt") ? "text/plain" : url.endsWith(".html") ? "text/html" : "application/octet-stream";
+    const type = url.endsWith(".txt")
+      ? "text/plain"
+      : url.endsWith(".html")
+        ? "text/html"
+        : "application/octet-stream";
     if (!(url in LARGE) && !(url.slice(1) in DOCUMENTS)) return void response.writeHead(404).end();
-    response.writeHead(200, { "content-type": type }).end(LARGE[url] ?? readFileSync(`test/content/files${url}`));
+    response
+      .writeHead(200, { "content-type": type })
+      .end(LARGE[url] ?? readFileSync(`test/content/files${url}`));
   });
   const silent = await listen(() => {});
   const refused = `http://127.0.0.1:${await freePort()}`;
   const docs = `${mock.siteUrl}/docs/`;
 
   async function text({ client, signal }: SoakCall, name: string, args: object) {
-    const { content } = await client.callTool({ name, arguments: { ...args } }, undefined, { signal, timeout: 120_000 });
+    const { content } = await client.callTool({ name, arguments: { ...args } }, undefined, {
+      signal,
+      timeout: 120_000,
+    });
     return (content as { text: string }[])[0]?.text ?? "";
   }
   async function tool(call: SoakCall, name: string, args: object) {
@@ -53,7 +67,11 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
     return answer;
   }
   async function tavily({ signal }: SoakCall, path: string, body: object) {
-    const response = await fetch(`${serverUrl}/tavily/${path}`, { method: "POST", body: JSON.stringify(body), signal });
+    const response = await fetch(`${serverUrl}/tavily/${path}`, {
+      method: "POST",
+      body: JSON.stringify(body),
+      signal,
+    });
     const answer = await response.json();
     if (!response.ok) throw new Failure(answer.detail.code, answer);
     return answer;
@@ -107,7 +125,10 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
     atLimit: [
       2,
       async (call) => {
-        const page = await tool(call, "fetch", { url: `${files}/at-limit.${call.index % 2 ? "txt" : "html"}`, query: "long" });
+        const page = await tool(call, "fetch", {
+          url: `${files}/at-limit.${call.index % 2 ? "txt" : "html"}`,
+          query: "long",
+        });
         return right(page.total_tokens > 1_000_000 && page.text.includes("long"), page);
       },
     ],
@@ -124,28 +145,49 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
       async (call) => {
         const answer = await tool(call, "search_and_fetch", { query: queryOf(call), k: 2 });
         checkRows(answer, call, 2);
-        return allRead(answer, answer.results.map((row) => row.fetch_error === null), 2, call);
+        return allRead(
+          answer,
+          answer.results.map((row) => row.fetch_error === null),
+          2,
+          call,
+        );
       },
     ],
     crawl: [
       10,
       async (call) => {
         const answer = await tool(call, "crawl", { url: docs });
-        return allRead(answer, answer.pages.map((row) => row.text?.includes("made-up manual")), 8, call);
+        return allRead(
+          answer,
+          answer.pages.map((row) => row.text?.includes("made-up manual")),
+          8,
+          call,
+        );
       },
     ],
-    tavilySearch: [50, async (call) => checkRows(await tavily(call, "search", { query: queryOf(call) }), call, 5)],
+    tavilySearch: [
+      50,
+      async (call) => checkRows(await tavily(call, "search", { query: queryOf(call) }), call, 5),
+    ],
     tavilyExtract: [
       50,
       async (call) => {
         const answer = await tavily(call, "extract", { urls: [articleOf(call)] });
-        return allRead(answer, answer.results.map((row) => row.raw_content.includes(queryOf(call))), 1, call);
+        return allRead(
+          answer,
+          answer.results.map((row) => row.raw_content.includes(queryOf(call))),
+          1,
+          call,
+        );
       },
     ],
     tavilySite: [
       10,
       async (call) => {
-        const answer = await tavily(call, call.index % 2 ? "map" : "crawl", { url: docs, select_paths: ["^/docs/"] });
+        const answer = await tavily(call, call.index % 2 ? "map" : "crawl", {
+          url: docs,
+          select_paths: ["^/docs/"],
+        });
         const urls = answer.results.map((row) => row.url ?? row);
         return allRead(answer, [urls.includes(`${docs}install`)], 1, call);
       },
@@ -167,5 +209,7 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
     ],
     health: [50, async (call) => right((await tool(call, "health", {})).status === "ok", "health")],
   };
-  return Object.entries(kinds).flatMap(([name, [share, run]]) => Array.from({ length: share }, () => ({ name, run })));
+  return Object.entries(kinds).flatMap(([name, [share, run]]) =>
+    Array.from({ length: share }, () => ({ name, run })),
+  );
 }

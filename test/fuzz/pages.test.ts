@@ -96,8 +96,8 @@ test.each([
   ["HTML to Markdown", [...LAYOUTS, ARTICLE]],
   ["formulas", FORMULAS],
 ])("%s", TIMEOUT, (_, seeds) =>
-  fuzz(mutated(seeds), 400, (html) => {
-    expect(extract(html, { url: "https://example.com/" }).content).toBeTypeOf("string");
+  fuzz(mutated(seeds), 400, async (html) => {
+    expect((await extract(html, { url: "https://example.com/" })).markdown).toBeTypeOf("string");
   }),
 );
 

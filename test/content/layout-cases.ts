@@ -16,6 +16,8 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
   "an index": ["<p>H<sub>2</sub>O and x<sub>max</sub></p>", "H₂O and x_max"],
   "an ordinal": ["<p>the 21<sup>st</sup> time</p>", "the 21st time"],
   "a note mark after a number": ['<p>in 1911<sup><a href="#">3</a></sup> it rose</p>', "in 1911^3 it rose"],
+  "a padded note mark": ['<p>it rose<sup> <a href="#">3</a> </sup>again</p>', "it rose^3 again"],
+  "a text area": ["<p><textarea>&lt;key&gt; &amp; 1</textarea></p>", "\\<key> & 1"],
   "a mixed fraction": ["<p>1<sup>1</sup>⁄<sub>2</sub> cups</p>", "1 1⁄2 cups"],
   "text raised by a rule": [
     '<style>.up{vertical-align:super}</style><p>2<span class="up">8</span> ways</p>',

@@ -3,6 +3,7 @@ import { formulaFromImage, withRawTex } from "../formulas/raw-tex.js";
 import { withoutInvisible } from "../text.js";
 import { codeCells, isCodeBlock, isGutter } from "./code-blocks.js";
 import { numberItems, withCounters } from "./lists.js";
+import { parseHtml } from "./parse.js";
 import {
   childElements,
   createElement,
@@ -94,9 +95,13 @@ function fieldText(field: Element): string {
       : "";
   }
   if (layout.value !== undefined) return layout.value;
-  // Sites keep templates in text areas that an external style sheet hides.
-  if (tag === "textarea")
-    return attrs.readonly === undefined && /<\w+[ >]|^\s*[{[]/.test(textOf(field)) ? "" : textOf(field);
+  if (tag === "textarea") {
+    const source = textOf(field);
+    // Sites keep templates in text areas that an external style sheet hides.
+    if (attrs.readonly === undefined && /<\w+[ >]|^\s*[{[]/.test(source)) return "";
+    // The tokenizer leaves a text area's character references as they are written.
+    return parseHtml(source.replaceAll("<", "&lt;")).children.join("");
+  }
   const options = findAll(field, (option) => option.tag === "option");
   const selected = options.filter((option) => option.attrs.selected !== undefined);
   return (selected.length > 0 ? selected : options.slice(0, 1))
@@ -143,6 +148,9 @@ function rewrite(element: Element, { icons }: PageFacts): void {
     retag(setChildren(element, cells), "pre");
   } else if (isCodeBlock(element)) retag(element, "pre");
   else if (tag === "ol" || tag === "ul") numberItems(element);
+  // A note's link is often padded with spaces, which would part it from its `^`.
+  else if (tag === "sup" && childElements(element).length === 1)
+    element.children = element.children.filter((child, index) => index > 0 || isElement(child) || child.trim());
   else if (tag === "svg") setChildren(element, svgLabels(element));
   else if (tag === "img") formulaFromImage(element);
   else if (tag === "input" || tag === "select" || tag === "textarea") {

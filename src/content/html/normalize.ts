@@ -150,7 +150,9 @@ function rewrite(element: Element, { icons }: PageFacts): void {
   else if (tag === "ol" || tag === "ul") numberItems(element);
   // A note's link is often padded with spaces, which would part it from its `^`.
   else if (tag === "sup" && childElements(element).length === 1)
-    element.children = element.children.filter((child, index) => index > 0 || isElement(child) || child.trim());
+    element.children = element.children.filter(
+      (child, index) => index > 0 || isElement(child) || child.trim(),
+    );
   else if (tag === "svg") setChildren(element, svgLabels(element));
   else if (tag === "img") formulaFromImage(element);
   else if (tag === "input" || tag === "select" || tag === "textarea") {

@@ -63,11 +63,12 @@ function readPage(
     fullPage,
     withFrames: (selected) => inliner.inline(page, selected),
   });
-  const { missing } = inliner;
-  if (hints && missing.some(({ kind }) => kind === "scripted")) hints.looksUnrendered = true;
+  // With hints, a check in the browser settles whether scripts add anything, so no warning is needed.
+  const unfilled = hints && inliner.missing.find((part) => part.kind === "scripted");
+  if (hints && unfilled) hints[unfilled.awaitsData ? "looksUnrendered" : "hasUnfilled"] = true;
   return {
     document,
-    missing,
+    missing: inliner.missing.filter((part) => part !== unfilled),
     contentType: type.includes("html") ? type : "text/html",
     hints,
   };

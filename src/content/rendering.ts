@@ -10,6 +10,8 @@ import type { ParsedHtml } from "./page.js";
 export interface RenderingHints {
   /** It has scripts, and little text, or not much and a placeholder where its content belongs. */
   looksUnrendered: boolean;
+  /** A script names an empty container in its main content. */
+  hasUnfilled?: boolean;
   /** Its style sheets, frames, scripts that can change it, and empty containers that they may fill. */
   code: string[];
   /** The classes, ids and inline styles of its text, and its other scripts. These vary more between pages. */

@@ -151,3 +151,30 @@ test("without a browser, a page that could not be checked says so, and an empty 
   expect(codesOf(await web.fetch(url, auto))).toEqual(["unchecked_page"]);
   expect((await failure(web.fetch(`${url}/app`, auto))).code).toBe("browser_unavailable");
 });
+
+test("an empty place that a script leaves empty is checked once, and gives no warning", async () => {
+  const script = `<script>for (const note of document.querySelectorAll(".note")) notes.innerHTML += "<p>Note: " + note.title</script>`;
+  const { url, paths } = await site({
+    "/noted": article(
+      `<p class="note" title="at low tide">Depths are measured.</p><div id="notes"></div>${script}`,
+    ),
+    "*": article(`<div id="notes"></div>${script}`),
+  });
+  const web = withBrowser();
+  for (const path of ["/1", "/2"])
+    expect(await web.fetch(url + path, auto)).toMatchObject({ driver: "http", warnings: [] });
+  expect([count(paths, "/1"), count(paths, "/2")]).toEqual([2, 1]);
+  expect((await web.fetch(`${url}/noted`, auto)).content).toContain("Note: at low tide");
+});
+
+test("an empty place that a script fills with data is checked on every page", async () => {
+  const script = `<script>fetch(location.pathname + ".txt").then((reply) => reply.text()).then((text) => stock.textContent = text)</script>`;
+  const { url } = await site({
+    "/1.txt": " ",
+    "/2.txt": "Only 3 are left in stock.",
+    "*": article(`<h2>Stock</h2><div id="stock"></div>${script}`),
+  });
+  const web = withBrowser();
+  expect(await web.fetch(`${url}/1`, auto)).toMatchObject({ driver: "http", warnings: [] });
+  expect((await web.fetch(`${url}/2`, auto)).content).toContain("Only 3 are left");
+});

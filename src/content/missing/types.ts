@@ -6,4 +6,12 @@ export type MissingPart =
   | (Embed & FrameRef)
   | LateContent
   /** What the scripts of a page would add, had they run. */
-  | { kind: "scripted"; heading?: string };
+  | ({ kind: "scripted" } & Unfilled);
+
+/** A place that a page's scripts may fill. */
+export interface Unfilled {
+  /** The heading above it. */
+  heading?: string;
+  /** They would fill it with data. Otherwise they only rearrange the page's own markup, such as its footnotes. */
+  awaitsData: boolean;
+}

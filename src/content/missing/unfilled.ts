@@ -1,10 +1,13 @@
 import { isLoadingText } from "../../core/page-hints.js";
 import { closest, type Element, find, HEADINGS, isElement, textOf } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
+import type { Unfilled } from "./types.js";
 
 /** Longer scripts are libraries, which mention everything. */
 const MAX_SCRIPT = 10_000;
 const FILLS = /\bfetch\(|XMLHttpRequest|\bajax\b|getJSON|innerHTML|textContent|insertAdjacent|\.append/;
+const READS_DATA =
+  /\bfetch\(|XMLHttpRequest|\bajax\b|JSON|WebSocket|EventSource|Storage\b|\bimport\b|\.then\(/;
 
 function isIndicator(element: Element): boolean {
   if (element.attrs["aria-busy"] === "true") return true;
@@ -32,24 +35,24 @@ function isEmptyContainer(element: Element): boolean {
   );
 }
 
-/** For a page whose scripts have not run: the first place in `scope` that they would fill, with the heading above it. */
-export function findUnfilled(
-  { elements }: ParsedHtml,
-  scope: () => Element[],
-): { heading?: string } | undefined {
+/** For a page whose scripts have not run: the first place in `scope` that they would fill, preferably with data. */
+export function findUnfilled({ elements }: ParsedHtml, scope: () => Element[]): Unfilled | undefined {
   const scripts = elements.filter(
     ({ tag, attrs }) => tag === "script" && /^$|script|module/i.test(attrs.type ?? ""),
   );
   if (scripts.length === 0) return undefined;
   const fillers = scripts.map(textOf).filter((text) => text.length < MAX_SCRIPT && FILLS.test(text));
   const words = new Set(fillers.join(" ").split(/[^\w-]+/));
+  const readsData = fillers.some((text) => READS_DATA.test(text));
   let heading: Element | undefined;
+  let first: Unfilled | undefined;
   for (const element of scope()) {
     const { tag, attrs } = element;
     if (HEADINGS.has(tag) && tag !== "h1") heading = element;
     const isTarget = attrs.id && words.has(attrs.id) && isEmptyContainer(element);
-    if (isTarget || isIndicator(element) || isRowless(element))
-      return { heading: heading && textOf(heading) };
+    if ((isTarget && readsData) || isIndicator(element) || isRowless(element))
+      return { heading: heading && textOf(heading), awaitsData: true };
+    if (isTarget) first ??= { heading: heading && textOf(heading), awaitsData: false };
   }
-  return undefined;
+  return first;
 }

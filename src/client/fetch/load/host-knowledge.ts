@@ -34,7 +34,7 @@ export class HostKnowledge {
   /** Whether a page from plain HTTP can be used, must be checked first, or is known to need the browser. */
   decide(hints: RenderingHints): "use" | "check" | "browser" {
     if (this.isLikeDiffering(hints)) return "browser";
-    if (hints.looksUnrendered) return "check";
+    if (hints.looksUnrendered || (hints.hasUnfilled && !this.covers(hints))) return "check";
     const own = new Set([...hints.code, ...hints.markup]);
     if (this.#differing.some((page) => page.some((hint) => own.has(hint) && this.#isNew(hint))))
       return "check";

@@ -2,7 +2,8 @@ import type { HandOffOptions } from "../captcha/hand-off.js";
 import { SearchClient } from "../client/search-client.js";
 import type { Logger } from "../client/types.js";
 import type { CaptchaStrategy } from "../core/captcha.js";
-import { isPageEngine, type PageEngine } from "../core/engine.js";
+import type { PageEngine } from "../core/engine.js";
+import { isPageEngine } from "../core/engine-kind.js";
 import { clientOptionsOf } from "./parts.js";
 import type { Settings } from "./settings/load.js";
 

@@ -1,5 +1,5 @@
 import type { Driver, DriverHealth } from "../core/driver.js";
-import { isPageEngine } from "../core/engine.js";
+import { isPageEngine } from "../core/engine-kind.js";
 import { messageOf } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { apiScope, challengeKey, DEFAULT_PROFILE } from "./cooldown-scope.js";

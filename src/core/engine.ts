@@ -157,7 +157,7 @@ export interface EngineBase {
   /** The engine's base URL. Its searches may reach this host and port even at a private IP address. */
   readonly baseUrl?: string;
   /** Its own rate limit, whose fields replace those of the client's `pacing`. */
-  readonly pacing?: EnginePacing;
+  readonly pacing?: EnginePacing | undefined;
 }
 
 /** An engine that is read from its web pages. It is pure: a driver does the loading. */
@@ -217,7 +217,3 @@ export interface ApiEngine extends EngineBase {
  * ```
  */
 export type SearchEngine = PageEngine | ApiEngine;
-
-export function isPageEngine(engine: SearchEngine): engine is PageEngine {
-  return "parse" in engine && "request" in engine;
-}

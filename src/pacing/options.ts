@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { type EnginePacing, isPageEngine, type SearchEngine } from "../core/engine.js";
+import type { EnginePacing, SearchEngine } from "../core/engine.js";
+import { isPageEngine } from "../core/engine-kind.js";
 import { enginePacingSchema, timerDuration } from "../core/util/schemas.js";
 
 /** The rate limit of each engine, and the pace of page requests to other hosts. */

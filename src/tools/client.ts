@@ -5,8 +5,7 @@ import { SearchwrightError } from "../core/errors.js";
 export type ToolClient = Pick<
   SearchClient,
   "engines" | "drivers" | "search" | "fetch" | "searchAndFetch" | "resume" | "health"
-> &
-  Partial<Pick<SearchClient, "map" | "crawl">>;
+> & { [Name in "map" | "crawl"]?: SearchClient[Name] | undefined };
 
 /** The client, if it can read whole sites. A stand-in for a `SearchClient` may not. */
 export function siteClient(client: ToolClient): Pick<SearchClient, "map" | "crawl"> {

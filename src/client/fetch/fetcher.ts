@@ -1,5 +1,5 @@
 import type { FetchAnswer } from "../../core/answers.js";
-import { isPageEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine-kind.js";
 import type { Call } from "../call.js";
 import type { HeldTab } from "../challenges/held-tab.js";
 import type { Step } from "../challenges/step.js";

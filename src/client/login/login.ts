@@ -1,6 +1,7 @@
 import type { Answer } from "../../core/answers.js";
 import type { Driver } from "../../core/driver.js";
-import { isPageEngine, type PageEngine } from "../../core/engine.js";
+import type { PageEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine-kind.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { abortable } from "../../core/util/time.js";
 import { guardForFetch } from "../../network/guard.js";

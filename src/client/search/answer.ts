@@ -1,5 +1,5 @@
 import type { Attempt, SearchAnswer, SearchResult, Warning } from "../../core/answers.js";
-import { isPageEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine-kind.js";
 import type { EngineResults } from "./context.js";
 import { fuse } from "./merge.js";
 import type { SearchRequest } from "./request.js";

@@ -1,4 +1,5 @@
-import { isPageEngine, type SearchEngine } from "../../core/engine.js";
+import type { SearchEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine-kind.js";
 import type { CooldownScope, Reservation, ReserveResult, ScopeStatus } from "../../pacing/pacer.js";
 import { unresolvedScope } from "../cooldown-scope.js";
 import type { SearchContext } from "./context.js";

@@ -1,7 +1,8 @@
 import type PQueue from "p-queue";
 import { errorFrom, reasonsOf } from "../../core/advice.js";
 import type { SearchAnswer, Warning } from "../../core/answers.js";
-import { isPageEngine, type SearchEngine } from "../../core/engine.js";
+import type { SearchEngine } from "../../core/engine.js";
+import { isPageEngine } from "../../core/engine-kind.js";
 import { isSearchwrightError, SearchwrightError } from "../../core/errors.js";
 import { sleep } from "../../core/util/time.js";
 import type { Pushback } from "../../pacing/cooldowns.js";

@@ -1,5 +1,5 @@
 import type PQueue from "p-queue";
-import { isPageEngine } from "../../../core/engine.js";
+import { isPageEngine } from "../../../core/engine-kind.js";
 import type { Reservation } from "../../../pacing/pacer.js";
 import { inQueue } from "../../queues.js";
 import { openTab } from "../../tabs.js";

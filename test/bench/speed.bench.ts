@@ -81,7 +81,7 @@ const PARTS = {
         [(round) => search(web, pick(pages, round)), (round) => loadBare(bare, pick(pages, round))],
         { rounds: pages.length * 2, warmUp: 3 },
       );
-      report(`Warm search, ${engine}, against a bare reused tab`, times, 1);
+      report(`Warm search, ${engine}, against a bare reused tab`, times, 0.3);
       const page = pick(pages, pages.length >> 1);
       report(
         `Cached search, ${engine}, against our warm search`,
@@ -141,11 +141,11 @@ const PARTS = {
       return ms;
     };
     const rounds = articles.length * 3;
-    report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.6);
+    report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.5);
     report(
       "Its size",
       tokens.map((sum) => sum / (rounds + 2)),
-      0.25,
+      0.16,
       "tokens",
     );
     await Promise.all([ours.client.close(), theirs.client.close()]);
@@ -255,7 +255,7 @@ const PARTS = {
     report(
       "Start to tools/list, against @playwright/mcp",
       await inTurns([listing(startOurs), listing(startPlaywrightMcp)], { pauseMs: 100 }),
-      0.6,
+      0.55,
     );
   },
 

@@ -13,8 +13,12 @@ import { scratchDir } from "./measure.js";
 export const CLI = fileURLToPath(new URL("../../../dist/cli.js", import.meta.url));
 export const executablePath = await findBrowser();
 
-/** What keeps our side, and a browser that is not ours, on loopback. */
-export const network = { allowHosts: ["127.0.0.1"], allowPrivate: ["127.0.0.1"] };
+/**
+ * Keeps our side on loopback. Chromium would block by a list of host names itself, which saves time that users
+ * do not save. It cannot block by a range, so every request is put to the guard, as it is without `allowHosts`.
+ */
+export const network = { allowHosts: ["127.0.0.1/32"], allowPrivate: ["127.0.0.1"] };
+/** Keeps a browser that is not ours on loopback. */
 export const CONFINED = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
 /** A loopback server that does not keep the benchmark alive. Gives its origin. */
@@ -49,8 +53,8 @@ async function startMcp(args: string[], env: Record<string, string> = {}) {
 /** `searchwright mcp` over stdio. */
 export function startOurs(...args: string[]) {
   return startMcp([CLI, "mcp", ...args], {
-    SEARCHWRIGHT_ALLOW_HOSTS: "127.0.0.1",
-    SEARCHWRIGHT_ALLOW_PRIVATE: "127.0.0.1",
+    SEARCHWRIGHT_ALLOW_HOSTS: network.allowHosts.join(),
+    SEARCHWRIGHT_ALLOW_PRIVATE: network.allowPrivate.join(),
     SEARCHWRIGHT_EXECUTABLE_PATH: executablePath,
   });
 }

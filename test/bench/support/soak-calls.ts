@@ -197,7 +197,7 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
       async (call) => {
         // Not aborted, since a caller that never learns its session's id cannot close it.
         const kept = { ...call, signal: undefined };
-        const { sessionId } = await tool(kept, "browser_session_start", {});
+        const { sessionId } = await tool(kept, "browser_start_session", {});
         try {
           await tool(call, "browser_navigate", { sessionId, url: articleOf(call) });
           const snapshot = await text(call, "browser_snapshot", { sessionId });

@@ -2,6 +2,7 @@ import type { ErrorCode } from "../core/errors.js";
 import { usageError } from "./errors.js";
 import type { Flag, FlagValues, SettingGroup } from "./flags.js";
 import type { Settings } from "./settings/load.js";
+import type { SettingName } from "./settings/table.js";
 import type { Output } from "./terminal/output.js";
 
 /** What a command is run with. */
@@ -29,6 +30,8 @@ export interface Command {
   flags: Record<string, Flag>;
   /** The shared settings that it takes, as flags and as variables. */
   settings: SettingGroup[];
+  /** Those of them that affect it, which its help lists. Default: all. */
+  relevantSettings?: SettingName[];
   /** Run it even with settings that cannot be read. */
   diagnoses?: boolean;
   /** Whole command lines for the help. */

@@ -7,7 +7,7 @@ import { parseArguments } from "./arguments.js";
 import { type Command, EXIT, exitCodeOf } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
 import { usageError } from "./errors.js";
-import type { Flag } from "./flags.js";
+import type { Flag, FlagValues } from "./flags.js";
 import { resolveSettings } from "./settings/load.js";
 import { flagOf, settingFlags } from "./settings/table.js";
 import { commandHelp, HELP_FLAGS, programHelp } from "./terminal/help.js";
@@ -47,7 +47,7 @@ export async function runCommandLine(argv: string[], signal: AbortSignal): Promi
   } catch (error) {
     output.progress("");
     if (signal.aborted) throw signal.reason;
-    return report(error, output, known);
+    return report(error, output, known, flags);
   }
 }
 
@@ -102,14 +102,21 @@ async function printHelp(command: Command | undefined): Promise<void> {
   );
 }
 
-function report(error: unknown, output: Output, known: Record<string, Flag>): number {
+/** The library refuses a flag's value as "fetch(): pages must…". This gives "--pages must…". */
+function withFlagName(message: string, given: FlagValues): string {
+  return message.replace(/^\w+\(\): (\w+)(?:\[\d+\])?(?= )/, (opening, option: string) =>
+    flagOf(option) in given ? `--${flagOf(option)}` : opening,
+  );
+}
+
+function report(error: unknown, output: Output, known: Record<string, Flag>, given: FlagValues): number {
   if (isSearchwrightError(error)) {
     const message = wordReasons(reasonsOf(error), (option) => {
       const flag = flagOf(option.split(".").at(-1) ?? option);
       if (`no-${flag}` in known && !(flag in known)) return `${option} with --no-${flag}`;
       return flag in known ? `--${flag}` : option;
     });
-    output.fail({ ...error.toJSON(), message });
+    output.fail({ ...error.toJSON(), message: withFlagName(message, given) });
     return exitCodeOf(error.code);
   }
   // Operating system errors, such as a port that is taken or a folder that cannot be written.

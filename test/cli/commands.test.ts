@@ -29,6 +29,14 @@ describe("usage", () => {
     expect((await runCli([])).code).toBe(2);
   });
 
+  test("a command's help leaves out the settings that do not affect it, and they are still accepted", async () => {
+    const { stdout } = await runCli(["crawl", "--help"]);
+    expect(stdout).toContain("--host-gap-ms");
+    expect(stdout).not.toContain("--routing");
+    const fetch = await siteWith("text/plain", "Tides");
+    expect((await runCli([...fetch, "--routing", "ordered"])).json.content).toBe("Tides");
+  });
+
   test.each([
     [[" "], /query is blank/],
     [["x".repeat(3000)], /2000/],
@@ -36,6 +44,9 @@ describe("usage", () => {
     [["raft", "--engine", "gogle"], /Did you mean "google"/],
     [["raft", "--config", "nowhere.json"], /nowhere.json: there is no such file/],
     [["fetch"], /takes one argument/],
+    [["--demo", "fetch", "example.com", "--driver", "atuo"], /or "auto"; got "atuo"/],
+    [["--demo", "fetch", "example.com", "--pages", "x"], /invalid_input: --pages must be/],
+    [["--demo", "map", "example.com", "--include-paths", "docs"], /invalid_input: --include-paths must/],
     [["raft", "--redis-url", "redis://:100%@127.0.0.1:1"], /%25/],
     [["raft", "--port", "1", "--token", "two\nlines"], /printable ASCII/],
     [["install", "node"], /searchwright search "install node"/],

@@ -4,9 +4,10 @@ import type { PageError } from "../../core/answers.js";
 import { SearchwrightError } from "../../core/errors.js";
 import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, withoutPause } from "../attend.js";
-import { type Command, EXIT, type Invocation, JSON_FLAG, onlyArgument } from "../command.js";
+import { type Command, EXIT, type Invocation, onlyArgument } from "../command.js";
 import { PageFiles } from "../crawl/page-files.js";
 import { describeSkips, SITE_FLAGS, siteOptions } from "../crawl/site-flags.js";
+import { PAGE_SETTINGS } from "../settings/table.js";
 import { flagValue, oneOf, path } from "../settings/values.js";
 import { countOf } from "../terminal/render.js";
 
@@ -27,10 +28,11 @@ export const command: Command = {
     ...SITE_FLAGS,
     format: { value: "FORMAT", help: "markdown (the default) or text" },
     "full-page": { help: "Give whole pages, not just their main content" },
-    json: { help: "With --out, print the summary as JSON, which is the default when the output is piped" },
-    "no-json": JSON_FLAG["no-json"],
+    json: { help: "With --out: print the summary as JSON, the default in a pipe" },
+    "no-json": { help: "With --out: print no JSON summary in a pipe" },
   },
   settings: ["client"],
+  relevantSettings: PAGE_SETTINGS,
   examples: [
     "searchwright crawl https://docs.python.org/3/tutorial/ --out tutorial",
     "searchwright crawl https://wiki.example.com --driver relay --out wiki",

@@ -23,6 +23,7 @@ export const command: Command = {
     "no-json": { help: "Print text, which is the default even when the output is piped" },
   },
   settings: ["client"],
+  relevantSettings: ["config", "dotenv", "stateDir", "relayUrl"],
   examples: ["searchwright extension", "searchwright extension --relay-url http://127.0.0.1:15553"],
   async run({ flags, settings, signal }) {
     const { address, stateDir } = relayOf(settings);

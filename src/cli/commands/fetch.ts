@@ -2,12 +2,13 @@ import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, attendedOptions, CALL_FLAGS, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
 import { PAGE_FLAGS, pageOptions } from "../page-flags.js";
+import { PAGE_SETTINGS } from "../settings/table.js";
 import { flagValue, oneOf, seconds, wholeNumber } from "../settings/values.js";
 import { renderPage, withoutCursor } from "../terminal/render.js";
 
 export const command: Command = {
   name: "fetch",
-  summary: "Read a page as Markdown",
+  summary: "Read a page or document as Markdown",
   args: "URL",
   flags: {
     query: { short: "q", value: "TEXT", help: "Give the passages most relevant to this" },
@@ -23,6 +24,7 @@ export const command: Command = {
     ...JSON_FLAG,
   },
   settings: ["client"],
+  relevantSettings: PAGE_SETTINGS,
   examples: [
     "searchwright fetch https://raft.github.io",
     'searchwright fetch https://raft.github.io/raft.pdf --query "log compaction"',

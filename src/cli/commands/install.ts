@@ -16,6 +16,7 @@ export const command: Command = {
     ...JSON_FLAG,
   },
   settings: ["client"],
+  relevantSettings: ["config", "dotenv", "stateDir", "profileDir", "executablePath", "allowManagedProxy"],
   // An image is often built before its config file, or the browser that it names, is there.
   diagnoses: true,
   async run(invocation) {

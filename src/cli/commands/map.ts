@@ -2,6 +2,7 @@ import { completeUrl } from "../../core/util/urls.js";
 import { attendedExtras, withoutPause } from "../attend.js";
 import { type Command, EXIT, JSON_FLAG, onlyArgument } from "../command.js";
 import { describeSkips, SITE_FLAGS, siteOptions } from "../crawl/site-flags.js";
+import { PAGE_SETTINGS } from "../settings/table.js";
 import { flagValue, wholeNumber } from "../settings/values.js";
 import { countOf } from "../terminal/render.js";
 
@@ -16,6 +17,7 @@ export const command: Command = {
     ...JSON_FLAG,
   },
   settings: ["client"],
+  relevantSettings: PAGE_SETTINGS,
   examples: [
     "searchwright map https://docs.python.org/3/library/",
     'searchwright map https://git-scm.com/docs --query "rebase" --limit 10',

@@ -23,11 +23,11 @@ export const STRATEGY_NAMES = ["handOff", "reveal", "failFast"] as const;
 export const engineName = oneOf(ENGINE_NAMES);
 
 /** localvily calls the stealth driver `cloak`. */
-export const driverName: ValueParser<(typeof DRIVER_NAMES)[number]> = (value, source) =>
-  oneOf(DRIVER_NAMES)(value.replace(/^cloak$/i, "stealth"), source);
+function driverAmong<const T extends string>(names: readonly T[]): ValueParser<T> {
+  return (value, source) => oneOf(names)(value.replace(/^cloak$/i, "stealth"), source);
+}
 
-const driverOrAuto: ValueParser<ReturnType<typeof driverName> | "auto"> = (value, source) =>
-  /^auto$/i.test(value) ? "auto" : driverName(value, source);
+export const driverName = driverAmong(DRIVER_NAMES);
 
 /** `handOff` may also be written `hand-off`. */
 export const strategyName: ValueParser<(typeof STRATEGY_NAMES)[number]> = (value, source) =>
@@ -71,14 +71,18 @@ const CLIENT_SETTINGS = {
   engines: client("LIST", "Engines in order of preference (google,duckduckgo,bing)", listOf(engineName)),
   fallbackEngines: client(
     "LIST",
-    "Ask these only when the others fail: tavily, brave, serper, …",
+    "Ask these only when the others fail, such as tavily or brave",
     listOf(engineName),
   ),
   defaultEngine: client("NAME", "The engine to prefer", engineName, {
     BROWSER_RELAY_DEFAULT_ENGINE: engineName,
   }),
   routing: client("MODE", "spread (ask the first ready engine) or ordered", oneOf(["spread", "ordered"])),
-  driver: client("NAME", "stealth (the default), relay, http, or auto to choose for each page", driverOrAuto),
+  driver: client(
+    "NAME",
+    "stealth, relay, http, or auto for each page (stealth; auto in map and crawl)",
+    driverAmong([...DRIVER_NAMES, "auto"]),
+  ),
   captcha: client("NAME", "At a challenge: handOff (the default), reveal or failFast", strategyName),
   stateDir: client("DIR", "Where profiles, pacing state and the cache are kept", path),
   profileDir: client("DIR", "The browser's profile folder", path, {
@@ -123,7 +127,7 @@ export const SERVER_SETTINGS = {
   token: address("TOKEN", "The server's bearer token; safer in SEARCHWRIGHT_TOKEN", text, {
     MCP_BEARER_TOKEN: text,
   }),
-  tools: tools("LIST", "Tool sets (search, the default; browser; web-search) or single tools", list),
+  tools: tools("LIST", "Tool sets (search, the default; site; browser; web-search) or single tools", list),
   fixed: tools("JSON", 'Options that the model cannot change: {"region":"DE"}', jsonObject),
   toolPrefix: tools("TEXT", "Put this before every tool's name", text),
   isError: tools(undefined, "Make failures of the search tools set MCP's isError", yesOrNo),
@@ -145,7 +149,12 @@ export const SERVER_SETTINGS = {
 /** Each is a flag and a variable: `stateDir` is `--state-dir` and `SEARCHWRIGHT_STATE_DIR`. */
 export const SETTINGS = { ...CLIENT_SETTINGS, ...SERVER_SETTINGS };
 
-type SettingName = keyof typeof SETTINGS;
+export type SettingName = keyof typeof SETTINGS;
+
+/** The client's settings without those that only a search uses. */
+export const PAGE_SETTINGS = settingsIn(["client"])
+  .map(([name]) => name)
+  .filter((name) => !["engines", "fallbackEngines", "defaultEngine", "routing", "minGapMs"].includes(name));
 
 /** What flags and variables say. */
 export type SettingValues = { [Name in SettingName]?: ReturnType<(typeof SETTINGS)[Name]["read"]> };

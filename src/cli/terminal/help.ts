@@ -1,6 +1,6 @@
 import type { Command } from "../command.js";
-import type { Flag } from "../flags.js";
-import { settingFlags } from "../settings/table.js";
+import type { Flag, SettingGroup } from "../flags.js";
+import { flagOf, type SettingName, settingsIn } from "../settings/table.js";
 import type { Layout } from "./layout.js";
 
 export const HELP_FLAGS: Record<string, Flag> = {
@@ -8,15 +8,18 @@ export const HELP_FLAGS: Record<string, Flag> = {
   version: { short: "v", help: "Show the version" },
 };
 
+const MAIN_SETTINGS: SettingName[] = ["demo", "config", "dotenv", "driver", "host", "port", "tools"];
+
 /** The help of the whole program. */
 export function programHelp(commands: Command[], layout: Layout): string[] {
   const summaries = commands.map(({ name, summary }): [string, string] => [name, summary]);
+  const mainSettings = settingsNamed(["client", "address", "tools"], MAIN_SETTINGS);
   return [
-    layout.paragraph("Web search and page reading through a real browser. No API key."),
+    layout.paragraph("Web search, page reading and crawling through a real browser. No API key."),
     ...section("Usage", ['  searchwright "query" [flags]', "  searchwright COMMAND [flags]"], layout),
     ...section("Commands", table(summaries, layout), layout),
     ...section("Flags of a search", flagTable({ ...commands[0]?.flags, ...HELP_FLAGS }, layout), layout),
-    ...section("Main settings", flagTable(mainSettings(), layout), layout),
+    ...section("Main settings", flagTable(mainSettings, layout), layout),
     "",
     layout.paragraph("searchwright COMMAND --help lists all of a command's flags and settings."),
     layout.paragraph("Exit codes: 0 ok, 1 could not start or connect, 2 failed or bad usage."),
@@ -26,7 +29,7 @@ export function programHelp(commands: Command[], layout: Layout): string[] {
 /** The help of one command. */
 export function commandHelp(command: Command, layout: Layout): string[] {
   const usage = ["  searchwright", command.name, command.args, "[flags]"].filter(Boolean).join(" ");
-  const settings = flagTable(settingFlags(command.settings), layout);
+  const settings = flagTable(settingsNamed(command.settings, command.relevantSettings), layout);
   const variables = "Each setting is also a variable: --state-dir is SEARCHWRIGHT_STATE_DIR.";
   return [
     layout.paragraph(`${command.summary}.`),
@@ -38,10 +41,9 @@ export function commandHelp(command: Command, layout: Layout): string[] {
   ];
 }
 
-function mainSettings(): Record<string, Flag> {
-  const main = ["demo", "config", "dotenv", "driver", "host", "port", "tools"];
-  const all = Object.entries(settingFlags(["client", "address", "tools"]));
-  return Object.fromEntries(all.filter(([name]) => main.includes(name)));
+function settingsNamed(groups: SettingGroup[], names: SettingName[] | undefined): Record<string, Flag> {
+  const settings = settingsIn(groups).filter(([name]) => names?.includes(name) ?? true);
+  return Object.fromEntries(settings.map(([name, flag]) => [flagOf(name), flag]));
 }
 
 function section(title: string, lines: string[], layout: Layout): string[] {

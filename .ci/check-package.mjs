@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import {
   cpSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -56,13 +57,37 @@ function runReadmeSample(project) {
   }
 }
 
+function printInstalledSize(project) {
+  const modules = join(project, "node_modules");
+  const entries = readdirSync(modules, { recursive: true }).map((entry) => lstatSync(join(modules, entry)));
+  const bytes = entries.reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0);
+  console.log(`Installed with its dependencies, the package takes ${(bytes / 2 ** 20).toFixed(1)} MiB.`);
+}
+
+/** The fragments that GitHub gives a page's headings. */
+function anchorsOf(file) {
+  const headings =
+    readFileSync(file, "utf8")
+      .replace(/```.*?```/gs, "")
+      .match(/(?<=^#+ ).+/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
 function assertLinksResolve(installed) {
   const pages = ["README.md", ...readdirSync(join(installed, "docs")).map((page) => `docs/${page}`)];
   const broken = pages.flatMap((page) => {
     const prose = readFileSync(join(installed, page), "utf8").replace(/```.*?```|`[^`\n]*`/gs, "");
-    return [...prose.matchAll(/\]\((?![a-z]+:|#)([^)#]+)/g)]
-      .filter(([, target]) => !existsSync(join(installed, dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`);
+    return [...prose.matchAll(/\]\((?![a-z]+:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, path, anchor]) => {
+        const file = path ? join(installed, dirname(page), path) : join(installed, page);
+        return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link.slice(1)}`);
   });
   assert.deepEqual(broken, [], "These links lead nowhere in the installed package.");
 }
@@ -83,6 +108,7 @@ try {
   );
 
   const project = useInNewProject("from-tarball", tarball);
+  printInstalledSize(project);
   runReadmeSample(project);
   assertLinksResolve(join(project, "node_modules/searchwright"));
   stdoutOf(project, [...INSTALL, `@langchain/core@${manifest.devDependencies["@langchain/core"]}`]);

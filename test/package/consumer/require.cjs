@@ -1,1 +1,1 @@
-require("./use.cjs")(require("searchwright"), require("searchwright/testing"));
+require("./use.cjs")(require("searchwright"), require("searchwright/testing"), require("searchwright/tools"));

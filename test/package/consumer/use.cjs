@@ -7,7 +7,12 @@ const { join } = require("node:path");
 
 /** These readers need files that are not JavaScript: character maps, and a WebAssembly module. */
 async function readDocuments(SearchClient, stateDir) {
-  const expected = { "pdf-cjk.pdf": /日本語/, "ledger.xlsx": /5 Mar 2024/, "report.epub": /Dredging/ };
+  const expected = {
+    "pdf-cjk.pdf": /日本語/,
+    "report.docx": /# Dredging.*10\^6 litres/s,
+    "ledger.xlsx": /5 Mar 2024/,
+    "report.epub": /Dredging/,
+  };
   const server = createServer(({ url }, response) =>
     response.end(readFileSync(join(__dirname, "files", url))),
   );
@@ -24,8 +29,33 @@ async function readDocuments(SearchClient, stateDir) {
   }
 }
 
-/** Searches the mock through the browser and reads a result, with the modules as the caller loaded them. */
-module.exports = async function use({ SearchClient, google, isSearchwrightError }, { startMockEngine }) {
+/** The mock's manual has a page that a script renders, and one that robots.txt forbids. */
+async function crawlManual(web, siteUrl) {
+  const crawl = web.crawl(`${siteUrl}/docs/`);
+  const drivers = [];
+  for await (const { page, error } of crawl) {
+    assert.ifError(error);
+    assert.match(page.content, /made-up/);
+    drivers.push(page.driver);
+  }
+  assert.equal(drivers.length, 8);
+  assert.deepEqual(new Set(drivers), new Set(["http", "stealth"]));
+  assert.deepEqual(crawl.summary.skippedCounts, { robots: 1 });
+}
+
+/** A query loads the ranking and its stemmers. */
+async function citeWithTool(tools, url) {
+  const tool = tools.find(({ name }) => name === "fetch");
+  const { passages } = await tool.execute({ url, query: "measuring advice", include: ["passages"] });
+  assert.ok(passages.some((each) => /Measure before/.test(each.text) && each.url.startsWith(`${url}#`)));
+}
+
+/** Searches, reads and crawls the mock, with the modules as the caller loaded them. */
+module.exports = async function use(
+  { SearchClient, google, isSearchwrightError },
+  { startMockEngine },
+  { createTools },
+) {
   const stateDir = mkdtempSync(join(tmpdir(), "searchwright-consumer-"));
   const mock = await startMockEngine();
   const engines = [google({ baseUrl: mock.baseUrls.google })];
@@ -41,6 +71,8 @@ module.exports = async function use({ SearchClient, google, isSearchwrightError 
       assert.match((await web.fetch(results[0].url, { driver })).content, /made up/);
     }
     await readDocuments(SearchClient, stateDir);
+    await crawlManual(web, mock.siteUrl);
+    await citeWithTool(createTools(web), results[0].url);
     await assert.rejects(web.search(" "), (error) => isSearchwrightError(error, "invalid_input"));
   } finally {
     await web.close();

@@ -7,6 +7,7 @@ import type * as redis from "searchwright/redis";
 import type * as server from "searchwright/server";
 import type * as sessions from "searchwright/sessions";
 import type * as testing from "searchwright/testing";
+import type * as tools from "searchwright/tools";
 
 /** Members that hold a contract which users implement, or another library's type. */
 type Foreign =
@@ -49,6 +50,7 @@ export type Inputs = [
   None<StrictInAll<sessions.BrowserSession>>,
   None<StrictInAll<typeof testing>>,
   None<StrictInAll<testing.MockEngine>>,
+  None<StrictInAll<typeof tools>>,
 ];
 
 /** What users receive stays exact, so that they can pass it on. */

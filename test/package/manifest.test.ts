@@ -21,6 +21,6 @@ test("every runtime dependency is imported by the source", () => {
     .filter((file) => file.endsWith(".ts"))
     .map((file) => readFileSync(`src/${file}`, "utf8"))
     .join("\n");
-  const isImported = (name: string) => new RegExp(`(from |import\\()"${name}["/]`).test(source);
+  const isImported = (name: string) => new RegExp(`(from |import\\()["\`]${name}["/]`).test(source);
   expect(Object.keys(manifest.dependencies).filter((name) => !isImported(name))).toEqual([]);
 });

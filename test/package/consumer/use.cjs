@@ -61,6 +61,8 @@ module.exports = async function use(
   const engines = [google({ baseUrl: mock.baseUrls.google })];
   const web = new SearchClient({ ...mock.clientOptions, engines, stateDir });
   try {
+    // Before the search, whose cookies for 127.0.0.1 would send every page to the browser.
+    await crawlManual(web, mock.siteUrl);
     const { results } = await web.search("raft vs paxos");
     const expected = mock.resultsFor("raft vs paxos").slice(0, 10);
     assert.deepEqual(
@@ -71,7 +73,6 @@ module.exports = async function use(
       assert.match((await web.fetch(results[0].url, { driver })).content, /made up/);
     }
     await readDocuments(SearchClient, stateDir);
-    await crawlManual(web, mock.siteUrl);
     await citeWithTool(createTools(web), results[0].url);
     await assert.rejects(web.search(" "), (error) => isSearchwrightError(error, "invalid_input"));
   } finally {

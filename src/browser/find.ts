@@ -89,7 +89,7 @@ function namedBrowser(name: string, machine: Machine): string {
   if (found) return found;
   const fact = `executablePath ${JSON.stringify(name)} is not a program that can be run.`;
   throw createError("browser_unavailable", fact, [
-    "correct it",
+    "correct {executablePath}",
     "leave it out and run `npx searchwright install`",
   ]);
 }

@@ -66,7 +66,7 @@ describe("usage", () => {
   test("a browser that cannot start exits 1", async () => {
     const { code, json } = await runCli(["--demo", "raft", "--executable-path", join(tempDir(), "none")]);
     expect([code, json.error.code]).toEqual([1, "browser_unavailable"]);
-    expect(json.error.message).toContain("executablePath is --executable-path");
+    expect(json.error.message).toContain("Correct --executable-path");
   });
 
   test("a Redis that cannot be reached exits 1, without its password", async () => {

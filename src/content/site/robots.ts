@@ -15,17 +15,16 @@ let last: (RobotsFile & { rules: ReturnType<typeof robotsParser> }) | undefined;
 
 function rulesOf({ origin, text }: RobotsFile): ReturnType<typeof robotsParser> {
   if (last?.origin !== origin || last.text !== text) {
-    last = { origin, text, rules: robotsParser(`${origin}/robots.txt`, withUnreservedDecoded(text)) };
+    last = { origin, text, rules: robotsParser(`${origin}/robots.txt`, withOneSpelling(text)) };
   }
   return last.rules;
 }
 
-/** RFC 9309 compares paths with unreserved characters decoded, so that `%7E` and `~` are equal. */
-function withUnreservedDecoded(text: string): string {
-  return text.replace(
-    /%[2-7][\da-f]/gi,
-    (encoded) => /[\w.~-]/.exec(decodeURIComponent(encoded))?.[0] ?? encoded,
-  );
+/** RFC 9309 compares paths with unreserved characters decoded. `'` is escaped, as `URL` does it in a query. */
+function withOneSpelling(text: string): string {
+  return text
+    .replace(/%[2-7][\da-f]/gi, (encoded) => /[\w.~-]/.exec(decodeURIComponent(encoded))?.[0] ?? encoded)
+    .replaceAll("'", "%27");
 }
 
 /** Decodes a robots.txt, and reads the lines that are not about single URLs. */
@@ -36,7 +35,9 @@ export async function readRobots(file: {
 }): Promise<RobotsFile & { crawlDelayMs: number; sitemaps: string[] }> {
   const whole = await decodeText(file.bytes, "text/plain");
   // Half of an `Allow` line would allow more than the site does.
-  const text = file.truncated ? whole.slice(0, whole.lastIndexOf("\n") + 1) : whole;
+  const text = file.truncated
+    ? whole.slice(0, Math.max(whole.lastIndexOf("\n"), whole.lastIndexOf("\r")) + 1)
+    : whole;
   const rules = rulesOf({ origin: file.origin, text });
   const crawlDelayMs = Math.max(0, rules.getCrawlDelay(PRODUCT_TOKEN) ?? 0) * 1000;
   return { origin: file.origin, text, crawlDelayMs, sitemaps: rules.getSitemaps() };
@@ -45,5 +46,10 @@ export async function readRobots(file: {
 /** Whether the file allows each of `urls`, which are on its origin. */
 export function robotsAllow({ urls, ...file }: RobotsFile & { urls: string[] }): boolean[] {
   const rules = rulesOf(file);
-  return urls.map((url) => rules.isAllowed(withUnreservedDecoded(url), PRODUCT_TOKEN) === true);
+  return urls.map((url) => {
+    const { origin, pathname, search } = new URL(url);
+    // The parser escapes these characters in its rules, and `URL` leaves them as they are.
+    const path = withOneSpelling(pathname + search).replace(/[[\\\]^`{|}]/g, encodeURIComponent);
+    return rules.isAllowed(origin + path, PRODUCT_TOKEN) === true;
+  });
 }

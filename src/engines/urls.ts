@@ -1,9 +1,5 @@
 import type { Category, EngineResult } from "../core/engine.js";
-import { percentDecoded, webUrl } from "../core/util/urls.js";
-
-/** Tracking parameters, which never select a page. */
-const TRACKING =
-  /^(?:utm_.*|srsltid|gclid|gbraid|wbraid|dclid|gad_source|msclkid|msockid|fbclid|igshid|yclid|mc_[ce]id|_ga|_gl|ref_src)$/i;
+import { isTrackingParameter, percentDecoded, webUrl } from "../core/util/urls.js";
 
 /**
  * A key for deduplication, not a URL to show or load. It ignores the scheme, `www.`, a
@@ -15,7 +11,7 @@ export function canonicalUrl(url: string): string {
   const host = parsed.hostname.replace(/^www\.|\.$/g, "") + (parsed.port && `:${parsed.port}`);
   // An escaped slash is not a separator, so each segment is normalised alone.
   const segments = parsed.pathname.split("/").map((part) => encodeURIComponent(percentDecoded(part)));
-  const query = new URLSearchParams([...parsed.searchParams].filter(([name]) => !TRACKING.test(name)));
+  const query = new URLSearchParams([...parsed.searchParams].filter(([name]) => !isTrackingParameter(name)));
   query.sort();
   const route = /^#!?\/./.test(parsed.hash) ? parsed.hash : "";
   return `${host}${segments.join("/").replace(/\/$/, "")}${query.size > 0 ? `?${query}` : ""}${route}`;

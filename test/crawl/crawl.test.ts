@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import type { CrawlOptions } from "searchwright";
 import { describe, expect, test } from "vitest";
+import { rootOf } from "../../src/client/crawl/scope.js";
 import { pdf, pdfLine } from "../content/support.js";
 import { failure } from "../support/resources.js";
 import {
@@ -66,6 +67,20 @@ describe("each page once", () => {
     });
     const rows = await rowsOf(client().crawl(url));
     expect(rows.flatMap((row) => row.page?.title ?? []).sort()).toEqual(["A", "B", "C", "D", "Home"]);
+  });
+
+  test("every part of a paginated text is read, though all name the first as canonical", async () => {
+    const parts = ["/thread", "/thread?page=2", "/thread/page/3"];
+    const { url } = await site((path) =>
+      path.includes(".")
+        ? undefined
+        : page(
+            path,
+            [...parts, "/thread?page=1"],
+            path === "/" ? "" : '<link rel="canonical" href="/thread">',
+          ),
+    );
+    expect(pathsOf(await rowsOf(client().crawl(url)))).toEqual(["/", ...parts]);
   });
 
   test("in any graph of links, at its least depth", async () => {
@@ -135,6 +150,14 @@ describe("scope", () => {
     const crawl = client().crawl(`${url}/docs/`);
     expect(pathsOf(await rowsOf(crawl))).toEqual(["/docs/start/intro", "/docs/api"]);
     expect(crawl.summary.skipped).toEqual([{ url: `${url}/docs/away`, reason: "redirected_out" }]);
+  });
+
+  test.each([
+    ["https://docs.raft.example/", "https://code.example/raft/wiki/", "https://code.example/raft/wiki/"],
+    ["https://raft.example/", "https://www.raft.example/en/intro/", "https://www.raft.example/"],
+    ["https://old.example/docs/", "https://new.example/docs/intro/", "https://new.example/docs/"],
+  ])("%s, redirected to %s, has the root %s", (asked, found, root) => {
+    expect(rootOf(new URL(asked), new URL(found), [])).toBe(root);
   });
 
   test("a redirect out of the scope or to an action is not followed", async () => {
@@ -322,6 +345,18 @@ describe("robots.txt", () => {
     expect(pathsOf(await rowsOf(crawl))).toEqual(["/", "/open", "/secret/but"]);
     expect(told).toEqual(["robots /secret/a", "robots /~me", "robots /via"]);
     expect(pagePaths().filter((path) => /secret\/[ab]$|~/.test(path))).toEqual([]);
+  });
+
+  test("a rule holds whether it or the link escapes a character", async () => {
+    const links = ["x?filter[a]=1", "x?filter%5Ba%5D=2", "list[1]", "a|b", "find?q='a", "café"];
+    const rules = ["/*?filter[", "/list%5b", "/*|", "/*?q='", "/café"].map((path) => `Disallow: ${path}`);
+    const { url, pagePaths } = await site({
+      "/": page("Home", links),
+      "/robots.txt": ["User-agent: *", ...rules].join("\n"),
+    });
+    const crawl = client().crawl(url);
+    await rowsOf(crawl);
+    expect([pagePaths(), crawl.summary.skippedCounts]).toEqual([["/"], { robots: links.length }]);
   });
 
   test.each<[string, Route]>([

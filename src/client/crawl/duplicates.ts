@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { LoadedPage } from "../fetch/load/types.js";
 import type { Scope } from "./scope.js";
-import { keyOf, looseKeyOf } from "./urls.js";
+import { keyOf, looseKeyOf, pageNumberOf } from "./urls.js";
 
 /** The names by which a page is recognised when it comes again. */
 export interface Identity {
@@ -17,6 +17,8 @@ export function identityOf({ document }: LoadedPage, url: URL, scope: Scope): Id
   const declared = document.data?.canonicalUrl;
   const canonical = declared ? scope.resolve(declared) : undefined;
   if (!canonical || keyOf(canonical) === keys[0]) return { keys };
+  // Many sites name the first part of a paginated text as the canonical URL of every part.
+  if (pageNumberOf(url) !== pageNumberOf(canonical)) return { keys };
   const [own, other] = [looseKeyOf(url), looseKeyOf(canonical)];
   if (own === other && url.search === canonical.search) return { keys: [...keys, keyOf(canonical)] };
   // A template that names the home page as the canonical URL of every page is a common mistake.

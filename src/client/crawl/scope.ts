@@ -1,4 +1,5 @@
-import { percentDecoded } from "../../core/util/urls.js";
+import { isSameSite } from "../../core/util/site.js";
+import { percentDecoded, withoutWww } from "../../core/util/urls.js";
 import type { SiteOptions } from "./types.js";
 import { cleanUrl } from "./urls.js";
 
@@ -33,11 +34,13 @@ export class Scope {
 
 /**
  * The root of a crawl that was asked for at `asked`, and found a page with `links` at `found`. A redirect to a
- * page further down, as from `/docs/` to `/docs/intro`, does not narrow it.
+ * page further down, as from `/docs/` to `/docs/intro`, does not narrow it. One from a home page to a folder of
+ * another site, as of a code host, does.
  */
 export function rootOf(asked: URL, found: URL, links: string[]): string {
   const askedFolder = asked.pathname.replace(/\/index\.html?$/i, "").replace(/\/?$/, "/");
-  if (isBelow(found.pathname, askedFolder) && found.pathname !== asked.pathname)
+  const keepsFolder = askedFolder !== "/" || isSameSite(asked.hostname, found.hostname);
+  if (keepsFolder && isBelow(found.pathname, askedFolder) && found.pathname !== asked.pathname)
     return found.origin + askedFolder;
   // `/docs` is a folder if pages lie below it, and otherwise a page in the folder above.
   const own = `${found.origin}${found.pathname}/`;
@@ -46,10 +49,6 @@ export function rootOf(asked: URL, found: URL, links: string[]): string {
 
 function isBelow(path: string, folder: string): boolean {
   return percentDecoded(`${path}/`).startsWith(percentDecoded(folder));
-}
-
-function withoutWww(host: string): string {
-  return host.replace(/^www\./, "");
 }
 
 /** A string is matched piece by piece, because a regular expression with many `.*` can take exponential time. */

@@ -1,5 +1,5 @@
-const TRACKING =
-  /^(utm_\w+|[gd]clid|[gw]braid|gad_source|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|_g[al]|_hs(enc|mi)|mkt_tok|ref_src|phpsessid|jsessionid)(=|$)/i;
+import { isTrackingParameter } from "../../core/util/urls.js";
+
 const NOT_READABLE =
   /\.(a?png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|eps|mp[34]|m4[av]|mov|avi|mkv|webm|ogg|wav|flac|zip|tar|t?gz|bz2|xz|zst|7z|rar|dmg|iso|exe|msi|deb|rpm|apk|jar|whl|wasm|woff2?|[ot]tf|eot|css)$/i;
 const DOCUMENT = /\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|txt|json|xml)$/i;
@@ -10,7 +10,7 @@ export function cleanUrl(href: string): URL {
   url.hash = url.username = url.password = "";
   url.pathname = url.pathname.replace(/;jsessionid=[^/]*/i, "");
   url.search = parametersOf(url)
-    .filter((parameter) => !TRACKING.test(parameter))
+    .filter((parameter) => !isTrackingParameter(parameter.replace(/=.*/, "")))
     .join("&");
   return url;
 }
@@ -25,6 +25,11 @@ export function keyOf(url: URL): string {
 /** Equal for URLs that often are one page, but need not be: with and without a query, a final slash or `.html`. */
 export function looseKeyOf(url: URL): string {
   return (url.host + url.pathname.replace(/(\/index)?\.html?$|\/$/i, "")).toLowerCase();
+}
+
+/** Which part of a paginated list or text a URL asks for, as `?page=2` and `/page/2` do. It is 1 for any other URL. */
+export function pageNumberOf({ pathname, search }: URL): number {
+  return Number(/[/?&;](?:page|paged|pg)[/=-](\d+)(?:[/?&.]|$)/i.exec(pathname + search)?.[1] ?? 1) || 1;
 }
 
 /** The keys of the page that a `.md` URL is the Markdown copy of, by the convention of llms.txt. */

@@ -25,6 +25,18 @@ export function withoutQuery(url: string): string {
   return url.replace(/[?#].*/s, "");
 }
 
+export function withoutWww(host: string): string {
+  return host.replace(/^www\./, "");
+}
+
+const TRACKING_PARAMETER =
+  /^(utm_.*|[gd]clid|[gw]braid|gad_source|fbclid|msclkid|msockid|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|_g[al]|_hs(enc|mi)|mkt_tok|ref_src|phpsessid|jsessionid)$/i;
+
+/** Whether a query parameter only identifies the visitor or the campaign, and so never selects a page. */
+export function isTrackingParameter(name: string): boolean {
+  return TRACKING_PARAMETER.test(name);
+}
+
 /** `text` with its percent escapes decoded, or as it is if they are malformed. */
 export function percentDecoded(text: string): string {
   try {

@@ -1,4 +1,5 @@
 import type { EngineResult } from "../../core/engine.js";
+import { webUrl, withoutWww } from "../../core/util/urls.js";
 import { isoDate, isoTime } from "../dates.js";
 import { definedOnly, type JsonObject, objectOf, textOf } from "../fields.js";
 
@@ -36,5 +37,6 @@ export function dateOf(
 
 /** The host of a URL without its `www.`, for a news row whose API names no publisher. */
 export function hostOf(url: unknown): string | undefined {
-  return URL.canParse(textOf(url)) ? new URL(textOf(url)).hostname.replace(/^www\./, "") : undefined;
+  const parsed = webUrl(textOf(url));
+  return parsed && withoutWww(parsed.hostname);
 }

@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import { type ActionRequest, failFast, handOff, http, type SearchClientOptions } from "searchwright";
 import { startMockEngine } from "searchwright/testing";
 import { describe, expect, test } from "vitest";
 import { sharedBrowser } from "../support/client.js";
-import { closing, failure } from "../support/resources.js";
+import { closing, failure, tempDir } from "../support/resources.js";
 import { client, flatSite, page, pathsOf, type Route, redirect, rowsOf, site, status } from "./support.js";
 
 const browser = sharedBrowser();
@@ -101,6 +102,69 @@ describe("a signed-in crawl", () => {
     await web.resume(error.resumeToken, { waitMs: 60_000 });
     await read();
     expect(titles).toEqual(pages.map((path) => `Wiki ${path}`));
+  });
+
+  describe("whose session ends with no sign-in form", () => {
+    const EXPIRED = `<!doctype html><title>Acme</title><p>Your session has expired. <a href="/login">Sign in</a>`;
+    const SSO = `<!doctype html><title>Acme</title><main><h1>Welcome</h1><a href="/start">Continue with Okta</a></main>`;
+
+    /** Shows `signedOut` in place of every page from `/3` on, until `signIn` is called. */
+    async function expiring(signedOut: Route) {
+      let stage: "first" | "ended" | "second" = "first";
+      const pages = ["/", "/1", "/2", "/3", "/4"];
+      const { url } = await site((path) => {
+        if (path === "/3" && stage === "first") stage = "ended";
+        if (path === "/login") return stage === "ended" ? SSO : redirect("/");
+        if (path === "/help") return page("/help", ["/login"]);
+        if (!pages.includes(path)) return undefined;
+        return stage === "ended"
+          ? signedOut
+          : page(path, [...pages, "/help", "/gone", ["/logout", "Sign out"]]);
+      });
+      const signIn = () => {
+        stage = "second";
+      };
+      return { url, signIn, titles: [...pages, "/help", 404] };
+    }
+
+    test.each<[string, Route]>([
+      ["a redirect to a page with one button", redirect("/login")],
+      ["a notice in place of the page", EXPIRED],
+    ])("pauses at %s, and gives no cached copy of that", async (_name, signedOut) => {
+      const { url, signIn, titles } = await expiring(signedOut);
+      const crawl = withBrowser({ maxFetchTabsPerHost: 1 }).crawl(url, {
+        driver: "stealth",
+        maxAgeMs: 600_000,
+      });
+      const read: unknown[] = [];
+      const readOn = async () => {
+        for await (const row of crawl) read.push(row.page?.title ?? row.error?.status);
+      };
+      expect(await failure(readOn())).toMatchObject({ code: "action_required", action: "login" });
+      signIn();
+      await readOn();
+      expect(read).toEqual(titles);
+    });
+
+    test("stops when every page turns into a 404, and the next run loses none", async () => {
+      const { url, signIn, titles } = await expiring(status(404));
+      const web = withBrowser({ maxFetchTabsPerHost: 1 });
+      const options = { driver: "stealth", stateFile: join(tempDir(), "state.jsonl") };
+      const read: unknown[] = [];
+      const readOn = async () => {
+        for await (const row of web.crawl(url, options)) read.push(row.page?.title ?? row.error?.status);
+      };
+      expect(await failure(readOn())).toMatchObject({ code: "blocked", action: "login" });
+      signIn();
+      await readOn();
+      expect(read).toEqual(titles);
+    });
+  });
+
+  test("by a password in its URL follows no link that may act", async () => {
+    const { url, pagePaths } = await site({ "/": page("Home", ["/pages/intro/delete"]) });
+    await rowsOf(client().crawl(url.replace("//", "//me:secret@")));
+    expect(pagePaths()).toEqual(["/"]);
   });
 
   test("fails when the start page has a wall and nobody can be asked", async () => {

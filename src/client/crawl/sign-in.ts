@@ -1,6 +1,7 @@
 import { createError } from "../../core/advice.js";
+import type { SearchwrightError } from "../../core/errors.js";
 import type { LoadedPage } from "../fetch/load/types.js";
-import { offersSignOut } from "./action-links.js";
+import { isSignInUrl, offersSignOut } from "./action-links.js";
 import type { Entry } from "./frontier.js";
 import type { SiteCall } from "./site-call.js";
 import type { Visit, VisitOptions } from "./visit.js";
@@ -26,9 +27,9 @@ export class SignIn {
     private readonly load: (entry: Entry, options?: VisitOptions) => Promise<Visit>,
   ) {}
 
-  /** Whether the visitor may be signed in: a page offered to sign out, or every page came through a browser. */
+  /** Whether the visitor may be signed in: by a password in the URL, a link to sign out, or a browser for every page. */
   get mayBeSignedIn(): boolean {
-    return !this.state?.isPublic || this.state.offersSignOut;
+    return this.call.hasCredentials || !this.state?.isPublic || this.state.offersSignOut;
   }
 
   notePage(page: LoadedPage): void {
@@ -46,34 +47,53 @@ export class SignIn {
     return this.state && this.load({ url: this.state.url, depth: 0 }, { maxAgeMs: 0 });
   }
 
-  /** Gets past the wall of a visit, or else turns the wall into that page's error. */
-  async pass(walled: Visit): Promise<Visit> {
-    let current = walled.beganAt < this.#clearedAt ? await this.load(walled.entry) : walled;
-    const closed = current.wall && (await this.#closedPage(current));
-    if (closed) {
+  /**
+   * Whether a visit met a wall, or could mean that the session has ended: many sites show a visitor who is signed
+   * out an error, or a page with a sign-in link.
+   */
+  mayBeClosed({ wall, page, error }: Visit): boolean {
+    if (wall) return true;
+    if (!this.state?.offersSignOut || this.state.isPublic) return false;
+    if (!page) return [401, 403, 404].includes(error?.status ?? 0);
+    return !hasSignOut(page) && signInLinkOf(page) !== undefined;
+  }
+
+  /** Has a person open the site again if it has closed. A wall before one page becomes that page's error. */
+  async pass(first: Visit): Promise<Visit> {
+    const { entry } = first;
+    let current = first.cached || first.beganAt < this.#clearedAt ? await this.#reload(entry) : first;
+    const closure = await this.#closureOf(current);
+    if (closure) {
       try {
-        await this.call.askPerson(closed);
+        if (closure.url) await this.call.askPerson(closure.url);
       } finally {
         // If the call pauses here, the person acts before it goes on.
         this.#clearedAt = performance.now();
       }
-      current = await this.load(walled.entry);
+      current = await this.#reload(entry);
+      if (this.state && (await this.#closureOf(current))) throw stillClosed(current);
     }
-    const { wall: action, entry } = current;
+    const { wall: action } = current;
     if (!action) return current;
     const fact = `${entry.url} asks for a ${action === "login" ? "sign-in" : "CAPTCHA"}.`;
     const advice = ["fetch the page alone to let a person act"];
     return { ...current, error: createError("action_required", fact, advice, { action }) };
   }
 
-  /** The URL for a person to clear, if the session has ended or no page has been read yet. */
-  async #closedPage(walled: Visit): Promise<string | undefined> {
-    if (walled.endedAt < this.#openAt) return undefined;
+  /** A call that uses the page cache replaces its copy, which may be of the page that a visitor who is signed out gets. */
+  #reload(entry: Entry): Promise<Visit> {
+    return this.load(entry, { maxAgeMs: this.call.options.maxAgeMs && 1 });
+  }
+
+  /** Set if the whole site has closed, or no page has been read yet. `url` is the page for a person to clear. */
+  async #closureOf(found: Visit): Promise<{ url?: string } | undefined> {
+    if (!this.mayBeClosed(found) || found.endedAt < this.#openAt) return undefined;
     const { state } = this;
     const probe = await this.probe();
-    if (!state || !probe) return walled.entry.url;
-    if (probe.wall) return state.url;
-    if (state.offersSignOut && probe.page && !hasSignOut(probe.page)) return walled.entry.url;
+    if (!state || !probe) return { url: found.entry.url };
+    if (probe.wall) return { url: state.url };
+    if (state.offersSignOut && (probe.page ? !hasSignOut(probe.page) : probe.error?.status === 404))
+      return { url: found.wall ? found.entry.url : (signInLinkOf(found.page) ?? signInLinkOf(probe.page)) };
     this.#openAt = probe.beganAt;
     return undefined;
   }
@@ -81,4 +101,18 @@ export class SignIn {
 
 function hasSignOut({ document }: LoadedPage): boolean {
   return document.links?.some(offersSignOut) ?? false;
+}
+
+/** The page's link to its own site's sign-in page. */
+function signInLinkOf(page: LoadedPage | undefined): string | undefined {
+  if (!page) return undefined;
+  const own = `${new URL(page.url).origin}/`;
+  return page.document.links?.find(({ url }) => url.startsWith(own) && isSignInUrl(new URL(url)))?.url;
+}
+
+function stillClosed({ entry, wall: action = "login" }: Visit): SearchwrightError {
+  const { host, origin } = new URL(entry.url);
+  const fact = action === "login" ? `The session at ${host} has ended.` : `${host} still asks for a CAPTCHA.`;
+  const advice = [`clear it once with web.login() or \`searchwright login ${origin}\``];
+  return createError("blocked", fact, advice, { action });
 }

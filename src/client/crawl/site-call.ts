@@ -76,11 +76,17 @@ export class SiteCall {
     };
   }
 
+  get hasCredentials(): boolean {
+    return this.#start.username !== "";
+  }
+
   /** `url` with the start URL's user name and password, if it has the same origin. They go nowhere else. */
   withCredentials(url: string): string {
     const { origin, username, password } = this.#start;
     const target = new URL(url);
-    return username && target.origin === origin ? Object.assign(target, { username, password }).href : url;
+    return this.hasCredentials && target.origin === origin
+      ? Object.assign(target, { username, password }).href
+      : url;
   }
 
   /** Fetches a page behind a wall, which asks a person as the caller's options say. */

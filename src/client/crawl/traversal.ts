@@ -95,7 +95,7 @@ export class Traversal {
   async next(wanted: number): Promise<Step | undefined> {
     let found = this.#paused ?? (await this.#queue.next(wanted));
     if (!found) return undefined;
-    if (found.wall && !found.entry.mayAct) {
+    if (this.signIn.mayBeClosed(found) && !found.entry.mayAct) {
       this.#paused = found;
       found = await this.signIn.pass(found);
       this.#paused = undefined;

@@ -27,6 +27,8 @@ export interface Visit {
   answer?: FetchAnswer;
   error?: SearchwrightError;
   wall?: Action;
+  /** Set when the page cache answered, whether with the page or with a sign-in page in its place. */
+  cached?: boolean;
   /** Set when its request, or the redirect that this met, was not sent. */
   skipped?: SkipReason;
 }
@@ -62,6 +64,7 @@ export async function visit(
     };
     const outcome = await withRetries(() => call.parts.fetcher.load(request, call.request()), call.signal);
     found.url = outcome.url;
+    found.cached = outcome.kind === "page" && outcome.page.cached;
     // A refusal that did not end the load was that of a file that the page embeds.
     found.skipped = undefined;
     if (outcome.kind === "challenge") {

@@ -64,5 +64,5 @@ export function isLoginWall(page: ParsedHtml, centre: Centre, status: number): b
   const offersSignIn = labelsOf(centre.root, /^(a|button)$/).some(
     (label) => SIGN_IN.test(label) || /continue with/i.test(label),
   );
-  return offersSignIn && (isRefused || (announces(centre, SIGN_IN) && ownText < TEXT.line));
+  return offersSignIn && (isRefused || (isAnnounced && ownText < TEXT.line));
 }

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { codesOf, triesOf } from "../support/client.js";
 import { closing, failure, LOOPBACK, serve, tempDir } from "../support/resources.js";
 
-const KEY = "key-0123456789abcdef";
+const KEY = "key/0123456789abcdef";
 const ENGINES = { tavily, brave, serper, searxng };
 type Reply = [status: number, body: unknown, headers?: Record<string, string>];
 
@@ -165,6 +165,23 @@ describe("requests and results", () => {
     expect(requests.map(({ sent }) => sent.page)).toEqual([1, 2, 3]);
     expect([answer.results.length, codesOf(answer)]).toEqual([20, ["partial"]]);
   });
+
+  test("further pages keep the provider's rate limit", async () => {
+    let allowedAt = 0;
+    const { url } = await serve((request, response) => {
+      if (Date.now() < allowedAt) return void response.writeHead(429).end();
+      allowedAt = Date.now() + 900;
+      const results = Array.from({ length: 20 }, (_, at) => ({
+        title: "Raft",
+        url: `${PAGE}${request.url}${at}`,
+      }));
+      response.end(JSON.stringify({ type: "search", web: { results } }));
+    });
+    const engines = [brave({ apiKey: KEY, baseUrl: url })];
+    const web = closing(new SearchClient({ engines, stateDir: tempDir(), network: LOOPBACK }));
+    const answer = await web.search("raft", { limit: 40 });
+    expect([answer.results.length, codesOf(answer)]).toEqual([40, []]);
+  });
 });
 
 describe("failures", () => {
@@ -183,6 +200,7 @@ describe("failures", () => {
     ["brave", 200, "<html>Sign in to the Wi-Fi</html>", "unrecognized_page"],
     ["serper", 403, { message: "Unauthorized." }, "invalid_api_key"],
     ["serper", 400, { message: "Not enough credits" }, "quota_exceeded"],
+    ["serper", 403, JSON.stringify({ message: quoted }).replaceAll("/", "\\/"), "invalid_api_key"],
     ["serper", 429, {}, "rate_limited"],
     ["serper", 200, {}, "unrecognized_page"],
     ["searxng", 403, "Forbidden", "http_error"],

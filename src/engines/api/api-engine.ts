@@ -5,6 +5,7 @@ import { messageOf, SearchwrightError } from "../../core/errors.js";
 import { check } from "../../core/util/check.js";
 import { retryAfterMs } from "../../core/util/retry-after.js";
 import { enginePacingSchema } from "../../core/util/schemas.js";
+import { sleep } from "../../core/util/time.js";
 import { offered } from "../categories.js";
 import { type JsonObject, parseObject, textOf } from "../fields.js";
 import { type EngineOptions, engineOptions, engineOptionsShape } from "../options.js";
@@ -64,11 +65,12 @@ const schema = z.strictObject({
 export function createApiEngine(provider: ApiProvider, options: Partial<ApiEngineOptions> = {}): ApiEngine {
   const { name, categories } = provider;
   const apiKey = checkKey(provider, options);
-  const { apiKey: _key, pacing, ...common } = check(schema, options, `${name}()`);
+  const { apiKey: _key, pacing: ownPacing, ...common } = check(schema, options, `${name}()`);
   const checked = engineOptions(name, common);
   const baseUrl = checked.baseUrl ?? provider.origin;
   if (!baseUrl)
     throw new SearchwrightError("invalid_input", `${name}() needs baseUrl, the URL of your instance.`);
+  const pacing = { ...provider.pacing, ...ownPacing };
   const headers = { accept: "application/json", ...(apiKey && provider.keyHeader(apiKey)) };
 
   async function ask(query: ApiQuery, page: number): Promise<ApiAnswer> {
@@ -79,9 +81,7 @@ export function createApiEngine(provider: ApiProvider, options: Partial<ApiEngin
       ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
     const text = await response.text();
-    // Some providers quote the key in their errors.
-    if (!response.ok)
-      throw failure(provider, response, apiKey ? text.replaceAll(apiKey, "[REDACTED]") : text);
+    if (!response.ok) throw failure(provider, response, text, apiKey);
     const answer = provider.read(parseObject(text), query);
     if (answer)
       return { ...answer, warnings: [...(answer.warnings ?? []), ...unsupportedWarnings(unsupported)] };
@@ -93,7 +93,7 @@ export function createApiEngine(provider: ApiProvider, options: Partial<ApiEngin
   return {
     name,
     categories,
-    pacing: { ...provider.pacing, ...pacing },
+    pacing,
     ...checked,
     async search(text, given) {
       const query = { ...given, query: text, category: offered(name, categories, given.category) };
@@ -102,6 +102,8 @@ export function createApiEngine(provider: ApiProvider, options: Partial<ApiEngin
       try {
         for (let page = 1, last = first; page < provider.pages(query) && last.length > 0; page++) {
           if (results.length >= query.limit) break;
+          // The client reserves one slot for a search, and the provider's rate limit counts each request.
+          if (page >= (pacing.burst ?? 1)) await sleep(pacing.refillMs ?? 0, query.signal);
           last = (await ask(query, page)).results;
           results.push(...last);
         }
@@ -123,10 +125,17 @@ function checkKey({ name, origin }: ApiProvider, options: unknown): string | und
   throw new SearchwrightError("invalid_input", `${name}() takes an object whose apiKey is ${rule}.`);
 }
 
-function failure(provider: ApiProvider, { status, headers }: Response, text: string): SearchwrightError {
+function failure(
+  provider: ApiProvider,
+  { status, headers }: Response,
+  text: string,
+  apiKey?: string,
+): SearchwrightError {
   const { name } = provider;
   const { detail, code } = provider.readFailure(parseObject(text), status);
-  const words = textOf(detail).slice(0, MAX_DETAIL_LENGTH).replace(/\.$/, "");
+  // Some providers quote the key. It is removed after parsing, because JSON may escape its characters.
+  const redacted = apiKey ? textOf(detail).replaceAll(apiKey, "[REDACTED]") : textOf(detail);
+  const words = redacted.slice(0, MAX_DETAIL_LENGTH).replace(/\.$/, "");
   const reason = `(HTTP ${status}${words && `: ${words}`})`;
   if (code === "quota_exceeded" || status === 402) {
     return createError(

@@ -1,6 +1,9 @@
 import * as z from "zod/mini";
 import { searchAndFetchOptionsSchema } from "../client/options.js";
+import { passesDomainFilters } from "../client/search/rows.js";
 import type { SearchOptions } from "../client/types.js";
+import { SearchwrightError } from "../core/errors.js";
+import { webUrl } from "../core/util/urls.js";
 import { snakeCase } from "./search/wording.js";
 import type { FixedOptions, Tool } from "./tool.js";
 
@@ -26,6 +29,16 @@ export const fixedOptionsSchema = z.extend(
 /** What every search of a tool gets, whether or not the tool has arguments for it. */
 export function fixedSearchOptions({ maxResults, maxTokens, ...options }: FixedOptions): SearchOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+/** Throws if a map or crawl starts outside the fixed domains, or its start URL has redirected out of them. */
+export function checkFixedDomains(url: string, fixed: FixedOptions): void {
+  const host = webUrl(url)?.hostname;
+  if (host === undefined || passesDomainFilters(url, fixed)) return;
+  throw new SearchwrightError(
+    "invalid_input",
+    `${host} is outside the domains that these tools may list or crawl.`,
+  );
 }
 
 /**

@@ -1,10 +1,11 @@
 import { SearchwrightLoader } from "searchwright/langchain";
 import { serveHttp } from "searchwright/server";
+import { createTools } from "searchwright/tools";
 import { expect, test, vi } from "vitest";
 import { estimateTokens } from "../../src/content/budget/tokens.js";
 import { closing, failure } from "../support/resources.js";
 import { connect } from "../tools/support.js";
-import { client, flatSite, page, pathsOf, site } from "./support.js";
+import { client, flatSite, page, pathsOf, redirect, site, status } from "./support.js";
 
 const start = async (timeoutMs?: number) =>
   closing(await serveHttp(client(), { port: 0, drainMs: 0, tools: ["site"], timeoutMs }));
@@ -70,6 +71,46 @@ test("a crawl that runs out of time answers with the pages that it has", async (
     count: 2,
     warnings: [{ message: expect.stringContaining("time limit") }],
   });
+});
+
+test("the owner's fixed options bind map and crawl, as tools and on every route", async () => {
+  const { port, paths } = await site((path) => (response, { headers }) => {
+    if (path === "/moved") return redirect(`//other.localhost:${port}/`)(response);
+    if (path.includes(".")) return status(404)(response);
+    const links = ["a", "private"].map((name) => `//${name}.docs.localhost:${port}/${name}`);
+    return response.end(page(`${headers.host}`, links));
+  });
+  const at = (host: string, path = "/") => `http://${host}.localhost:${port}${path}`;
+  const web = client({ network: { allowHosts: ["*.localhost"], allowPrivate: ["*.localhost"] } });
+  const fixed = {
+    includeDomains: ["docs.localhost"],
+    excludeDomains: ["private.docs.localhost"],
+    maxTokens: 100,
+    driver: "http",
+  };
+  const tools = createTools(web, { tools: ["site"], fixed });
+  expect(JSON.stringify(tools)).not.toMatch(/"max_tokens"|"driver"/);
+  const server = closing(await serveHttp(web, { port: 0, drainMs: 0, fixed }));
+  const routes = ["map", "crawl", "tavily/map", "tavily/crawl"].map(
+    (route) => async (args: object) =>
+      (await fetch(`${server.url}/${route}`, { method: "POST", body: JSON.stringify(args) })).json(),
+  );
+  for (const call of [...tools.map(({ execute }) => execute), ...routes]) {
+    const args = {
+      include_subdomains: true,
+      select_domains: ["localhost"],
+      driver: "relay",
+      max_tokens: 9000,
+    };
+    const answer = await call({ ...args, url: at("docs") });
+    const rows = answer.urls ?? answer.pages ?? answer.results;
+    expect(rows.map((row) => row.url ?? row).sort()).toEqual([at("a.docs", "/a"), at("docs")]);
+    for (const row of rows)
+      expect(estimateTokens(row.text ?? row.raw_content ?? "")).toBeLessThanOrEqual(100);
+    for (const url of [at("other", "/never"), at("docs", "/moved")])
+      expect(JSON.stringify(await call({ url }))).toContain("other.localhost is outside the domains");
+  }
+  expect(paths.filter((path) => /private|never/.test(path))).toEqual([]);
 });
 
 test("the LangChain loader gives a document for each page, and never an empty list for a failure", async () => {

@@ -101,7 +101,7 @@ describe("@tavily/core", () => {
   test("maps and crawls", async () => {
     const [{ core }, { url }] = await Promise.all([start(), startSite()]);
     expect((await core.map(url)).results.sort()).toEqual([`${url}/`, `${url}/blog/b`, `${url}/docs/a`]);
-    const { results } = await core.crawl(url, { maxDepth: 2, selectPaths: ["/docs/.*"] });
+    const { results } = await core.crawl(url, { maxDepth: 2, limit: 2, selectPaths: ["/docs/.*"] });
     expect(results.map((row) => row.url).sort()).toEqual([`${url}/docs/a`, `${url}/docs/c`]);
     expect(results.every((row) => row.rawContent.includes(`the page at ${new URL(row.url).pathname}`))).toBe(
       true,

@@ -31,7 +31,11 @@ export class Mapper {
       await this.#walk();
     } catch (error) {
       if (this.#found.size === 0) throw error;
-      const isSiteFailure = isSearchwrightError(error) && !error.resumeToken && !call.signal.aborted;
+      const isSiteFailure =
+        isSearchwrightError(error) &&
+        error.code !== "invalid_input" &&
+        !error.resumeToken &&
+        !call.signal.aborted;
       if (isSiteFailure) call.report.warn(`Stopped early. ${error.message}`);
       else if (!call.reportTimeUp()) throw error;
     } finally {

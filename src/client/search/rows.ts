@@ -1,10 +1,14 @@
 import type { EngineResult, QueryFilters } from "../../core/engine.js";
 import { identifyingUrl, inDomains } from "../../engines/urls.js";
+import type { SearchOptions } from "../types.js";
 
 export const OUTSIDE_DOMAINS = "Every result was outside the domains asked for.";
 
 /** Engines loosen `site:` when hits are few, so every result's URL is checked again once it is known. */
-export function passesDomainFilters(url: string, { includeDomains, excludeDomains }: QueryFilters): boolean {
+export function passesDomainFilters(
+  url: string,
+  { includeDomains, excludeDomains }: Pick<SearchOptions, "includeDomains" | "excludeDomains">,
+): boolean {
   return (!includeDomains || inDomains(url, includeDomains)) && !inDomains(url, excludeDomains ?? []);
 }
 

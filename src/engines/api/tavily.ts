@@ -3,17 +3,9 @@ import { objectOf } from "../fields.js";
 import { baseLanguage } from "../request.js";
 import { type ApiEngineOptions, type ApiProvider, createApiEngine } from "./api-engine.js";
 import { dateOf, hostOf, listOf, rowOf } from "./rows.js";
+import { tavilyCountry } from "./tavily-countries.js";
 
 const MAX_RESULTS = 20;
-/** Tavily takes a country's English name. These are the ones that `Intl` words differently. */
-const COUNTRY_NAMES: Record<string, string> = {
-  BA: "bosnia and herzegovina",
-  CG: "congo",
-  CZ: "czech republic",
-  MM: "myanmar",
-  TR: "turkey",
-  TT: "trinidad and tobago",
-};
 
 const provider: ApiProvider = {
   name: "tavily",
@@ -30,7 +22,7 @@ const provider: ApiProvider = {
       max_results: Math.min(limit, MAX_RESULTS),
       include_domains: domains.includeDomains,
       exclude_domains: domains.excludeDomains,
-      country: region && category === "web" ? countryName(region) : undefined,
+      country: region && category === "web" ? tavilyCountry(region) : undefined,
       language: language && baseLanguage(language),
       ...(typeof freshness === "object"
         ? { start_date: freshness.from, end_date: freshness.to }
@@ -71,8 +63,4 @@ const provider: ApiProvider = {
  */
 export function tavily(options: ApiEngineOptions): ApiEngine {
   return createApiEngine(provider, options);
-}
-
-function countryName(region: string): string | undefined {
-  return COUNTRY_NAMES[region] ?? new Intl.DisplayNames("en", { type: "region" }).of(region)?.toLowerCase();
 }

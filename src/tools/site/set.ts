@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
 import { pathPattern } from "../../client/crawl/options.js";
 import type { CrawlRow, SiteOptions, SiteReport } from "../../client/crawl/types.js";
+import { passesDomainFilters } from "../../client/search/rows.js";
 import { whole } from "../../core/util/schemas.js";
 import { withoutCredentials } from "../../core/util/urls.js";
 import { optional } from "../arguments.js";
 import { siteClient } from "../client.js";
+import { checkFixedDomains } from "../fixed.js";
 import { ignoredWarnings } from "../search/answers.js";
 import { ANSWER_TOKENS, clip, sizeOf } from "../search/budget.js";
 import { callOptions } from "../search/call-options.js";
@@ -43,6 +45,7 @@ const map = defineTool({
       ...siteOptions(args, call),
       limit,
     });
+    checkFixedDomains(answer.url, call.fixed);
     const rows = answer.urls.map((row) => snakeCased({ ...row, title: row.title && clip(row.title, 120) }));
     return okOutput(answer.url, "urls", rows, answer, call, ANSWER_TOKENS);
   },
@@ -68,7 +71,10 @@ const crawl = defineTool({
     });
     const rows: object[] = [];
     try {
-      for await (const row of pages) rows.push(rowOf(row));
+      for await (const row of pages) {
+        checkFixedDomains(row.url, call.fixed);
+        rows.push(rowOf(row));
+      }
     } finally {
       // A crawl that has paused for a person stays open otherwise.
       await pages.return?.();
@@ -92,7 +98,9 @@ export const siteSet: ToolSet = {
 };
 
 function siteOptions(args: z.output<typeof scope>, call: ToolCall): SiteOptions {
+  checkFixedDomains(args.url, call.fixed);
   return {
+    filter: ({ url }) => passesDomainFilters(url, call.fixed),
     ...callOptions(call),
     query: args.query,
     maxDepth: args.max_depth,

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { failFast } from "../../../captcha/fail-fast.js";
 import type { FetchOptions } from "../../../client/types.js";
-import type { FetchAnswer } from "../../../core/answers.js";
+import type { FetchAnswer, Warning } from "../../../core/answers.js";
 import { isSearchwrightError, type SearchwrightError } from "../../../core/errors.js";
+import { completeUrl } from "../../../core/util/urls.js";
 import { callOptions } from "../../../tools/search/call-options.js";
 import type { ToolCall } from "../../../tools/tool.js";
 import {
@@ -72,10 +73,12 @@ export async function readPage(
   call: ToolCall,
 ): Promise<FetchAnswer | SearchwrightError> {
   const client = await call.client();
-  return client.fetch(url.trim(), { ...options, redact: call.sessions?.redact }).catch((error: unknown) => {
-    if (call.signal.aborted || !isSearchwrightError(error)) throw error;
-    return error;
-  });
+  return client
+    .fetch(completeUrl(url), { ...options, redact: call.sessions?.redact })
+    .catch((error: unknown) => {
+      if (call.signal.aborted || !isSearchwrightError(error)) throw error;
+      return error;
+    });
 }
 
 /** A row of `/extract` or `/crawl`. With a query, `raw_content` is the best passages. */
@@ -92,10 +95,7 @@ export function extracted(url: string, page: FetchAnswer, args: ExtractArguments
   };
 }
 
-export function imageWarnings({
-  include_images,
-  format,
-}: ExtractArguments): ReturnType<typeof unsupported>[] {
+export function imageWarnings({ include_images, format }: ExtractArguments): Warning[] {
   return include_images && format === "text"
     ? [unsupported("Images are listed only with the format markdown.")]
     : [];

@@ -3,8 +3,7 @@ import { failFast } from "../../../captcha/fail-fast.js";
 import { passesDomainFilters } from "../../../client/search/rows.js";
 import type { SearchOptions } from "../../../client/types.js";
 import type { FetchAnswer, SearchResult, Warning } from "../../../core/answers.js";
-import { isSearchwrightError, messageOf, SearchwrightError } from "../../../core/errors.js";
-import { describeValue } from "../../../core/util/describe-value.js";
+import { isSearchwrightError, messageOf } from "../../../core/errors.js";
 import { whole } from "../../../core/util/schemas.js";
 import { searchInput, searchOptions } from "../../../tools/search/set.js";
 import type { ToolCall } from "../../../tools/tool.js";
@@ -18,13 +17,12 @@ import {
   unsupported,
 } from "./answer.js";
 import { extractInput, pageOptions, readPage } from "./extract.js";
+import { filterInput, filtersOf } from "./filters.js";
 
 const DEFAULT_RESULTS = 5;
 const IMAGES = 5;
 /** How long the results' pages get, so that one slow site does not hold up the search. */
 const READ_SECONDS = 15;
-const DAY_MS = 86_400_000;
-const PERIODS = { d: "day", w: "week", m: "month", y: "year" } as const;
 
 const input = z.extend(z.pick(searchInput, { query: true, include_domains: true, exclude_domains: true }), {
   max_results: z.optional(whole(0, 100)),
@@ -35,14 +33,7 @@ const input = z.extend(z.pick(searchInput, { query: true, include_domains: true,
   include_images: z.optional(z.boolean()),
   include_image_descriptions: z.optional(z.boolean()),
   chunks_per_source: chunkCount,
-  time_range: z.optional(z.enum(["day", "week", "month", "year", "d", "w", "m", "y"])),
-  days: z.optional(whole(1, 36_500)),
-  max_hours: z.optional(whole(1, 876_000)),
-  start_date: z.optional(z.string()),
-  end_date: z.optional(z.string()),
-  country: z.optional(z.string()),
-  language: z.optional(z.string()),
-  safe_search: z.optional(z.boolean()),
+  ...filterInput.shape,
   fetch_timeout: seconds,
   max_tokens: extractInput.shape.max_tokens,
 });
@@ -59,10 +50,7 @@ export const search = defineEndpoint("search", input, async (args, call) => {
       category: args.topic === "news" ? "news" : undefined,
       include_domains: args.include_domains_mode === "prefer" ? undefined : args.include_domains,
       exclude_domains: args.exclude_domains,
-      freshness: freshnessOf(args),
-      region: args.country && codeOf(args.country, "region"),
-      language: args.language && codeOf(args.language, "language"),
-      safe_search: args.safe_search ? "strict" : undefined,
+      ...filtersOf(args, args.topic === "news"),
     },
     client,
     call,
@@ -164,46 +152,4 @@ async function findImages(
     warnings.push({ code: "partial", message: `The search for images failed. ${messageOf(error)}` });
     return [];
   }
-}
-
-function freshnessOf({
-  start_date,
-  end_date,
-  time_range,
-  topic,
-  days,
-  max_hours,
-}: SearchArguments): string | undefined {
-  if (start_date || end_date) return `${start_date ?? ""}..${end_date ?? ""}`;
-  if (time_range) return PERIODS[time_range.charAt(0) as keyof typeof PERIODS];
-  const age = max_hours ? Math.ceil(max_hours / 24) : topic === "news" ? days : undefined;
-  if (!age) return undefined;
-  const named: Record<number, string> = { 1: "day", 7: "week", 30: "month", 31: "month", 365: "year" };
-  return named[age] ?? `${new Date(Date.now() - age * DAY_MS).toISOString().slice(0, 10)}..`;
-}
-
-/** Tavily's names for the countries that `Intl` words differently. */
-const OTHER_NAMES: Record<string, string> = {
-  turkey: "TR",
-  "czech republic": "CZ",
-  congo: "CG",
-  myanmar: "MM",
-};
-
-/** The ISO code of a country or language that is given by its English name, or by that code. */
-function codeOf(given: string, type: "region" | "language"): string {
-  const name = given.trim().toLowerCase();
-  if (/^[a-z]{2}([-_]\w+)*$/.test(name)) return name;
-  const names = new Intl.DisplayNames("en", { type, fallback: "none" });
-  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
-  const code = letters
-    .flatMap((first) => letters.map((second) => first + second))
-    // A retired code, such as DD for Germany, has the same name as its successor.
-    .filter((each) => new Intl.Locale("und", { [type]: each })[type]?.toUpperCase() === each)
-    .find((each) => names.of(each)?.toLowerCase().replace("&", "and") === name);
-  if (code ?? OTHER_NAMES[name]) return code ?? (OTHER_NAMES[name] as string);
-  throw new SearchwrightError(
-    "invalid_input",
-    `${describeValue(given)} is not the English name of a ${type === "region" ? "country" : type}.`,
-  );
 }

@@ -1,12 +1,15 @@
 import { createContext, Script } from "node:vm";
 import * as z from "zod/mini";
 import type { SiteOptions } from "../../../client/crawl/types.js";
+import { passesDomainFilters } from "../../../client/search/rows.js";
+import { absoluteUrl } from "../../../client/urls.js";
 import type { Warning } from "../../../core/answers.js";
 import { SearchwrightError } from "../../../core/errors.js";
 import { describeValue } from "../../../core/util/describe-value.js";
 import { whole } from "../../../core/util/schemas.js";
 import { completeUrl } from "../../../core/util/urls.js";
 import { siteClient } from "../../../tools/client.js";
+import { checkFixedDomains } from "../../../tools/fixed.js";
 import type { ToolCall } from "../../../tools/tool.js";
 import { defineEndpoint, pageWarnings, seconds } from "./answer.js";
 import { extracted, extractInput, imageWarnings, pageOptions } from "./extract.js";
@@ -32,7 +35,7 @@ type MapArguments = z.output<typeof mapInput>;
 
 export const map = defineEndpoint("map", mapInput, async (args, call) => {
   const { withinMs, signal, onEvent, captcha, driver } = pageOptions(args, undefined, call);
-  const scope = scopeOf(args);
+  const scope = scopeOf(args, call);
   const client = siteClient(await call.client());
   const answer = await client.map(completeUrl(args.url), {
     ...scope,
@@ -42,6 +45,7 @@ export const map = defineEndpoint("map", mapInput, async (args, call) => {
     captcha,
     driver,
   });
+  checkFixedDomains(answer.url, call.fixed);
   const results = answer.urls.map(({ url }) => url).filter((url) => scope.filter({ url }));
   return { base_url: args.url, results, warnings: answer.warnings };
 });
@@ -53,13 +57,14 @@ export const crawl = defineEndpoint(
     const { url: base_url, instructions } = args;
     // Tavily's `instructions` choose pages. They also choose passages, if `chunks_per_source` is given.
     const query = args.chunks_per_source ? instructions : undefined;
-    const scope = scopeOf(args);
+    const scope = scopeOf(args, call);
     const options = { ...pageOptions(args, query, call), ...scope, redact: call.sessions?.redact };
     const rows = siteClient(await call.client()).crawl(completeUrl(args.url), options);
     const body = { base_url, results: [] as object[], failed_results: [] as object[] };
     const warnings: Warning[] = imageWarnings(args);
     let tokens = 0;
     for await (const { url, page, error } of rows) {
+      checkFixedDomains(url, call.fixed);
       if (!page) body.failed_results.push({ url, error: error?.message });
       if (!page || !scope.filter({ url })) continue;
       body.results.push(extracted(url, page, args, query));
@@ -77,20 +82,29 @@ export const crawl = defineEndpoint(
 );
 
 /** Tavily's scope is the whole host, narrowed by regular expressions for paths and for domains. */
-function scopeOf(args: MapArguments): SiteOptions & { filter(link: { url: string }): boolean } {
+function scopeOf(
+  args: MapArguments,
+  { fixed }: ToolCall,
+): SiteOptions & { filter(link: { url: string }): boolean } {
   const [selectsPath, excludesPath] = [matcher(args.select_paths), matcher(args.exclude_paths)];
   const [selectsHost, excludesHost] = [matcher(args.select_domains), matcher(args.exclude_domains)];
+  const filter = ({ url }: { url: string }): boolean => {
+    const { pathname, hostname } = new URL(url);
+    const isSelected = (selectsPath?.(pathname) ?? true) && (selectsHost?.(hostname) ?? true);
+    return (
+      isSelected && !excludesPath?.(pathname) && !excludesHost?.(hostname) && passesDomainFilters(url, fixed)
+    );
+  };
+  const start = absoluteUrl(completeUrl(args.url));
+  checkFixedDomains(start, fixed);
   return {
-    limit: args.limit ?? DEFAULTS.limit,
+    // A start page that is not selected is read only for its links.
+    limit: (args.limit ?? DEFAULTS.limit) + (filter({ url: start }) ? 0 : 1),
     maxDepth: args.max_depth ?? DEFAULTS.maxDepth,
     query: args.instructions,
     includePaths: ["/"],
     includeSubdomains: selectsHost !== undefined,
-    filter({ url }) {
-      const { pathname, hostname } = new URL(url);
-      const isSelected = (selectsPath?.(pathname) ?? true) && (selectsHost?.(hostname) ?? true);
-      return isSelected && !excludesPath?.(pathname) && !excludesHost?.(hostname);
-    },
+    filter,
   };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
@@ -54,6 +54,25 @@ test("--out writes a file for each page, and a later run rewrites only what chan
   expect(filesIn(dir).filter((file, index) => statSync(join(dir, file)).mtimeMs !== times[index])).toEqual([
     "_con.md",
   ]);
+});
+
+test("a file or folder of the user's in a page's way is left alone, and the front matter is valid YAML", async () => {
+  const { url } = await site({
+    "/": page("Home\ufffe", ["notes/a", "b"]),
+    "/notes/a": page("A"),
+    "/b": page("B"),
+  });
+  const dir = tempDir();
+  writeFileSync(join(dir, "notes"), "Mine");
+  mkdirSync(join(dir, "b.md"));
+  expect((await runCli(["crawl", url, "--out", dir, ...FLAGS])).json).toMatchObject({ files: { added: 3 } });
+  expect(filesIn(dir).map((file) => file.replace(/~\w+/, "~"))).toEqual([
+    "a~.md",
+    "b~.md",
+    "index.md",
+    "notes",
+  ]);
+  expect(frontMatterOf(join(dir, "index.md")).title).toBe("Home");
 });
 
 test.each(["SIGKILL", "SIGINT"] as const)(

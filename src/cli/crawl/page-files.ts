@@ -1,5 +1,5 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { keyOf } from "../../client/crawl/urls.js";
 import type { FetchAnswer } from "../../core/answers.js";
 import { webUrl } from "../../core/util/urls.js";
@@ -20,10 +20,7 @@ export class PageFiles {
   ) {}
 
   async write(url: string, page: FetchAnswer): Promise<void> {
-    const [plain, distinct] = fileNamesOf(new URL(url), this.withHost);
-    const [atPlain, atDistinct] = await Promise.all([this.#read(plain), this.#read(distinct)]);
-    const usesPlain = atDistinct === undefined && (atPlain === undefined || isOwnedBy(atPlain, url));
-    const [file, old] = usesPlain ? [join(this.dir, plain), atPlain] : [join(this.dir, distinct), atDistinct];
+    const { file, old } = await this.#placeOf(url);
     const text = fileOf(url, page);
     // Git and editors on Windows turn line ends into CRLF and may add a BOM, which changes no content.
     const isSame = old?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n") === text;
@@ -35,11 +32,23 @@ export class PageFiles {
     await rename(`${file}.tmp`, file);
   }
 
-  async #read(name: string): Promise<string | undefined> {
+  /** The page's file, and the text that it has now. */
+  async #placeOf(url: string): Promise<{ file: string; old?: string }> {
+    const [plain, distinct] = fileNamesOf(new URL(url), this.withHost);
+    const [atPlain, atDistinct] = await Promise.all([this.#find(plain), this.#find(distinct)]);
+    // A file of the user's has the name of one of the folders.
+    if (atDistinct.isBlocked) return this.#find(basename(distinct));
+    const isFree = !atPlain.isBlocked && (atPlain.old === undefined || isOwnedBy(atPlain.old, url));
+    return isFree && atDistinct.old === undefined ? atPlain : atDistinct;
+  }
+
+  async #find(name: string): Promise<{ file: string; old?: string; isBlocked?: true }> {
+    const file = join(this.dir, name);
     try {
-      return await readFile(join(this.dir, name), "utf8");
+      return { file, old: await readFile(file, "utf8") };
     } catch (error) {
-      if (codeOf(error) === "ENOENT") return undefined;
+      if (codeOf(error) === "ENOENT") return { file };
+      if (codeOf(error) === "ENOTDIR" || codeOf(error) === "EISDIR") return { file, isBlocked: true };
       throw error;
     }
   }
@@ -51,7 +60,8 @@ function fileOf(url: string, { title, author, date, language, warnings, content 
   const fields = Object.entries({ url, title, author, date, language, incomplete: missing.join(" ") });
   const lines = fields
     .filter(([name, value]) => value || name === "title")
-    .map(([name, value]) => `${name}: ${printableJson(value)}`);
+    // YAML forbids these two noncharacters.
+    .map(([name, value]) => `${name}: ${printableJson(value).replace(/[\ufffe\uffff]/g, "")}`);
   return `---\n${lines.join("\n")}\n---\n\n${content.trimEnd()}\n`;
 }
 

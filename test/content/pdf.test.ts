@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatPages, parsePageRanges } from "../../src/content/pdf/page-range.js";
 import { readPdf } from "../../src/content/pdf/read-pdf.js";
+import { client } from "../crawl/support.js";
 import { codesOf } from "../support/client.js";
-import { failure } from "../support/resources.js";
+import { failure, serve } from "../support/resources.js";
 import { fixture } from "./documents.js";
 import { fileFetcher } from "./fetch-file.js";
 import { pdf, pdfLine } from "./support.js";
@@ -83,6 +84,17 @@ describe("pages", () => {
   ])("rejects %j", async (pages, message) => {
     const error = await failure(fetchFile(long, { pages }));
     expect(error).toMatchObject({ code: "invalid_input", message: expect.stringContaining(message) });
+  });
+
+  test("a cursor goes on in its range, and refuses another", async () => {
+    const { url } = await serve((_, response) => response.end(long));
+    const web = client();
+    const { nextCursor: cursor } = await web.fetch(url, { pages: "30-90", maxTokens: 40 });
+    expect((await web.fetch(url, { cursor, pages: "30-90" })).content).toMatch(/Entry 90\.$/);
+    expect(await failure(web.fetch(url, { cursor, pages: "1-9" }))).toMatchObject({
+      code: "invalid_input",
+      message: expect.stringContaining("another range of pages"),
+    });
   });
 
   test("names the pages that there was no time for", async () => {

@@ -1,4 +1,12 @@
-import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -84,10 +92,7 @@ describe("the browser's lifetime", () => {
   it("restores the cookies of a version 1 file", async () => {
     const { load, profileDir } = ownDriver(await cookieSite());
     mkdirSync(profileDir, { recursive: true });
-    writeFileSync(
-      join(profileDir, "searchwright-cookies.json"),
-      '{"version":1,"cookies":[{"name":"session","value":"1","domain":"127.0.0.1","path":"/","expires":-1,"httpOnly":false,"secure":false,"sameSite":"Lax"}]}',
-    );
+    copyFileSync("test/browser/fixtures/cookies-v1.json", join(profileDir, "searchwright-cookies.json"));
     expect(await load("/echo")).toContain("session=1");
   });
 

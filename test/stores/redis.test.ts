@@ -8,6 +8,7 @@ import { article, clientWith, site } from "../client/site.js";
 import { hasRedis, startRedis } from "../support/redis.js";
 import { closing, failure } from "../support/resources.js";
 import { HOUR, increment, listening, read, storeContract, write } from "./contract.js";
+import sizes1 from "./fixtures/redis-sizes-v1.json";
 import version1 from "./fixtures/redis-v1.json";
 
 const ignore = () => {};
@@ -192,6 +193,16 @@ describe.skipIf(!hasRedis())("on a real Redis", () => {
     const { results } = await worker().fetchMany([url, `${url}/other`], { maxAgeMs: HOUR });
     expect(results).toMatchObject([{ page: { cached: true } }, { error: { code: "rate_limited" } }]);
     expect(paths).toEqual(["/", "/busy"]);
+  });
+
+  test("the stored sizes of cache entries count towards maxCacheBytes", async () => {
+    const client = CLIENTS.ioredis(redis.url);
+    for (const [command = "", ...args] of sizes1) await client.call(command, args);
+    const store = redisStore(client, { prefix: "sized:", maxCacheBytes: 350, timeoutMs: 30_000 });
+    await store.set("new", "x".repeat(120), HOUR, listening());
+    const kept = await Promise.all(["older", "newer", "new"].map((key) => store.get(key, listening())));
+    expect(kept.map((value) => value?.length)).toEqual([undefined, 120, 120]);
+    expect(await client.hget("sized:{cache}#sizes", "total")).toBe("240");
   });
 
   test("keys of format 1 open, and a newer format's are refused", async () => {

@@ -9,7 +9,7 @@ import {
 } from "../core/util/time.js";
 
 /** How long past its deadline work may take to return partial results. A user's store or driver may hang. */
-export const GRACE_MS = 2000;
+const GRACE_MS = 2000;
 
 /** What work sees of the budget that it runs on. */
 export interface Deadline {
@@ -60,6 +60,11 @@ export class TimeBudget {
   /** A budget with the same time left, which is spent separately. */
   fork(): TimeBudget {
     return new TimeBudget(this.timeoutMs, this.withinMs, this);
+  }
+
+  /** A budget for presenting the pages that have loaded. It is never empty, even if a stalled page spent this one. */
+  withGrace(): TimeBudget {
+    return new TimeBudget(Math.max(this.remainingMs(), GRACE_MS));
   }
 
   /** Runs `work` on the remaining time. It should end promptly once the deadline's signal aborts. */

@@ -39,7 +39,7 @@ export class LoadQueue<Result> {
     return loads?.shift()?.result;
   }
 
-  /** Hosts take turns, and each may always have one load, so that hosts in a backoff cannot fill every place. */
+  /** Hosts take turns, and each may always have one load, so that hosts in a backoff cannot use up `ahead.inAll`. */
   #startLoads(wanted: number): void {
     const hosts = [...this.#hosts.values()];
     const isReady = (entry: Entry): boolean =>

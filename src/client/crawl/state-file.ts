@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { createError } from "../../core/advice.js";
 import { messageOf } from "../../core/errors.js";
 import { isWebUrl } from "../../core/util/urls.js";
+import { parseObject } from "../../engines/fields.js";
 import { codeOf } from "../../stores/file-system.js";
 import type { Entry } from "./frontier.js";
 import type { SignInState } from "./sign-in.js";
@@ -70,8 +71,8 @@ export class StateFile {
     if (!text.startsWith(FIRST_BYTES) && !FIRST_BYTES.startsWith(text))
       this.#refuse("is not the state of a crawl");
     const [first = "", ...lines] = text.split("\n").slice(0, -1);
-    const written = parsed(first) as { version?: number } | undefined;
-    if ((written?.version ?? 0) > VERSION) this.#refuse("was written by a newer searchwright");
+    const written = parseObject(first);
+    if (Number(written.version) > VERSION) this.#refuse("was written by a newer searchwright");
     const header = headerSchema.safeParse(written).data;
     const isSame = JSON.stringify(header?.crawl) === JSON.stringify(this.#crawl());
     if (header && !isSame) {
@@ -82,7 +83,7 @@ export class StateFile {
     }
     const steps: SavedStep[] = [];
     for (const line of isSame ? lines : []) {
-      const step = stepSchema.safeParse(parsed(line)).data;
+      const step = stepSchema.safeParse(parseObject(line)).data;
       if (!step) break;
       steps.push(step);
     }
@@ -156,13 +157,5 @@ export class StateFile {
         cause: error,
       });
     }
-  }
-}
-
-function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

@@ -100,9 +100,9 @@ export class Traversal {
       found = await this.signIn.pass(found);
       this.#paused = undefined;
     }
-    const isHome = !this.#site || new URL(found.entry.url).origin === this.#site.scope.root.origin;
-    if (isHome) await this.#outage.note(found);
-    const step = await this.#judge(found);
+    const isStartHost = !this.#site || new URL(found.entry.url).origin === this.#site.scope.root.origin;
+    if (isStartHost) await this.#outage.note(found);
+    const step = await this.#toStep(found);
     if (step.page) this.signIn.notePage(step.page);
     if (!step.skipped)
       this.call.options.onProgress?.({ url: step.url, loaded: ++this.#loaded, queued: this.queued });
@@ -138,7 +138,7 @@ export class Traversal {
     return visit(this.call, this.#hosts, entry, { present: this.present, redirectRefusal, ...options });
   }
 
-  /** Only plain HTTP asks this before it follows a redirect. `#judge` checks where any driver has ended. */
+  /** Only plain HTTP asks this before it follows a redirect. `#toStep` checks where any driver has ended. */
   async #redirectRefusal(entry: Entry, target: string): Promise<SkipReason | undefined> {
     const [from, to] = [new URL(entry.url), new URL(target)];
     // A redirect to a sign-in page must be followed, to learn that the page has a wall.
@@ -169,7 +169,7 @@ export class Traversal {
     return keys.some((key) => this.#read.has(key));
   }
 
-  async #judge(found: Visit): Promise<Step> {
+  async #toStep(found: Visit): Promise<Step> {
     const { entry, page, error } = found;
     const skip = (reason: SkipReason, rest?: Partial<Step>): Step => {
       this.call.report.skip(entry.url, reason);
@@ -178,7 +178,7 @@ export class Traversal {
     if (found.skipped) return skip(found.skipped);
     if (found.wall && entry.mayAct) return skip("action_link");
     const isStart = !this.#site;
-    const { scope, filter } = this.#site ?? (await this.#settleRoot(found));
+    const { scope, filter } = this.#site ?? (await this.#startFrom(found));
     const url = scope.resolve(found.url);
     if (isStart) filter.known.add(keyOf(new URL(entry.url))).add(keyOf(cleanUrl(found.url)));
     // A start page outside `includePaths` is read only for its links.
@@ -198,7 +198,7 @@ export class Traversal {
     return { ...found, url: url.href, isRow: true, keys };
   }
 
-  async #settleRoot({ url, page }: Visit): Promise<{ scope: Scope; filter: LinkFilter }> {
+  async #startFrom({ url, page }: Visit): Promise<{ scope: Scope; filter: LinkFilter }> {
     const found = page ? cleanUrl(url) : this.call.url;
     if (found.href !== this.call.url.href) await this.#hosts.checkStart(found);
     const links = page?.document.links?.map((link) => link.url) ?? [];

@@ -5,7 +5,6 @@ import { withoutCredentials } from "../../core/util/urls.js";
 import type { Call } from "../call.js";
 import { actionOf, describeChallenge } from "../challenges/site.js";
 import { closeTab } from "../tabs.js";
-import { GRACE_MS, TimeBudget } from "../time-budget.js";
 import type { FetchManyOptions } from "../types.js";
 import { absoluteUrl } from "../urls.js";
 import { DEFAULT_MAX_TOKENS, type Fetcher } from "./fetcher.js";
@@ -53,8 +52,7 @@ export async function fetchMany(
   const errors = new Map<string, PageError>();
 
   const present = async (pages: [string, LoadedPage][]): Promise<void> => {
-    // A stalled page can spend all of `withinMs`, and the pages that did load must still be presented.
-    const budget = new TimeBudget(Math.max(call.budget.remainingMs(), GRACE_MS));
+    const budget = call.budget.withGrace();
     const originals = pages.map(([, page]) => page);
     const presented = await fetcher.presenter.present(originals, presentation, { ...call, budget });
     for (const [index, [url]] of pages.entries()) answers.set(url, presented[index]);

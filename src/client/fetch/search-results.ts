@@ -2,15 +2,13 @@ import type { ReadResult, SearchAnswer, SearchResult } from "../../core/answers.
 import type { Driver } from "../../core/driver.js";
 import type { SearchEngine } from "../../core/engine.js";
 import { SearchwrightError } from "../../core/errors.js";
-import type { Call } from "../call.js";
-import { FETCH_TIMEOUT_MS } from "../call.js";
+import { type Call, FETCH_TIMEOUT_MS } from "../call.js";
 import { linkScope, profileOf } from "../cooldown-scope.js";
 import { fetchDriverFor, type ResolvedOptions } from "../resolved-options.js";
 import { unresolvedWarning } from "../search/answer.js";
 import type { SearchRequest } from "../search/request.js";
 import { passesDomainFilters } from "../search/rows.js";
-import type { Deadline } from "../time-budget.js";
-import { GRACE_MS, TimeBudget } from "../time-budget.js";
+import { type Deadline, TimeBudget } from "../time-budget.js";
 import type { SearchAndFetchOptions } from "../types.js";
 import type { Fetcher } from "./fetcher.js";
 import type { LoadedPage, PageRequest } from "./load/types.js";
@@ -61,8 +59,7 @@ export async function fetchResults(
     maxTokens,
     query: answer.correctedQuery ?? answer.query,
   };
-  // A stalled page can spend the whole budget, and the pages that did load must still be presented.
-  const budget = new TimeBudget(Math.max(call.budget.remainingMs(), GRACE_MS));
+  const budget = call.budget.withGrace();
   const answers = await parts.fetcher.presenter.present(pages, presentation, { ...call, budget });
   const results = rows.map(({ row, page }, index) => ({
     ...row,

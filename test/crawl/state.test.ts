@@ -36,6 +36,14 @@ test.each([
   expect(existsSync(stateFile)).toBe(false);
 });
 
+test("a damaged line costs the progress after it, with a warning", async () => {
+  const { url } = await site(ROUTES);
+  const [header, home, ...rest] = VERSION_1.replaceAll("ORIGIN", url).split("\n");
+  const crawl = client().crawl(url, { stateFile: stateIn([header, home, "\0\0", ...rest].join("\n")) });
+  expect(pathsOf(await rowsOf(crawl))).toEqual(["/1", "/2", "/3", "/users/delete"]);
+  expect(crawl.summary).toMatchObject({ resumed: 1, warnings: [{ code: "state_reset" }] });
+});
+
 test("the row at a break, and a page that failed for a while, come again", async () => {
   const routes = { ...flatSite(4), "/1": status(408) };
   const { url } = await site(routes);

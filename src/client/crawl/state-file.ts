@@ -87,6 +87,11 @@ export class StateFile {
       if (!step) break;
       steps.push(step);
     }
+    if (header ? isSame && steps.length < lines.length : first !== "")
+      this.call.report.warn(
+        "The saved crawl was damaged, so some of its pages are read again.",
+        "state_reset",
+      );
     this.#hasHeader = steps.length > 0;
     const kept = this.#hasHeader ? `${[first, ...lines.slice(0, steps.length)].join("\n")}\n` : "";
     await this.#use(() => truncate(this.path, Buffer.byteLength(kept)));

@@ -109,7 +109,7 @@ describe("a signed-in crawl", () => {
     const SSO = `<!doctype html><title>Acme</title><main><h1>Welcome</h1><a href="/start">Continue with Okta</a></main>`;
 
     /** Shows `signedOut` in place of every page from `/3` on, until `signIn` is called. */
-    async function expiring(signedOut: Route) {
+    async function expiring(signedOut: Route, label = "Sign out") {
       let stage: "first" | "ended" | "second" = "first";
       const pages = ["/", "/1", "/2", "/3", "/4"];
       const { url } = await site((path) => {
@@ -117,9 +117,7 @@ describe("a signed-in crawl", () => {
         if (path === "/login") return stage === "ended" ? SSO : redirect("/");
         if (path === "/help") return page("/help", ["/login"]);
         if (!pages.includes(path)) return undefined;
-        return stage === "ended"
-          ? signedOut
-          : page(path, [...pages, "/help", "/gone", ["/logout", "Sign out"]]);
+        return stage === "ended" ? signedOut : page(path, [...pages, "/help", "/gone", ["/logout", label]]);
       });
       const signIn = () => {
         stage = "second";
@@ -127,11 +125,12 @@ describe("a signed-in crawl", () => {
       return { url, signIn, titles: [...pages, "/help", 404] };
     }
 
-    test.each<[string, Route]>([
-      ["a redirect to a page with one button", redirect("/login")],
-      ["a notice in place of the page", EXPIRED],
-    ])("pauses at %s, and gives no cached copy of that", async (_name, signedOut) => {
-      const { url, signIn, titles } = await expiring(signedOut);
+    test.each<[string, Route, string]>([
+      ["a redirect to a page with one button", redirect("/login"), "Sign out"],
+      ["a notice in place of the page", EXPIRED, "Sign out"],
+      ["a notice on a site that shows no link to sign out", EXPIRED, "Account"],
+    ])("pauses at %s, and gives no cached copy of that", async (_name, signedOut, label) => {
+      const { url, signIn, titles } = await expiring(signedOut, label);
       const crawl = withBrowser({ maxFetchTabsPerHost: 1 }).crawl(url, {
         driver: "stealth",
         maxAgeMs: 600_000,
@@ -205,6 +204,13 @@ test("a public site's pages about deleting are read, and its walls pause nothing
   expect(pathsOf(await rowsOf(client().crawl(url, { followActionLinks: true })))).toContain(
     "/pages/7/delete",
   );
+});
+
+test("short pages that are alike and have a sign-in link pause nothing", async () => {
+  const stub = `<!doctype html><title>Soon</title><a href="/login">Sign in</a><p>This page is not written yet.</p>`;
+  const { url } = await site({ "/": page("Home", ["a", "b", "/login"]), "/a": stub, "/b": stub });
+  const rows = await rowsOf(withBrowser({ maxFetchTabsPerHost: 1 }).crawl(url, { driver: "stealth" }));
+  expect(rows.map((row) => row.page?.title)).toEqual(["Home", "Soon", "Soon"]);
 });
 
 describe("a host's pace", () => {

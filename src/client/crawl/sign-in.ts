@@ -6,9 +6,12 @@ import type { Entry } from "./frontier.js";
 import type { SiteCall } from "./site-call.js";
 import type { Visit, VisitOptions } from "./visit.js";
 
+/** A page with a sign-in link and at most this many characters may stand in for the page that was asked for. */
+const NOTICE_LENGTH = 400;
+
 /** What the pages so far say about the visitor. */
 export interface SignInState {
-  /** A page that could be read: the last that offered to sign out, or else the last of all. */
+  /** A page that could be read: the last that offered to sign out, or else the last that was no notice. */
   url: string;
   offersSignOut: boolean;
   /** Whether any page came from a driver with no browser, which has none of the user's logins. */
@@ -37,6 +40,7 @@ export class SignIn {
     const isPlain = this.call.parts.options.drivers.some(
       ({ name, scripts }) => name === page.driver && !scripts,
     );
+    if (!isPlain && isNotice(page)) return;
     const offers = hasSignOut(page);
     const probe = state?.offersSignOut && !offers ? state : { url: page.url, offersSignOut: offers };
     this.state = { ...probe, isPublic: isPlain || Boolean(state?.isPublic) };
@@ -53,7 +57,8 @@ export class SignIn {
    */
   mayBeClosed({ wall, page, error }: Visit): boolean {
     if (wall) return true;
-    if (!this.state?.offersSignOut || this.state.isPublic) return false;
+    if (!this.state || this.state.isPublic) return false;
+    if (!this.state.offersSignOut) return page !== undefined && isNotice(page);
     if (!page) return [401, 403, 404].includes(error?.status ?? 0);
     return !hasSignOut(page) && signInLinkOf(page) !== undefined;
   }
@@ -92,7 +97,12 @@ export class SignIn {
     const probe = await this.probe();
     if (!state || !probe) return { url: found.entry.url };
     if (probe.wall) return { url: state.url };
-    if (state.offersSignOut && (probe.page ? !hasSignOut(probe.page) : probe.error?.status === 404))
+    const lostSignOut =
+      state.offersSignOut && (probe.page ? !hasSignOut(probe.page) : probe.error?.status === 404);
+    // "Sign out" is often in a closed menu. The end of the session then shows as the same notice at both URLs.
+    const isSameNotice =
+      probe.page && isNotice(probe.page) && probe.page.document.text === found.page?.document.text;
+    if (lostSignOut || isSameNotice)
       return { url: found.wall ? found.entry.url : (signInLinkOf(found.page) ?? signInLinkOf(probe.page)) };
     this.#openAt = probe.beganAt;
     return undefined;
@@ -101,6 +111,10 @@ export class SignIn {
 
 function hasSignOut({ document }: LoadedPage): boolean {
   return document.links?.some(offersSignOut) ?? false;
+}
+
+function isNotice(page: LoadedPage): boolean {
+  return page.document.text.length <= NOTICE_LENGTH && !hasSignOut(page) && signInLinkOf(page) !== undefined;
 }
 
 /** The page's link to its own site's sign-in page. */

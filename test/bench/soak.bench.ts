@@ -19,7 +19,8 @@ import { Failure, soakCalls } from "./support/soak-calls.js";
 
 const CALLS = Number(/--calls=(\d+)/.exec(process.argv.join(" "))?.[1] ?? 10_000);
 const QUEUE_LIMIT = 20;
-const MAX_STATE_MB = 500;
+/** As docs/deployment.md states. */
+const MAX_STATE_MB = 600;
 /** The last fault is early, so that the final memory is that of a browser which has served half the run. */
 const FAULTS = new Map(
   (
@@ -59,6 +60,14 @@ process.on("exit", () => {
 const fromLog = (pattern: RegExp) =>
   new Promise<string>((resolve) => server.stderr.on("data", (text) => pattern.exec(text)?.forEach(resolve)));
 const url = await fromLog(/http:\/\/127\.0\.0\.1:\d+/);
+/** The event loop's longest delay since the last call of this function. */
+async function longestDelayMs() {
+  const delay = fromLog(/(?<=longest delay: )\d+/);
+  server.kill("SIGUSR2");
+  return Number(await delay);
+}
+// Until the server listens, a delay holds up no caller.
+await longestDelayMs();
 
 /** The server, the driver's browser, and the sessions' browser, whose profile is temporary. */
 const pids = () => [server.pid ?? 0, ...[profiles, tempDir].flatMap(browserProcesses).map(({ pid }) => pid)];
@@ -102,9 +111,7 @@ function describeSocket(inode: string) {
 async function footprint() {
   await sleep(4000);
   const megabytes = fromProc("smaps_rollup", (text) => Number(/^Pss:\s+(\d+)/m.exec(text)?.[1] ?? 0)) / 1024;
-  const delay = fromLog(/(?<=longest delay: )\d+/);
-  server.kill("SIGUSR2");
-  return { megabytes, processes: pids().length, longestDelayMs: Number(await delay) };
+  return { megabytes, processes: pids().length, longestDelayMs: await longestDelayMs() };
 }
 
 const clients = await Promise.all(
@@ -135,7 +142,7 @@ async function callOnce(client: Client, index: number) {
     if (error instanceof Failure && metFault() && FAULT_CODES.includes(error.code))
       return `${error.code} at a fault`;
     wrong.push(`Call ${index}, ${name}: ${error.message}`);
-    console.log(wrong.at(-1).slice(0, 700));
+    console.log(wrong.at(-1).replace(/(?<=^.{400}).*(?=.{600}$)/s, " … "));
     return "WRONG";
   }
 }
@@ -151,7 +158,7 @@ async function run(from: number, to: number) {
         faultEndsAt = Math.max(faultEndsAt, performance.now() + FAULT_MS[fault]);
         count(`(browsers sent ${fault})`);
       }
-      if (index % 1000 === 0)
+      if (index % (CALLS / 10) === 0)
         console.log(`Call ${index} after ${Math.round((performance.now() - began) / 1000)} s`);
       count(await callOnce(client, index));
     }

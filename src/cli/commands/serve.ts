@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { loadBackend } from "../../browser/backend.js";
 import { serveHttp } from "../../server/http.js";
 import { type Command, EXIT } from "../command.js";
 import { prepare } from "../serving.js";
@@ -17,6 +18,11 @@ export const command: Command = {
     const { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs, logFile } = settings.server;
     const serving = await prepare(settings, { handOff: { publicUrl } });
     try {
+      // Importing the backend blocks the event loop, so it is done before there are callers to hold up.
+      const stealth = settings.client.drivers.find(({ name }) => name === "stealth");
+      const backend = stealth?.backend === "rebrowser" ? "rebrowser" : "patchright";
+      // The first call that needs the backend reports a failure.
+      if (stealth) await loadBackend(backend).catch(() => {});
       const http = { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs };
       const server = await serveHttp(await serving.client(), { ...serving.options, ...http });
       const { logger } = serving.options;

@@ -82,7 +82,7 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
     return code;
   };
   const right = (isRight: unknown, answer: unknown) => {
-    assert.ok(isRight, JSON.stringify(answer).slice(0, 3000));
+    assert.ok(isRight, JSON.stringify(answer));
     return "right";
   };
   // One query in ten is a repeat, which the cache answers.

@@ -97,13 +97,17 @@ export class Upstream {
   }
 
   #refusal(status: number, site: string): SearchwrightError {
+    const hasCredentials = Boolean(basicCredentials(this.#url));
     const advice: Record<number, Advice[]> = {
       403: ["ask its administrator to permit that site", "list the host in network.proxy.bypass"],
-      407: basicCredentials(this.#url)
-        ? ["check the user name and password in network.proxy.url (only Basic authentication is supported)"]
-        : ["put a user name and password in network.proxy.url"],
+      407: hasCredentials
+        ? ["check them in network.proxy.url (only Basic authentication is supported)"]
+        : ["put them in network.proxy.url"],
     };
-    const fact = `Could not reach ${site}: ${this.label} answered ${status}.`;
+    const reason = hasCredentials
+      ? " It did not accept the user name and password."
+      : " It wants a user name and password.";
+    const fact = `Could not reach ${site}: ${this.label} answered ${status}.${status === 407 ? reason : ""}`;
     const details = { retryable: status >= 500 || status === 429 };
     return createError(
       "network_error",

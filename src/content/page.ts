@@ -7,6 +7,7 @@ import { measure } from "./html/measure.js";
 import { type Declared, readDeclared } from "./html/metadata.js";
 import { normalize } from "./html/normalize.js";
 import { parseHtml } from "./html/parse.js";
+import { fillSlots } from "./html/slots.js";
 import { cascade } from "./html/styles.js";
 import { closest, type Element, findAll } from "./html/tree.js";
 import { insertPlaceholders } from "./missing/embeds.js";
@@ -32,6 +33,7 @@ export function parsePage(html: string, url: string): ParsedHtml {
   const declared = readDeclared(root);
   const elements = findAll(root, () => true);
   const isLaidOut = readLayoutMarks(root, elements);
+  fillSlots(elements);
   const isMarked = elements.some(isMarkedHidden);
   const styleOf = cascade(isMarked ? [] : elements.filter(isActiveSheet));
   // These two come first, because a formula's source and an icon's label are hidden from view.

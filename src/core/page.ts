@@ -41,7 +41,11 @@ export interface Layout {
   display?: "block" | "inline" | "row" | "cell";
   /** The sides on which its text is set apart from the neighbouring text without any white space. */
   gap?: "before" | "after" | "both";
+  /** How many of its children stand side by side: the columns of a grid that places them itself, or `all`. */
+  columns?: string;
   script?: "sup" | "sub";
+  /** On a line inside an inline box: it has a border above or below, as a fraction's parts do. */
+  rule?: "above" | "below";
   decoration?: "strike";
   /** `code` is preserved and monospaced, `pre` preserved and never wrapped, `lines` keeps its line breaks. */
   whiteSpace?: "code" | "pre" | "lines" | "normal";
@@ -60,7 +64,7 @@ export interface Layout {
   after?: string;
   /** On a frame that is shown: its id for `Tab.readFrame`, or `inlined` if its body follows it. */
   frame?: string;
-  /** The size of a frame or an embedded object in pixels, as in `300x250`. */
+  /** The size of a frame, an embedded object or a canvas in pixels, as in `300x250`. */
   size?: string;
   /** The current value of a form field. */
   value?: string;

@@ -1,5 +1,5 @@
-/** Whether text of this style has the colour of what is behind it, or none. */
-export type ContrastTest = (element: Element, style: CSSStyleDeclaration) => boolean;
+/** Whether text of this style has the colour of what is behind it, or none, once `filter` is applied. */
+export type ContrastTest = (element: Element, style: CSSStyleDeclaration, filter?: string) => boolean;
 
 /** What the colours of a page hide. */
 export interface Contrast {
@@ -23,16 +23,20 @@ export function createContrast(): Contrast {
 
   /** Computed colours keep their colour space, so a canvas converts those that are not sRGB. */
   let context: OffscreenCanvasRenderingContext2D | null | undefined;
-  const rgba = memoize((color: string): number[] => {
-    if (color.startsWith("rgb")) return [...(color.match(/[\d.]+/g) ?? []).map(Number), 1];
-    if (!/^(ok)?l(ab|ch)\(|^color\(/.test(color)) return [];
+  const paint = (color: string, filter = "none"): number[] => {
     context ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
     if (!context) return [];
     context.clearRect(0, 0, 1, 1);
     context.fillStyle = color;
+    context.filter = filter;
     context.fillRect(0, 0, 1, 1);
     return [...context.getImageData(0, 0, 1, 1).data].map((part, index) => (index < 3 ? part : part / 255));
+  };
+  const rgba = memoize((color: string): number[] => {
+    if (color.startsWith("rgb")) return [...(color.match(/[\d.]+/g) ?? []).map(Number), 1];
+    return /^(ok)?l(ab|ch)\(|^color\(/.test(color) ? paint(color) : [];
   });
+  const colorsIn = (value: string): string[] => value.match(/\b(rgba?|(ok)?l(ab|ch)|color)\([^)]*\)/g) ?? [];
   const alphaOf = (color: string): number => rgba(color)[3] ?? 1;
 
   /** The children that may be painted behind their siblings' text: pictures, and boxes without text. */
@@ -65,6 +69,11 @@ export function createContrast(): Contrast {
   };
 
   const defaultColor = getComputedStyle(root).colorScheme.includes("dark") ? "" : "rgb(255, 255, 255)";
+  /** Whether `ink`, which may be translucent, leaves no mark on the opaque colour `behind`. */
+  const blendsIn = (ink: number[], behind: number[]): boolean =>
+    behind[3] === 1 &&
+    [0, 1, 2].every((part) => Math.abs((ink[part] ?? 999) - (behind[part] ?? 0)) * (ink[3] ?? 1) <= 8);
+
   /** The nearest background behind an element's text. `painted` is null for the browser's default. */
   const backgroundOf: (element: Element | null) => {
     painted: Element | null;
@@ -73,31 +82,36 @@ export function createContrast(): Contrast {
   } = memoize((element) => {
     if (!element) return { painted: null, color: defaultColor, hasImage: false };
     const style = getComputedStyle(element);
-    const [color, hasImage] = [style.backgroundColor, style.backgroundImage !== "none"];
-    if (hasImage || alphaOf(color) !== 0) return { painted: element, color, hasImage };
+    const image = style.backgroundImage;
+    // A gradient of one colour is that colour.
+    const stops = image === "none" || image.includes("url(") ? [] : [...new Set(colorsIn(image))];
+    const plain = stops.length === 1 && style.backgroundSize === "auto" ? stops[0] : undefined;
+    const [color, hasImage] = [plain ?? style.backgroundColor, image !== "none" && !plain];
+    if (hasImage || alphaOf(color) === 1) return { painted: element, color, hasImage };
     const parent = element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot).host;
-    return backgroundOf(parent ?? null);
+    const outer = backgroundOf(parent ?? null);
+    const isUnseen = alphaOf(color) === 0 || blendsIn(rgba(color), rgba(outer.color));
+    return isUnseen ? outer : { painted: element, color, hasImage };
   });
   const hasShapes = memoize(
     (svg: Element) => svg.querySelector("rect,path,circle,ellipse,polygon,image,use") !== null,
   );
 
-  const lacksContrast: ContrastTest = (element, style) => {
+  const lacksContrast: ContrastTest = (element, style, filter = "") => {
     const svg = (element as SVGElement).ownerSVGElement;
     const color = svg ? style.fill : style.webkitTextFillColor;
-    const parts = rgba(color);
     const isTransparent = color === "none" || alphaOf(color) * (svg ? Number(style.fillOpacity) : 1) < 0.05;
     const background = backgroundOf(element);
     const behind = rgba(background.color);
-    const isSame =
-      color === background.color ||
-      (behind[3] === 1 &&
-        [0, 1, 2].every(
-          (part) => Math.abs((parts[part] ?? 999) - (behind[part] ?? 0)) * (parts[3] ?? 1) <= 8,
-        ));
+    // A filter also changes the element's own background, but not one further out.
+    const isFiltered = /bright|contrast|invert/.test(filter) && background.painted !== element;
+    const isSame = isFiltered
+      ? blendsIn(paint(color, filter), behind)
+      : color === background.color || blendsIn(rgba(color), behind);
     if (!isTransparent && !isSame) return false;
     if (svg) return style.stroke === "none" && (isTransparent || !hasShapes(svg));
-    if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
+    const hasShadow = colorsIn(style.textShadow).some((shadow) => !blendsIn(rgba(shadow), behind));
+    if (hasShadow || style.webkitTextStrokeWidth !== "0px") return false;
     const { painted, hasImage } = background;
     if (isTransparent) return !(painted && getComputedStyle(painted).backgroundClip.includes("text"));
     return !hasImage && !mayHaveBackdrop(element, painted);

@@ -6,7 +6,7 @@ export interface Gap {
   /**
    * An `indicator` says that it is loading, or is a counter that has not reached its number.
    * An `empty` one plainly lacks data: a table without rows, a section
-   * without text, a dash for a value. A `lazy` one only looks like the work of a lazy loader.
+   * without text, a dash or nothing for a value. A `lazy` one only looks like the work of a lazy loader.
    */
   kind: "indicator" | "empty" | "lazy";
   /** The heading above it. */
@@ -30,6 +30,7 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   const OUTSIDE = "nav,footer,aside,dialog,a,button,label,select,pre,code,svg,h1,h2,h3,h4,h5,h6,dt,th";
   const NO_VALUE = /^\p{Sc}?\s*(-{1,3}|[–—…?]|\.\.\.|0([.,]0+)?)$/u;
   const PICTURE = /image|img|photo|picture|video|player|\.(jpe?g|png|gif|webp|avif)/i;
+  const SPACER = /clear|spacer|divider|separator|line|border|icon/i;
   const LAZY = /lazy|sentinel|infinite|load-?more|defer/i;
   const { attribute, childrenOf, isElement, isText, nameOf } = helpers.createDom();
   const headline = document.querySelector("main h1,article h1") ?? document.querySelector("h1");
@@ -103,16 +104,32 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   for (const value of select(":is(span,td,dd,b,strong,output)[id]")) {
     if (!value.firstElementChild && NO_VALUE.test(value.textContent?.trim() ?? "")) add(value, "empty");
   }
+  for (const value of select(":is(span,b,strong):is([id],[class]):empty")) {
+    const isLabelled = /[:：]\s*$/.test(value.previousSibling?.nodeValue ?? "");
+    if (
+      isLabelled &&
+      !value.nextElementSibling &&
+      !SPACER.test(namesOf(value)) &&
+      !(value as HTMLElement).offsetWidth
+    )
+      add(value, "empty");
+  }
   for (const box of select(":is(div,section,ul,ol,dl,table,tbody):is([id],[class],[data-src],[data-url])")) {
     const isLazy = LAZY.test(namesOf(box)) || box.matches("[data-src],[data-url]");
-    if (!(box.id || isLazy) || !isEmpty(box) || box.matches("[data-ad],[data-ad-slot],#fb-root")) continue;
+    const isLast = !box.nextElementSibling || /^(h[1-6]|script)$/.test(nameOf(box.nextElementSibling));
+    if (
+      !(box.id || isLazy || (isLast && !SPACER.test(namesOf(box)))) ||
+      !isEmpty(box) ||
+      box.matches("[data-ad],[data-ad-slot],#fb-root")
+    )
+      continue;
     const names = `${namesOf(box)} ${attribute(box, "data-src")}`;
     if (PICTURE.test(names) || (isStory && /infinite|next/i.test(names))) continue;
     const before = box.previousElementSibling;
     const isIntroduced =
       before && (/^h[1-6]$/.test(nameOf(before)) || /[:：]\s*$/.test(before.lastChild?.nodeValue ?? ""));
     if (isIntroduced || nameOf(box) === "tbody") add(box, "empty");
-    else if (isLazy || scrollWords.has(box.id) || box.clientHeight >= 20) add(box, "lazy");
+    else if (isLazy || scrollWords.has(box.id) || (box.id && box.clientHeight >= 20)) add(box, "lazy");
   }
 
   const isFeed =

@@ -1,7 +1,7 @@
 import type { Layout } from "../core/page.js";
 import type { Contrast } from "./contrast.js";
 
-/** Reads the text that `::before` and `::after` generate. Elements must be given in document order. */
+/** Reads the text that `::before`, `::after` and `::marker` generate. Elements must be given in document order. */
 export interface GeneratedContent {
   /** `signature` is the same for elements that the same CSS rules are likely to match. */
   read(element: Element, style: CSSStyleDeclaration, signature: string, layout: Layout): void;
@@ -19,7 +19,7 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
   /** This many numbers are read all the same, because a missed sign or unit changes what they say. */
   let extraReads = 500;
   const isNumber = ({ firstChild }: Element): boolean =>
-    /^\s*\p{Sc}?\d[\d.,\s]{0,20}$/u.test(firstChild?.nodeValue ?? "");
+    /^\s*\p{Sc}?\s?\d[\d.,\s]{0,20}\p{Sc}?\s*$/u.test(firstChild?.nodeValue ?? "");
 
   /** The CSS counters in scope, outermost first. They are tracked only once a page has displayed one. */
   let counters: { name: string; value: number; scope: Element | null }[] | undefined;
@@ -65,7 +65,7 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
   const textOf = (element: Element, pseudo: string): string | undefined => {
     const style = getComputedStyle(element, pseudo);
     const { content } = style;
-    if (content === "none" || content === '""') return undefined;
+    if (content === "none" || content === "normal" || content === '""') return undefined;
     if (!counters && content.includes("counter")) startCounting(element);
     if (counters) updateCounters(style, element);
     let text = "";
@@ -82,17 +82,33 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
     if (!MEANINGFUL.test(text) || ICON_FONT.test(style.fontFamily) || !isShown(element, style))
       return undefined;
     const facing =
-      pseudo === "::before" ? [style.marginRight, style.paddingRight] : [style.marginLeft, style.paddingLeft];
+      pseudo === "::after" ? [style.marginLeft, style.paddingLeft] : [style.marginRight, style.paddingRight];
     const isApart = style.display !== "inline" || facing.some((length) => Number.parseFloat(length) >= 3);
     if (text.length === 1 && /[-.]/.test(text) && isApart) return undefined;
-    return !isApart ? text : pseudo === "::before" ? `${text} ` : ` ${text}`;
+    return !isApart ? text : pseudo === "::after" ? ` ${text}` : `${text} `;
   };
+
+  /** Whether a pseudo-element draws a line through a price, as shops do to slant or colour it. */
+  const isCrossedOut = (element: Element): boolean =>
+    isNumber(element) &&
+    /\p{Sc}/u.test(element.firstChild?.nodeValue ?? "") &&
+    ["::before", "::after"].some((pseudo) => {
+      const line = getComputedStyle(element, pseudo);
+      if (line.content === "none" || line.position !== "absolute" || line.display === "none") return false;
+      const { width, height } = element.getBoundingClientRect();
+      const [top, length, thickness] = [line.top, line.width, line.height].map(Number.parseFloat);
+      return (
+        Number(thickness) <= 4 && Number(length) > width / 2 && Math.abs(Number(top) / height - 0.5) < 0.2
+      );
+    });
 
   return {
     read(element, style, signature, layout) {
       if (counters) updateCounters(style, element.parentElement);
       if (generates.get(signature) === false && !(isNumber(element) && extraReads-- > 0)) return;
-      const [before, after] = [textOf(element, "::before"), textOf(element, "::after")];
+      const marker = element.localName === "li" ? textOf(element, "::marker") : undefined;
+      const [before, after] = [textOf(element, "::before") ?? marker, textOf(element, "::after")];
+      if (isCrossedOut(element)) layout.decoration = "strike";
       if (before) layout.before = before;
       if (after) layout.after = after;
       if (!generates.has(signature)) generates.set(signature, Boolean(before || after));

@@ -57,6 +57,27 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     return whiteSpace === "pre" ? "pre" : "lines";
   };
 
+  const columnsOf = (style: CSSStyleDeclaration, display: string, parent?: Box): Layout["columns"] => {
+    if (display.endsWith("flex")) return style.flexDirection.startsWith("row") ? "all" : undefined;
+    if (!display.endsWith("grid")) return display === "contents" && parent?.isRow ? "all" : undefined;
+    const tracks = style.gridTemplateColumns;
+    if (!tracks.includes(" ")) return undefined;
+    // A grid that is not laid out gives its tracks as they were written.
+    const count = /^\[|^[\d.]+px/.test(tracks)
+      ? tracks.match(/px/g)?.length
+      : /repeat\((\d+)/.exec(tracks)?.[1];
+    return count && style.gridAutoFlow === "row" ? String(count) : "all";
+  };
+
+  /** A font can raise or lower digits by itself, with glyphs that have the usual box. */
+  const scriptOf = (style: CSSStyleDeclaration, children: Node[]): Layout["script"] => {
+    const only = children.length === 1 ? children[0] : undefined;
+    const isShort = only && isText(only) && /^\W?\w{1,3}$/.test(only.data);
+    const place =
+      style.verticalAlign + (isShort ? ` ${style.fontVariantPosition} ${style.fontFeatureSettings}` : "");
+    return /super|"sups"(?! 0)/.test(place) ? "sup" : /\bsub\b|"subs"(?! 0)/.test(place) ? "sub" : undefined;
+  };
+
   const fieldValue = (field: HTMLInputElement): string | undefined => {
     if (field.type === "checkbox" || field.type === "radio") return field.checked ? "checked" : "";
     const isSecret =
@@ -86,10 +107,20 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
       if (display === "table-row" && name !== "tr" && !inCode) layout.display = "row";
       if (display === "table-cell" && parent?.layout.display === "row") layout.display = "cell";
     }
-    const isRow =
-      (display.endsWith("flex") && style.flexDirection.startsWith("row")) ||
-      (display.endsWith("grid") && style.gridTemplateColumns.includes(" ")) ||
-      (display === "contents" && (parent?.isRow ?? false));
+    const columns = columnsOf(style, display, parent);
+    const isRow = columns !== undefined;
+    if (isRow && children.length > 2) layout.columns = columns;
+    // A child that spans columns or names its place leaves the places of the others unknown.
+    if (
+      Number(parent?.layout.columns) > 1 &&
+      !isRow &&
+      `${style.gridColumn} ${style.gridRow}` !== "auto auto"
+    )
+      delete parent?.layout.columns;
+    if (layout.display === "block" && children.length === 1 && !inCode) {
+      if (style.borderTopWidth !== "0px") layout.rule = "above";
+      else if (style.borderBottomWidth !== "0px") layout.rule = "below";
+    }
 
     let whiteSpace = parent?.whiteSpace ?? "normal";
     if (inCode) {
@@ -102,11 +133,8 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
         if (whiteSpace !== (parent?.whiteSpace ?? "normal") && name !== "pre") layout.whiteSpace = whiteSpace;
       }
       if (style.textDecorationLine.includes("line-through")) layout.decoration = "strike";
-      if (!isBlock) {
-        const { verticalAlign } = style;
-        if (verticalAlign === "super" || verticalAlign === "sub")
-          layout.script = verticalAlign === "sub" ? "sub" : "sup";
-      }
+      const script = !isBlock && scriptOf(style, children);
+      if (script) layout.script = script;
     }
     if (name === "li") {
       const type = display === "list-item" || display === "none" ? style.listStyleType : "none";
@@ -144,7 +172,7 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     const touches = !hasSpace && !/\s/.test(`${before.at(-1)}${after[0]}`);
     if (!touches && !(/^\s*\d\d\s*$/.test(after) && /\d\s*$/.test(before.slice(-100)))) return;
     if (/^[.,;:!?)\]’”]/.test(after) || /[([‘“]/.test(before.at(-1) ?? "")) return;
-    const isDropCap = before.length < 4 && /^\W*\p{Lu}$/u.test(before) && /^\p{L}/u.test(after);
+    const isDropCap = before.length < 4 && /^\W*\p{Lu}$/u.test(before) && /^(\p{Ll}|\p{L}.{3})/su.test(after);
     if (isDropCap && !/^\p{Lu}\p{Ll}/u.test(after)) return;
     let isApart = crossesBox;
     if (hasGeometry) {

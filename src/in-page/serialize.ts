@@ -199,6 +199,9 @@ export function serializePage(
         own.box.layout.size = `${element.clientWidth}x${element.clientHeight}`;
       if (name !== "embed") own.box.layout.frame = body ? "inlined" : String(frames.push(element) - 1);
     }
+    // A canvas that lies behind other content is a decoration.
+    if (own.box && name === "canvas" && /static|relative/.test(own.box.style.position))
+      own.box.layout.size = `${element.clientWidth}x${element.clientHeight}`;
     if (body) stack.push([body, { visibility: {}, selector, endTag: "" }]);
     stack.push([undefined, own]);
     if (!own.endTag) return;

@@ -55,21 +55,45 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     return range.getBoundingClientRect();
   };
 
-  const isClippedAway = (style: CSSStyleDeclaration, floats: boolean): boolean => {
+  /** Whether a clip path leaves a strip too thin to read. */
+  const leavesNothing = (element: Element, path: string): boolean => {
+    const [, shape, values = ""] = /^(inset|polygon|path)\((.*?)( round .*)?\)( |$)/.exec(path) ?? [];
+    if (!shape || values.includes("calc")) return /^(circle|ellipse)\(0(px|%)?[ )]/.test(path);
+    // In a path with other commands, the numbers are not pairs of coordinates.
+    if (shape === "path" && /[^ML\d\s.,Z"-]/.test(values)) return false;
+    const { width, height } = element.getBoundingClientRect();
+    const lengths = values.match(/-?[\d.]+%?/g) ?? [];
+    const pixels = (length: string, whole: number): number =>
+      Number.parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
+    const [top = "0", right = top, bottom = top, left = right] = lengths;
+    const extent = (axis: number, whole: number): number => {
+      if (shape === "inset")
+        return whole - pixels(axis ? top : left, whole) - pixels(axis ? bottom : right, whole);
+      const points = lengths.filter((_, index) => index % 2 === axis).map((length) => pixels(length, whole));
+      return Math.max(...points) - Math.min(...points);
+    };
+    return Math.min(extent(0, width || 100), extent(1, height || 100)) < 1;
+  };
+
+  const isClippedAway = (element: Element, style: CSSStyleDeclaration, floats: boolean): boolean => {
     if (floats && style.clip.startsWith("rect")) {
       const [top = 0, right = 9, bottom = 9, left = 0] = style.clip.match(/-?[\d.]+/g)?.map(Number) ?? [];
       if (right - left <= 1 || bottom - top <= 1) return true;
     }
-    return /^(inset\((5\d|[6-9]\d|100)%|inset\([^)]*\b100%|(circle|ellipse)\(0(px|%)?[ )]|polygon\((0(px|%) 0(px|%),? ?)+\))/.test(
-      style.clipPath,
-    );
+    const { clipPath } = style;
+    return clipPath !== "none" && leavesNothing(element, clipPath);
   };
 
   const isTurned = (element: Element): boolean => new DOMMatrix(getComputedStyle(element).transform).m33 < 0;
 
-  /** Whether a blur wider than the letters, or a mask without any opaque part, wipes the text out. */
-  const isWipedOut = ({ filter, maskImage }: CSSStyleDeclaration, fontSize: number): boolean =>
+  /** Whether a wide blur, letters set on top of each other, or a mask without any opaque part wipes the text out. */
+  const isWipedOut = (
+    { maskImage, letterSpacing }: CSSStyleDeclaration,
+    filter: string,
+    fontSize: number,
+  ): boolean =>
     Number(/blur\(([\d.]+)/.exec(filter)?.[1]) > fontSize ||
+    Number.parseFloat(letterSpacing) < -0.4 * fontSize ||
     (maskImage.match(/rgba?\([^)]*\)/g)?.every((color) => contrast.alphaOf(color) < MIN_OPACITY) ?? false);
 
   const isOffPage = (element: Element, box: DOMRect, position: string, isTransformed: boolean): boolean => {
@@ -95,7 +119,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     { display, position }: Pick<CSSStyleDeclaration, "display" | "position">,
     inherited = 1,
   ): number => {
-    if (isClippedAway(style, position === "absolute" || position === "fixed")) return 0;
+    if (isClippedAway(element, style, position === "absolute" || position === "fixed")) return 0;
     const box = element.getBoundingClientRect();
     const isOutside = box.right + scrolledX < 0 || box.bottom + scrolledY < 0 || box.left >= viewWidth;
     // Transforms and `overflow` do not apply to an inline box, and its two sizes differ when it spans lines.
@@ -111,7 +135,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     if (thickness < MIN_SIZE) {
       if (/^(inline|contents)$/.test(display)) return inherited;
       // A frame around a picture that was not loaded has no size either.
-      if (style.overflow !== "visible") return /\S/.test(element.textContent ?? "") ? 0 : inherited;
+      if (style.overflow !== "visible" || /paint|strict|content/.test(style.contain))
+        return /\S/.test(element.textContent ?? "") ? 0 : inherited;
       if (Math.min(offsetWidth, offsetHeight) >= MIN_SIZE * 2) return 0;
     }
     const mayBeOff = isOutside || position === "fixed" || box.top > 5000;
@@ -130,19 +155,29 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     return Math.min(Math.sqrt((box.width * box.height) / area), thinnest < 0.2 ? thinnest : Infinity);
   };
 
-  /** The box of a last child that is an empty, opaque layer over its siblings. */
-  const coverOf = (children: Node[]): DOMRect | undefined => {
-    const last = children.findLast(isElement);
-    if (!last || last.firstChild || children.length < 2 || !/^(div|span)$/.test(nameOf(last)))
-      return undefined;
-    const style = getComputedStyle(last);
-    if (style.position !== "absolute" || contrast.alphaOf(style.backgroundColor) < 1) return undefined;
+  const isOpaqueLayer = (style: CSSStyleDeclaration): boolean => {
+    if (style.position !== "absolute" || contrast.alphaOf(style.backgroundColor) < 1) return false;
     const isPlain =
       style.opacity === "1" && style.visibility === "visible" && style.mixBlendMode === "normal";
     const isStill = style.animationName === "none" && !/[1-9]/.test(style.transitionDuration);
-    if (!isPlain || !isStill || style.clipPath !== "none" || Number(style.zIndex) < 0) return undefined;
-    const box = last.getBoundingClientRect();
-    return box.height <= MAX_COVER_HEIGHT ? box : undefined;
+    return isPlain && isStill && style.clipPath === "none" && !(Number(style.zIndex) < 0);
+  };
+
+  /** The box of an empty, opaque layer over an element's text: its first or last child, or its `::after`. */
+  const coverOf = (element: Element, children: Node[]): DOMRect | undefined => {
+    const layer = [children.findLast(isElement), children.find(isElement)].find(
+      (one) =>
+        one && !one.firstChild && /^(div|span)$/.test(nameOf(one)) && isOpaqueLayer(getComputedStyle(one)),
+    );
+    const isFilled = (): boolean => {
+      const after = getComputedStyle(element, "::after");
+      const fills = after.inset === "0px" && after.transform === "none" && after.scale === "none";
+      return fills && after.content === '""' && after.display !== "none" && isOpaqueLayer(after);
+    };
+    // Resolving a pseudo-element's style is slow, so it is done only for a sentence.
+    const hasSentence = children.some((child) => isText(child) && child.data.trim().length > 20);
+    const box = (layer ?? (hasSentence && isFilled() ? element : undefined))?.getBoundingClientRect();
+    return box && box.height <= MAX_COVER_HEIGHT ? box : undefined;
   };
 
   const isUnreadable = (element: Element, style: CSSStyleDeclaration, own: Visibility): boolean => {
@@ -169,7 +204,8 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
       )
         return true;
     }
-    return isWipedOut(style, fontSize) || contrast.lacksContrast(element, style);
+    const { filter } = style;
+    return isWipedOut(style, filter, fontSize) || contrast.lacksContrast(element, style, filter);
   };
 
   return (element, style, children, parent) => {
@@ -208,7 +244,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     const isCollapsed = parent.isCollapsed || isShut || contentVisibility === "auto";
     const staysBelow =
       parent.cover && style.zIndex === "auto" && position === "static" && style.transform === "none";
-    const ownCover = position === "static" || isCollapsed ? undefined : coverOf(children);
+    const ownCover = position === "static" || isCollapsed ? undefined : coverOf(element, children);
     const cover = ownCover ?? (staysBelow ? parent.cover : undefined);
     const own: Visibility = { isCollapsed, inheritsInvisible, opacity, scale, cover, isTextHidden: false };
     if (!children.some((child) => isText(child) && /\S/.test(child.data))) return own;

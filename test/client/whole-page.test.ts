@@ -170,6 +170,22 @@ describe.each(["stealth", "relay", "http"] as const)("with the %s driver", (name
     expect((await fetch({ "/": article(part) })).content).toContain("Closes at dusk.");
   });
 
+  it.each([
+    ['a video under "Dues"', '<video controls src="/a.mp4"></video>'],
+    [
+      'some rows of the table under "Dues"',
+      '<table role="grid" aria-rowcount="500"><tr><th>Port<th>Dues<tr><td>Kinsale<td>77</table>',
+    ],
+    [
+      'the tab "Yearly"',
+      `<div role="tablist"><button role="tab" aria-selected="true">Monthly</button>
+      <button role="tab" aria-selected="false">Yearly</button></div><div role="tabpanel">77 euros</div>`,
+    ],
+  ])("%s is named", async (name, part) => {
+    const { lacks } = await fetch({ "/": article(`<h2>Dues</h2>${part}`) });
+    expect(lacks).toEqual([expect.stringContaining(name)]);
+  });
+
   it("an article whose scripts only poll gets no warning", async () => {
     const part =
       '<div id="ad-1"></div><div class="share">Loading...</div><pre>Loading...</pre><h2>Loading</h2>';
@@ -208,6 +224,22 @@ describe.each(["stealth", "relay"] as const)("the %s driver", (name) => {
       expect(lacks).toEqual([]);
     },
   );
+
+  it.each([
+    ["a labelled value", '<p>Dues: <span class="sum"></span></p>'],
+    ["a section", '<section><h2>Dues</h2><div class="sum"></div></section>'],
+  ])("waits for %s that is empty and has no id", async (_name, part) => {
+    const script = `<script>fetch("/sum").then((reply) => reply.text())
+      .then((text) => { document.querySelector(".sum").textContent = text; })</script>`;
+    const { content } = await fetchWith(name, { "/": article(part, script), "/sum": slow });
+    expect(content).toContain("64 euros");
+  });
+
+  it("names a chart on a canvas, but not a backdrop", async () => {
+    const canvases = '<canvas style="position:absolute"></canvas><h2>Dues</h2><canvas></canvas>';
+    const { lacks } = await fetchWith(name, { "/": article(canvases) });
+    expect(lacks).toEqual([expect.stringContaining('a chart or drawing under "Dues"')]);
+  });
 
   it("names data that does not come", async () => {
     const { lacks } = await fetchWith(name, {

@@ -95,8 +95,94 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
   ],
   "a cell that spans rows": [
     '<table><tr><th>A<th>B<tr><td rowspan="2">x<td>1<tr><td>2</table>',
-    table("A | B", "x | 1", " | 2"),
+    table("A | B", "x | 1", "x | 2"),
   ],
+  "a span to the end of its group": [
+    '<table><thead><tr><th rowspan="2">A<th>B<tbody><tr><td rowspan="0">x<td>1<tr><td>2</table>',
+    table("A | B", "x | 1", "x | 2"),
+  ],
+  "a header of two rows under a title": [
+    `<table><tr><th colspan="3">Calls<tr><th rowspan="2">Port<th colspan="2">2024<tr><th>H1<th>H2
+    <tr><td>Oslo<td colspan="2">shut<tr><td colspan="2">Total<td>3</table>`,
+    `Calls\n\n${table("Port | 2024 / H1 | 2024 / H2", "Oslo | shut | shut", "Total |  | 3")}`,
+  ],
+  "a head in a table of its own": [
+    "<div><table><thead><tr><th>A<th>B</table></div><div><table><tr><td>x<td>1<tr><td>y<td>2</table></div>",
+    table("A | B", "x | 1", "y | 2"),
+  ],
+  "a grid of values": [
+    `<div style="display:grid;grid-template-columns:9em repeat(2,minmax(0,1fr))"><b>Plan</b><div>Seats</div><div>SSO</div>
+    <div>Free</div><div></div><div><i class="fa fa-times"></i></div><div>Team</div><div>10</div><div><i class="fa fa-check"></i></div></div>`,
+    table("**Plan** | Seats | SSO", "Free |  | ✗", "Team | 10 | ✓"),
+  ],
+  "a grid with a child that spans": [
+    `<div style="display:grid;grid-template-columns:1fr 1fr"><div>A</div><div>B</div><div style="grid-column:span 2">1</div><div>2</div></div>`,
+    "A B 1 2",
+  ],
+  "a grid of cards": [
+    `<div style="display:grid;grid-template-columns:1fr 1fr">${"<div><p>9</p><p>ships</p></div>".repeat(4)}</div>`,
+    Array(4).fill("9\n\nships").join("\n\n"),
+  ],
+  "a stack of flex rows": [
+    `<style>.line{display:flex}.line>*{flex:1}</style><div><div class="line"><div>A</div><div>B</div><div>C</div></div>
+    <div><div class="line"><div>x</div><div></div><div>1</div></div><div class="line"><div>y</div><div>2</div><div>3</div></div></div></div>`,
+    table("A | B | C", "x |  | 1", "y | 2 | 3"),
+  ],
+  "a struck-out group of rows": [
+    '<table><tr><th>A<th>B<tbody style="text-decoration:line-through"><tr><td>1<td>2</table>',
+    table("A | B", "~~1~~ | ~~2~~"),
+  ],
+  "a cell that its class gives an icon": [
+    '<table><tr><th>A<th>B<tr><td class="yes"></td><td class="no"></td></table>',
+    table("A | B", "✓ | ✗"),
+  ],
+  "a list of features with a cross": [
+    '<ul><li><i class="bi bi-check"></i> Mail<li><i class="bi bi-x"></i> Backups</ul>',
+    "- ✓ Mail\n- ✗ Backups",
+  ],
+  "a rating in stars": [
+    '<p>Rated <span role="img" aria-label="4.5 out of 5"></span></p>',
+    "Rated 4.5 out of 5",
+  ],
+  "a value above its term": ["<dl><div><dd>500</dd><dt>Ships</dt></div></dl>", "Ships\n: 500"],
+  "a stacked fraction": [
+    `<p>2<span style="display:inline-block"><span style="display:block">1</span><span style="display:block;border-top:1px solid">n+1</span></span> cups</p>`,
+    "2 1/(n+1) cups",
+  ],
+  "a charge above an index": ["<p>SO<span><sup>2−</sup><br><sub>4</sub></span></p>", "SO₄^(2−)"],
+  "an exponent below one": ["<p>10<sup>.5</sup></p>", "10^(.5)"],
+  "digits that the font raises": ['<p>10<span style="font-variant-position:super">6</span></p>', "10^6"],
+  "raised cents before a currency's name": ["<p>12<sup>95</sup> Euro</p>", "12.95 Euro"],
+  "an exponent and a deletion in code": ["<pre>2<sup>32</sup> <del>old</del></pre>", fenced("2^32 ~~old~~")],
+  "code with a block for each line": [
+    '<div><div><div>1</div><pre class="editor-line">if a:</pre></div><div><div>2</div><pre class="editor-line">  b</pre></div></div>',
+    fenced("if a:\n  b"),
+  ],
+  "code in a div beside a gutter": [
+    '<table><tr><td><div>1</div><div>2</div><td><div style="white-space:pre;font-family:monospace"><div>if a:</div><div>  b</div></div></table>',
+    fenced("if a:\n  b"),
+  ],
+  "code with a list of line numbers": [
+    '<pre><code>a\nb\n</code><ul class="pre-numbering"><li>1</li><li>2</li></ul></pre>',
+    fenced("a\nb"),
+  ],
+  "check boxes before their labels": [
+    '<p><input type="checkbox" id="c1" checked><label for="c1">Water</label></p><div role="switch" aria-checked="false">Power</div>',
+    "[x] Water\n\n[ ] Power",
+  ],
+  "tabs that are plain list items": [
+    `<div><ul class="tabs"><li>Month</li><li>Year</li></ul><div class="tab-content">$1</div><div class="tab-content" style="display:none">$9</div></div>`,
+    "**Month**\n\n$1\n\n**Year**\n\n$9",
+  ],
+  "the slots of a declarative shadow root": [
+    '<div><template shadowrootmode="open">Takes <slot name="n"></slot> days</template><b slot="n">3</b>Secret</div>',
+    "Takes **3** days",
+  ],
+  "an enclosure and a hidden part in MathML": [
+    '<p>Is <math><menclose notation="radical"><mi>x</mi></menclose><mtext style="display:none">Secret</mtext></math>.</p>',
+    "Is $\\sqrt{x}$.",
+  ],
+  "a picture with TeX for its alt text": ['<p>Is <img alt="$ a^2 $" src="/f.png">.</p>', "Is $a^2$."],
   "a footer written before the body": [
     "<table><thead><tr><th>A<th>B<tfoot><tr><td>Sum<td>3<tbody><tr><td>x<td>3</table>",
     table("A | B", "x | 3", "Sum | 3"),
@@ -230,6 +316,26 @@ export const FROM_BROWSER: Record<string, LayoutCase> = {
     '<p>Shown</p><div style="position:relative"><p>Secret</p><div style="position:absolute;inset:0;background:#fff"></div></div>',
     "Shown",
   ],
+  "no text under an earlier or a generated layer": [
+    `<style>.patch::after,.layer{content:"";position:absolute;inset:0;background:#fff}</style><p>Shown</p>
+    <div style="position:relative"><div class="layer"></div><p>Secret</p></div>
+    <p class="patch" style="position:relative">A secret that is as long as a sentence</p>`,
+    "Shown",
+  ],
+  "a price that a drawn line crosses out": [
+    `<style>.gone::after{content:"";position:absolute;left:0;right:0;top:50%;border-top:2px solid red}</style>
+    <p><span class="gone" style="position:relative">$80</span> $64</p>`,
+    "~~$80~~ $64",
+  ],
+  "a generated list marker": [
+    `<style>.steps li{counter-increment:s}.steps li::marker{content:"Step " counter(s) ": "}</style>
+    <ol class="steps" style="counter-reset:s"><li>a<li>b</ol>`,
+    "- Step 1: a\n- Step 2: b",
+  ],
+  "text that a clip path only trims": [
+    '<p style="clip-path:polygon(0 0,100% 0,90% 100%,0 100%)">Shown</p>',
+    "Shown",
+  ],
   "a value that a script set": ['<p>Total <input id="sum"></p><script>sum.value = 42</script>', "Total 42"],
 };
 
@@ -257,6 +363,11 @@ export const HIDING_STYLES = [
   "width:2px;height:2px;overflow:hidden",
   "filter:opacity(0)",
   "clip-path:circle(0)",
+  "clip-path:inset(0 100% 0 0)",
+  "clip-path:polygon(0 0,0 0,0 0)",
+  "transform:rotate3d(1,0,0,90deg)",
+  "color:light-dark(white,black)",
+  "max-height:0;overflow:auto",
 ];
 
 /** Styles that only a browser finds to hide text. */
@@ -270,4 +381,12 @@ export const COMPUTED_HIDING_STYLES = [
   "font-size:calc(1px / 2)",
   "mask-image:linear-gradient(transparent, transparent)",
   "filter:blur(40px)",
+  "filter:brightness(0) invert(1)",
+  "clip-path:inset(0 0 999px 0)",
+  "clip-path:path('M0 0')",
+  "contain:strict",
+  "letter-spacing:-1em",
+  "color:white;background:linear-gradient(white,white)",
+  "color:white;background:rgba(255,255,255,.5)",
+  "color:white;text-shadow:0 0 0 white",
 ];

@@ -60,14 +60,20 @@ describe("Markdown", () => {
     const { markdown, text } = await read(`<table><caption>Sizes</caption><tr><th>A<th>B<th>C
       <tr><td rowspan=2>x|y<td colspan=2><p>one<p>two<tr><td><code>z</code><td>w</table>`);
     expect(markdown).toBe(
-      "Sizes\n\n| A | B | C |\n| --- | --- | --- |\n| x\\|y | one two |  |\n|  | `z` | w |",
+      "Sizes\n\n| A | B | C |\n| --- | --- | --- |\n| x\\|y | one two | one two |\n| x\\|y | `z` | w |",
     );
-    expect(text).toBe("Sizes\n\nA\tB\tC\nx|y\tone two\n\tz\tw");
+    expect(text).toBe("Sizes\n\nA\tB\tC\nx|y\tone two\tone two\nx|y\tz\tw");
   });
 
   test("spans cannot make a table wider without end", async () => {
     const markdown = await markdownOf(`<table>${"<tr><th colspan=999 rowspan=9999>x".repeat(300)}`);
     expect(markdown.split("\n")[0]?.split("|").length).toBeLessThan(110);
+  });
+
+  test("spans cannot multiply a table's text without end", async () => {
+    const wide = `<td rowspan=999>${"x".repeat(150)}`.repeat(50);
+    const markdown = await markdownOf(`<table><tr><th>A<tr>${wide}${"<tr><td>1".repeat(500)}`);
+    expect(markdown.length).toBeLessThan(200_000);
   });
 
   test("a table that only lays out the page becomes blocks", async () => {

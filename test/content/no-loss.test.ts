@@ -22,6 +22,15 @@ describe("an article keeps", () => {
       "a numbered figure's caption",
       '<figure><img src="a"><figcaption class="c">Figure 1: KEPT</figcaption></figure>',
     ],
+    [
+      "the columns of a table that are named like a byline",
+      `<table>${times(2, () => '<tr><td class="author">KEPT<td class="date">KEPT')}</table>`,
+    ],
+    [
+      "the caption of a table",
+      '<div class="table-caption">KEPT in millions</div><table><tr><th>A<tr><td>1</table>',
+    ],
+    ["a calculator", '<form><label>KEPT <input value="250"></label> <output>1,204</output></form>'],
     ["a plain caption", '<figure><img src="a"><figcaption>KEPT at dusk</figcaption></figure>'],
     [
       "a formula that has MathJax's context menu",

@@ -9,6 +9,8 @@ export type Kind = (typeof KINDS)[number];
 export interface Rendering extends Record<Kind, string[]> {
   /** All text of the page, with a space wherever two pieces do not touch on one baseline. */
   text: string;
+  /** It shows no text at all, as a saved page can that waits for its scripts. */
+  isBlank: boolean;
 }
 
 /**
@@ -88,6 +90,7 @@ function readRendering(main: string | null): Rendering {
     cells: textsOf(":is(td, th):not(:has(table, pre))"),
     "code lines": textsOf("pre:not(.linenos pre, .gutter pre)").flatMap((code) => code.split("\n")),
     text,
+    isBlank: !/\S/.test(shownText(document.body)),
   };
 }
 

@@ -2,7 +2,7 @@
 // npm run corpus -- rendering [--only PART] [--offset N]: pages with PART in their name; other Debian pages.
 import { parseArgs } from "node:util";
 import { chromium } from "patchright";
-import { SearchClient } from "searchwright";
+import { isSearchwrightError, SearchClient } from "searchwright";
 import { scratchDir } from "../bench/support/measure.js";
 import { CONFINED, executablePath, network } from "../bench/support/servers.js";
 import { type ServedPage, servePages } from "./rendering-pages.js";
@@ -27,10 +27,14 @@ const scores: { kind: string; total: number; misses: string[] }[] = [];
 let unread = 0;
 for (const page of pages) {
   try {
-    const [rendering, { title, content: text }] = await Promise.all([
-      renderingOf(tab, page.url, page.main),
-      web.fetch(page.url, { format: "text", maxTokens: 1_000_000 }),
-    ]);
+    const shown = renderingOf(tab, page.url, page.main);
+    const read = web.fetch(page.url, { format: "text", maxTokens: 1_000_000 }).catch(async (error) => {
+      // The error is the right answer for a page in which Chromium shows no text.
+      if (!isSearchwrightError(error, "unrecognized_page") || !(await shown).isBlank) throw error;
+      console.log(`  ${labelOf(page)}: shows no text without its scripts`);
+      return { title: "", content: "" };
+    });
+    const [rendering, { title, content: text }] = await Promise.all([shown, read]);
     // A headline that repeats the title is left out of the content.
     const own = KINDS.map((kind) => ({ kind, ...missing(rendering, kind, `${title}\n${text}`) }));
     for (const score of [...own, { kind: "numbers", ...foreignNumbers(rendering, text) }]) {

@@ -20,6 +20,13 @@ const ACCENTS: [RegExp, string][] = [
   [/^(˙|\u0307)$/, "dot"],
   [/^(¨|\u0308)$/, "ddot"],
 ];
+const ENCLOSURES: [RegExp, string][] = [
+  [/strike/, "\\cancel"],
+  [/radical/, "\\sqrt"],
+  [/box/, "\\boxed"],
+  [/top/, "\\overline"],
+  [/bottom/, "\\underline"],
+];
 const VARIANTS = new Map([
   ["bold", "mathbf"],
   ["double-struck", "mathbb"],
@@ -96,9 +103,18 @@ function heightOf(operand: Element | undefined): number {
   return Number(/translate\([^,)]*,\s*(-?[\d.]+)/.exec(operand?.attrs.transform ?? "")?.[1] ?? 0);
 }
 
+/** Styles are not computed inside a formula, so a part that hides itself is known by its attributes. */
+function isHiddenPart({ tag, attrs }: Element): boolean {
+  if (tag.endsWith("math") || !tag.startsWith("m") || tag.startsWith("mjx-")) return false;
+  const style = `${attrs.style};color:${attrs.mathcolor};font-size:${attrs.mathsize}`;
+  return /display:\s*none|visibility:\s*hidden|(opacity|font-size):\s*0(?![.\d])|color:\s*transparent/i.test(
+    style,
+  );
+}
+
 export function mathmlToTex(element: Element): string {
   const name = nameOf(element);
-  if (UNREAD.test(name)) return "";
+  if (UNREAD.test(name) || isHiddenPart(element)) return "";
   if (/^(mi|mn|mo|mtext|ms)$/.test(name)) return token(element, name);
   if (!element.children.some(isElement))
     return name === "mspace" ? "\\," : texSymbols(textOf(element).trim());
@@ -151,7 +167,7 @@ export function mathmlToTex(element: Element): string {
     case "mlabeledtr":
       return parts.join(" & ");
     case "menclose":
-      return /strike/.test(element.attrs.notation ?? "") ? `\\cancel{${row(parts)}}` : row(parts);
+      return `${ENCLOSURES.find(([name]) => name.test(element.attrs.notation ?? ""))?.[1] ?? ""}{${row(parts)}}`;
     case "semantics":
     case "maction":
       return first;

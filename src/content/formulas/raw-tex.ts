@@ -75,7 +75,10 @@ export function formulaFromImage(image: Element): void {
   const { alt, src = "" } = image.attrs;
   const names = `${namesOf(image)} ${image.parent?.parent?.attrs.class === "math" ? "math" : ""}`;
   const isFormula =
-    /(^|\s)(math|latex|tex|ql-img-\S+|mwe-math-\S+)(\s|$)/.test(names) || /latex\.(php|codecogs)/.test(src);
+    /(^|\s)(math|latex|tex|ql-img-\S+|mwe-math-\S+)(\s|$)/.test(names) ||
+    /latex\.(php|codecogs)/.test(src) ||
+    /^\s*\$.*[^\s\d].*\$\s*$/s.test(alt ?? "") ||
+    (/\b(equation|formula)\b/.test(names) && TEX_SYNTAX.test(alt ?? ""));
   if (alt && isFormula)
     makeFormula(image, alt.replace(/^\s*(\$+|\\[[(])|(\$+|\\[\])])\s*$/g, ""), /display/.test(names));
 }

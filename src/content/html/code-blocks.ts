@@ -11,7 +11,8 @@ import {
   textOf,
 } from "./tree.js";
 
-const LINE_NUMBER_NAME = /\b(line-?(numbers?|nos?|num)(-rows)?|gutters?|lnt?|copy-?(button|btn))(\s|$)/;
+const LINE_NUMBER_NAME =
+  /\b(line-?(numbers?|nos?|num)(-rows)?|gutters?|lnt?|pre-numbering|copy-?(button|btn))(\s|$)/;
 const PROSE_TAG = /^(h[1-6]|p|ul|ol|pre|img|blockquote)$/;
 
 function isPreformatted({ layout }: Element): boolean {
@@ -33,8 +34,8 @@ function firstText(element: Element): string {
 export function isGutter(element: Element): boolean {
   if (!/^\s*\d/.test(firstText(element))) return false;
   const code = nodesAfter(element).find(isElement);
-  if (!code || element.size > code.size || !(code.tag === "pre" || find(code, ({ tag }) => tag === "pre")))
-    return false;
+  const isCode = (one: Element): boolean => one.tag === "pre" || isCodeBlock(one);
+  if (!code || element.size > code.size || !(isCode(code) || find(code, isCode))) return false;
   const numbers = textOf(element).trim().split(/\s+/).map(Number);
   const isColumn = element.tag === "td" || (numbers.length > 1 && element.tag !== code.tag);
   return (
@@ -61,6 +62,30 @@ export function codeCells(table: Element): Element[] | undefined {
     (rows.length > 1 || !find(table, ({ tag }) => tag === "pre"))
     ? cells
     : undefined;
+}
+
+/** The one line of code in a row, which may also hold the line's number. */
+function lineIn(row: Element): Element | undefined {
+  const isLine = (one: Element): boolean =>
+    one.tag === "pre" || (isBlock(one) && one.layout.whiteSpace === "code");
+  const line = row.size < 300 && (row.tag === "pre" ? row : find(row, isLine));
+  if (!line || /\S\s*\n\s*\S/.test(textOf(line))) return undefined;
+  const number = /^\s*\d*/.exec(textOf(row))?.[0].trim() ?? "";
+  return line.size === row.size || line.size + number.length === row.size ? line : undefined;
+}
+
+/** The lines of an editor or a highlighter that makes each of them a code block of its own. */
+export function codeLines(element: Element): Element[] | undefined {
+  if (element.tag !== "div" || element.children.length < 2) return undefined;
+  const lines: Element[] = [];
+  for (const row of element.children) {
+    if (!isElement(row) && !row.trim()) continue;
+    const line = isElement(row) && lineIn(row);
+    // Code blocks that only follow each other are not lines of one.
+    if (!line || (line.tag === "pre" && !/\bline\b/.test(namesOf(line)))) return undefined;
+    lines.push(line);
+  }
+  return lines.length > 1 ? lines : undefined;
 }
 
 /** Whether an element other than `<pre>` is laid out as a code block. */

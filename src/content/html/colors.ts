@@ -22,7 +22,8 @@ function rgbOf(color: string): Rgb | undefined {
     toRgb = useMode(modeRgb);
   }
   try {
-    return toRgb(color);
+    // Pages are read in the light colour scheme.
+    return toRgb(color.replace(/^light-dark\(\s*([^,(]+(\([^)]*\))?).*/, "$1").replace(/^canvas$/, "white"));
   } catch {
     // culori throws on some malformed functions, which a browser ignores.
     return undefined;

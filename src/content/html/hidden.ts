@@ -19,7 +19,7 @@ import {
 
 /** Elements whose text is not rendered as part of the page. */
 const UNRENDERED = setOf(`
-  head title script style template canvas iframe object video audio noembed noframes datalist rp map meter
+  head title script style template iframe object audio noembed noframes datalist rp map meter
   progress desc defs symbol metadata`);
 
 const SITE_PART = /\b(header|footer|nav|aside|sidebar|noscript|dialog|modal|popup|menu|cookies?|consent)\b/;
@@ -31,7 +31,6 @@ const SHOWN_ON_DESKTOP =
   /(?:^|\s)(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|contents|not-sr-only)/;
 
 function isUnrendered({ tag, attrs }: Element): boolean {
-  if (tag === "template") return attrs.shadowrootmode === undefined;
   return UNRENDERED.has(tag) || (tag === "dialog" && attrs.open === undefined);
 }
 
@@ -81,6 +80,9 @@ export function removeHidden(
   isMarked: boolean,
 ): void {
   const isNamedPanel = panelTest(elements);
+  // These stay, so that they can be named, without the fallback content that a browser does not show.
+  for (const element of elements)
+    if (element.tag === "canvas" || element.tag === "video") element.children = [];
   prune(root, (element) => isUnrendered(element) || isHiddenForGood(element));
   measure(root);
   const tabs = findTabs(

@@ -5,8 +5,11 @@ import type { Style } from "./styles.js";
 export const lengthOf = (value: string | undefined): number =>
   Number.parseFloat(value ?? "") * (/r?em$/.test(value ?? "") ? 16 : /(%|vw|vh)$/.test(value ?? "") ? 10 : 1);
 
+const EMPTY_CLIP_PATH =
+  /^(inset\((50%\)|[^)]*\b100%)|(circle|ellipse)\(0(px|%)?[ )]|(polygon|rect)\((0(px|%)?[\s,]*)+\))/;
+
 function crops(style: Style): boolean {
-  return /hidden|clip/.test(`${style.overflow}${style["overflow-x"]}${style["overflow-y"]}`);
+  return /hidden|clip|auto|scroll/.test(`${style.overflow}${style["overflow-x"]}${style["overflow-y"]}`);
 }
 
 /** Whether transforms shrink an element past reading, turn it edge-on or move it off the page. */
@@ -22,7 +25,7 @@ function isTransformedAway({ transform = "", scale, zoom, rotate = "", translate
     ) ||
     Math.abs(a * d - b * c) < 0.04 ||
     Math.min(x, y) <= -999 ||
-    /(rotate[xy]\(|^[xy] )-?(90|270)deg/.test(transform + rotate) ||
+    /(rotate[xy]\(|^[xy] |rotate3d\([^)]*,\s*0\s*,\s*)-?(90|270)deg/.test(transform + rotate) ||
     /translate(?:[xy]|3d)?\((?:[^,)]*,\s*)?-(\d{4,}px|[2-9]\d\dv)/.test(transform) ||
     /-(\d{4,}px|[2-9]\d\dv)/.test(translate)
   );
@@ -50,7 +53,7 @@ export function isOutOfSight(style: Style): boolean {
     offsets.some((value) => lengthOf(value) <= -999) ||
     (isPositioned && lengthOf(style.left) >= 5000) ||
     /^rect\((?:[01](?:px)?[\s,]*){4}\)/.test(style.clip ?? "") ||
-    /^(inset\((50|100)%\)|circle\(0(px|%)?\))/.test(style["clip-path"] ?? "") ||
+    EMPTY_CLIP_PATH.test(style["clip-path"] ?? "") ||
     (style.position === "absolute" && /^-[5-9]\d\dpx/.test(style.top ?? "")) ||
     /opacity\(0%?\)/.test(style.filter ?? "") ||
     (style.position === "fixed" && lengthOf(style.top) >= 1000) ||

@@ -1,15 +1,30 @@
 import { oneLine } from "../text.js";
-import { closest, type Element, find, findAll, isElement, namesOf, textOf } from "./tree.js";
+import {
+  childElements,
+  closest,
+  type Element,
+  find,
+  findAll,
+  isBlock,
+  isElement,
+  namesOf,
+  textOf,
+} from "./tree.js";
 
 /** A label is hidden text, so only one as short as "Not included" is taken. */
 const MAX_LABEL_LENGTH = 30;
 /** A cell with more elements than this holds more than an icon. */
 const MAX_PARTS = 30;
+const MAX_ITEM_SIZE = 300;
 
 const SIGNS: [RegExp, string][] = [
   [/\b(x|x-?mark|times|cross|close|clear|cancel|no|ban|false|unchecked|unavailable|unsupported)\b/, "✗"],
   [/\b(check(mark|ed)?|check2|tick|yes|done|ok|true)\b/, "✓"],
   [/\b(minus|dash)\b/, "–"],
+];
+const CELL_SIGNS: [RegExp, string][] = [
+  [/(^| )(no|cross|false)( |$)/, "✗"],
+  [/(^| )(yes|check(ed)?|tick|true)( |$)/, "✓"],
 ];
 
 function isCell({ tag, attrs }: Element): boolean {
@@ -45,6 +60,22 @@ function labelOf(cell: Element, parts: Element[]): string | undefined {
     .map((text) => oneLine(text ?? ""))
     .find((text) => text && text.length <= MAX_LABEL_LENGTH);
   if (label) return label;
+  // An empty cell would say that the page shows nothing there.
+  const isPicture = ({ tag, attrs }: Element): boolean =>
+    tag === "svg" || (tag === "img" && Number(attrs.width) >= 8 && isUnderHeadings(cell));
+  const isUnnamed =
+    cell.tag !== "th" && parts.some(isPicture) && !closest(cell, ({ tag }) => tag === "thead");
+  return signOf(parts) ?? (isUnnamed ? "(icon)" : undefined);
+}
+
+function isUnderHeadings(cell: Element): boolean {
+  const table = closest(cell, ({ tag }) => tag === "table");
+  const first = table && find(table, ({ tag }) => tag === "td" || tag === "th");
+  return first?.tag === "th";
+}
+
+/** The sign that the names of an icon's parts stand for. */
+function signOf(parts: Element[]): string | undefined {
   const names = parts
     .filter((part) => isIcon(part) || part.tag === "use")
     .map((part) => {
@@ -52,24 +83,60 @@ function labelOf(cell: Element, parts: Element[]): string | undefined {
       const file = /[\w-]*(?=\.\w+$)/.exec(src?.slice(-60) ?? "")?.[0];
       return `${namesOf(part).replace(/\S*-x-\d\S*|\bno-\S+/g, "")} ${href ?? link ?? icon ?? testId?.replace(/Icon$/, "") ?? file}`;
     });
-  const sign = SIGNS.find(([pattern]) =>
-    pattern.test(names.join(" ").toLowerCase().replaceAll("_", "-")),
-  )?.[1];
-  // An empty cell would say that the page shows nothing there.
-  const isUnnamed =
-    cell.tag !== "th" &&
-    parts.some(({ tag }) => tag === "svg") &&
-    !closest(cell, ({ tag }) => tag === "thead");
-  return sign ?? (isUnnamed ? "(icon)" : undefined);
+  const words = names.join(" ").toLowerCase().replaceAll("_", "-");
+  return SIGNS.find(([pattern]) => pattern.test(words))?.[1];
+}
+
+/** What the icon in a table cell stands for. */
+export function iconLabel(cell: Element): string | undefined {
+  // An empty cell can get its icon from a style sheet, by a class of its own.
+  if (!cell.children.some(isElement)) return CELL_SIGNS.find(([name]) => name.test(namesOf(cell)))?.[1];
+  const parts = partsOf(cell);
+  return parts?.some(isIcon) ? labelOf(cell, parts) : undefined;
 }
 
 /** What the icon of each table cell stands for. It is used if the cell turns out to show no text. */
 export function iconLabels(elements: Element[]): Map<Element, string> {
   const labels = new Map<Element, string>();
   for (const cell of elements) {
-    const parts = isCell(cell) && cell.children.some(isElement) ? partsOf(cell) : undefined;
-    const label = parts?.some(isIcon) && labelOf(cell, parts);
+    const label = isCell(cell) && iconLabel(cell);
     if (label) labels.set(cell, label);
   }
   return labels;
+}
+
+/** The sign of the icon with which an item begins. */
+function leadingSign(item: Element): string | undefined {
+  const first = item.children.find((child) => isElement(child) || child.trim());
+  if (!isElement(first) || first.tag === "button" || first.tag === "a") return undefined;
+  if (first.size > 0) return first.size === item.size ? leadingSign(first) : undefined;
+  const parts = [first, ...(partsOf(first) ?? [])];
+  const label = first.attrs["aria-label"] ?? first.attrs.alt ?? "";
+  if (/^(not|no|un(available|supported)|excluded)\b/i.test(label)) return "✗";
+  return parts.some(isIcon) ? signOf(parts) : undefined;
+}
+
+function prependText(element: Element, text: string): void {
+  const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+  if (isElement(first) && isBlock(first)) prependText(first, text);
+  else element.children.unshift(text);
+}
+
+/** Writes out the icons of a list of features if one is a cross, without which its item would read as included. */
+export function writeItemSigns(list: Element): void {
+  const items = childElements(list).filter(({ size }) => size > 0);
+  if (items.length < 2 || items.some(({ size }) => size > MAX_ITEM_SIZE)) return;
+  const signs = items.map(leadingSign);
+  if (!signs.includes("✗") || signs.filter(Boolean).length < 2) return;
+  items.forEach((item, index) => {
+    if (signs[index]) prependText(item, `${signs[index]} `);
+  });
+}
+
+/** The label of a picture made of icons, if it gives a figure, as a rating's stars do. */
+export function figureLabel({ attrs, size }: Element): string | undefined {
+  const label = attrs.role === "img" && size === 0 ? oneLine(attrs["aria-label"] ?? "") : "";
+  return label.length <= MAX_LABEL_LENGTH && /\d ?(\/|out of|of|von|sur|de) ?\d|\d stars?/i.test(label)
+    ? label
+    : undefined;
 }

@@ -2,7 +2,16 @@
 import type { Layout } from "../../core/page.js";
 import { lengthOf } from "./hiding-styles.js";
 import type { Style, StyleLookup } from "./styles.js";
-import { BLOCKS, DEFAULT_LAYOUT, type Element, isElement, type Node, setOf, textOf } from "./tree.js";
+import {
+  BLOCKS,
+  childElements,
+  DEFAULT_LAYOUT,
+  type Element,
+  isElement,
+  type Node,
+  setOf,
+  textOf,
+} from "./tree.js";
 
 const MONOSPACE = /mono|courier|consol|menlo/;
 const MONOSPACE_TAGS = setOf("pre code tt kbd samp");
@@ -17,6 +26,11 @@ const UTILITY_CLASSES: [RegExp, Style][] = [
   [/^(d-)?(inline-)?flex$/, { display: "flex" }],
   [/^(d-)?grid$/, { display: "grid" }],
   [/(^|:)grid-(cols-([2-9]|1\d|\[)|flow-col)/, { "grid-auto-flow": "column" }],
+  ...[2, 3, 4, 5, 6].map((count): [RegExp, Style] => [
+    RegExp(`(^|:)grid-cols-${count}$`),
+    { "grid-auto-flow": "row", "grid-template-columns": `repeat(${count}, 1fr)` },
+  ]),
+  [/(^|:)(col|row)-(span|start)-/, { "grid-column": "span" }],
   [/^flex-col(umn)?$/, { "flex-direction": "column" }],
   [/(^|-)(line-through|strike(-?through)?)$/, { "text-decoration": "line-through" }],
   [/^(align-super|superscript)$/, { "vertical-align": "super" }],
@@ -56,9 +70,28 @@ function displayOf(element: Element, style: Style, parent: Context): Layout["dis
   return !isBlockTag && startsLine && !floats ? "block" : undefined;
 }
 
-function scriptOf({ size }: Element, style: Style): Layout["script"] {
+function columnsOf(style: Style, parent: Context): Layout["columns"] {
+  const { display = "", "grid-template-columns": tracks = "", "grid-auto-flow": flow = "" } = style;
+  if (display.endsWith("flex"))
+    return /column/.test(style["flex-direction"] ?? style["flex-flow"] ?? "") ? undefined : "all";
+  if (!display.endsWith("grid")) return display === "contents" && parent.isRow ? "all" : undefined;
+  if (flow.includes("column") || /auto-fi|subgrid|var\(/.test(tracks)) return "all";
+  const list = tracks.replace(/\[[^\]]*\]|(?<!repeat)\([^()]*\)/g, "").match(/repeat\([^)]*\)|\S+/g) ?? [];
+  const count = list.reduce((sum, track) => {
+    const [, times, repeated = ""] = /^repeat\(\s*(\d+)\s*,(.*)\)$/.exec(track) ?? [];
+    return sum + (times ? Number(times) * repeated.trim().split(/\s+/).length : 1);
+  }, 0);
+  return count > 1 ? String(count) : undefined;
+}
+
+function scriptOf(element: Element, style: Style): Layout["script"] {
+  const { size } = element;
   const align = style["vertical-align"] ?? "";
-  if (align === "super" || align === "sub") return align === "sub" ? "sub" : "sup";
+  const place = `${align} ${style["font-variant-position"]} ${size <= 4 && style["font-feature-settings"]}`;
+  if (/super|["']sups["'](?! 0)/.test(place)) return "sup";
+  if (/\bsub\b|["']subs["'](?! 0)/.test(place)) return "sub";
+  // A box of stacked parts is lowered to centre them.
+  if (childElements(element).length > 1) return undefined;
   if (size > 8 || !style["font-size"]) return undefined;
   const shift =
     style.position === "relative" ? -lengthOf(style.top) || lengthOf(style.bottom) : lengthOf(align);
@@ -119,6 +152,16 @@ function seemApart(left: Element, right: Element): boolean {
   return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
 }
 
+/** Whether a box in a row is the cents of a price that has a box for each of its parts. */
+function isCents(box: Element, previous: Node | undefined): boolean {
+  const row = box.size === 2 && isElement(previous) && box.parent && box.parent.size < 16 ? box.parent : "";
+  const parts = isElement(row) ? childElements(row).map((part) => textOf(part).trim()) : [];
+  return (
+    /^(\p{Sc} ?[\d.,]+ \d\d|[\d.,]+ \d\d \p{Sc})$/u.test(parts.join(" ")) &&
+    /\d\s*$/.test(textOf(previous ?? ""))
+  );
+}
+
 function layoutOf(element: Element, style: Style, parent: Context): [Layout, Context] {
   const { tag } = element;
   const layout: Layout = { display: displayOf(element, style, parent) };
@@ -147,16 +190,14 @@ function layoutOf(element: Element, style: Style, parent: Context): [Layout, Con
     const isDropCap = style.float === "left" && element.size === 1 && /\p{Lu}/u.test(textOf(element));
     if (!isBlock && !layout.script && !isDropCap && !MONOSPACE_TAGS.has(tag))
       layout.gap = gapOf(style, parent);
+    if (layout.display === "block" && /\d/.test(style["border-top"] ?? "")) layout.rule = "above";
+    else if (layout.display === "block" && /\d/.test(style["border-bottom"] ?? "")) layout.rule = "below";
     if (tag === "li") layout.listStyle = listStyle ?? parent.listStyle;
     layout.before = generatedText(element, style, "before");
     layout.after = generatedText(element, style, "after");
   }
-  const isRow =
-    (/flex$/.test(style.display ?? "") &&
-      !/column/.test(style["flex-direction"] ?? style["flex-flow"] ?? "")) ||
-    (/grid$/.test(style.display ?? "") &&
-      (/\s|repeat/.test(style["grid-template-columns"] ?? "") ||
-        /column/.test(style["grid-auto-flow"] ?? "")));
+  layout.columns = columnsOf(style, parent);
+  const isRow = layout.columns !== undefined;
   const isColumn = !isRow && /(flex|grid)$/.test(style.display ?? "");
   const isCode = parent.isCode || tag === "pre" || (isBlock && layout.whiteSpace === "code");
   return [
@@ -182,9 +223,15 @@ export function deriveLayout(root: Element, styleOf: StyleLookup): void {
     let previous: Node | undefined;
     for (const child of element.children) {
       if (isElement(child) && child.tag !== "math") {
-        const own = styleOf(child, !BLOCKS.has(child.tag) && !context.isCode);
+        const isGrid = Number(element.layout.columns) > 1;
+        const own = styleOf(child, isGrid || (!BLOCKS.has(child.tag) && !context.isCode));
         const utility = utilityStyleOf(child.attrs.class);
-        const [layout, inner] = layoutOf(child, own ? { ...utility, ...own } : utility, context);
+        const style = own ? { ...utility, ...own } : utility;
+        const [layout, inner] = layoutOf(child, style, context);
+        // A child that spans columns or names its place leaves the places of the others unknown.
+        if (isGrid && !inner.isRow && (style["grid-column"] ?? style["grid-row"] ?? style["grid-area"]))
+          element.layout = { ...element.layout, columns: undefined };
+        if (context.isRow && isCents(child, previous)) layout.script = "sup";
         if (!inCodeSpan && !layout.script && isElement(previous) && seemApart(previous, child))
           layout.gap = layout.gap && layout.gap !== "before" ? "both" : "before";
         child.layout = Object.values(layout).some(Boolean) ? layout : DEFAULT_LAYOUT;

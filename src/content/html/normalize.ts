@@ -1,24 +1,24 @@
 // Rewrites what layout and roles say as plain HTML, so that later steps need to know only tags.
 import { formulaFromImage, withRawTex } from "../formulas/raw-tex.js";
 import { withoutInvisible } from "../text.js";
-import { codeCells, isCodeBlock, isGutter } from "./code-blocks.js";
+import { codeCells, codeLines, isCodeBlock, isGutter } from "./code-blocks.js";
+import { checkboxFor, fillField } from "./fields.js";
+import { figureLabel, writeItemSigns } from "./icons.js";
+import { joinHeadToBody, laidOutRows } from "./implied-tables.js";
 import { numberItems, withCounters } from "./lists.js";
-import { parseHtml } from "./parse.js";
+import { unstack } from "./stacks.js";
+import { svgLabels } from "./svg.js";
 import {
   childElements,
-  createElement,
   DEFAULT_LAYOUT,
   type Element,
   find,
-  findAll,
-  findOutermost,
   isBlock,
   isElement,
   type Node,
   namesOf,
   setChildren,
   setOf,
-  textOf,
   withBreaksAt,
 } from "./tree.js";
 
@@ -39,7 +39,6 @@ const ROLE_TAGS = new Map([
   ["superscript", "sup"],
   ["subscript", "sub"],
 ]);
-const TEXT_INPUT = /^(text|email|url|tel|number|date|time|datetime-local|month|week)$/i;
 const LITERAL = setOf("pre xmp code kbd samp tt math textarea input select");
 
 /** What was learned of the page before its hidden parts were removed. */
@@ -84,69 +83,28 @@ function hasRows(element: Element): boolean {
   );
 }
 
-/** The text that a form field shows. */
-function fieldText(field: Element): string {
-  const { tag, attrs, layout } = field;
-  if (tag === "input") {
-    const isSearch = /^(q|s|query|search.*)$/i.test(attrs.name ?? "");
-    const isSecret = /cc-|one-time|password/.test(attrs.autocomplete ?? "");
-    return TEXT_INPUT.test(attrs.type ?? "text") && !isSearch && !isSecret
-      ? (layout.value ?? attrs.value ?? "")
-      : "";
-  }
-  if (layout.value !== undefined) return layout.value;
-  if (tag === "textarea") {
-    const source = textOf(field);
-    // Sites keep templates in text areas that an external style sheet hides.
-    if (attrs.readonly === undefined && /<\w+[ >]|^\s*[{[]/.test(source)) return "";
-    // The tokenizer leaves a text area's character references as they are written.
-    return parseHtml(source.replaceAll("<", "&lt;")).children.join("");
-  }
-  const options = findAll(field, (option) => option.tag === "option");
-  const selected = options.filter((option) => option.attrs.selected !== undefined);
-  return (selected.length > 0 ? selected : options.slice(0, 1))
-    .map((option) => textOf(option).trim())
-    .join(", ");
-}
-
-/** The labels of a diagram, each on its own line. */
-function svgLabels(svg: Element): Node[] {
-  const isHidden = ({ attrs }: Element): boolean =>
-    attrs.display === "none" ||
-    attrs.visibility === "hidden" ||
-    [attrs.opacity, attrs["fill-opacity"], attrs["font-size"]].some(
-      (value) => Number.parseFloat(value ?? "") === 0,
-    );
-  const isLabel = ({ tag }: Element): boolean => tag === "text" || tag === "foreignobject";
-  // A <switch> shows only the first of its alternatives.
-  const isFallback = (label: Element): boolean =>
-    label.parent?.tag === "switch" && childElements(label.parent)[0] !== label;
-  const labels = findOutermost(
-    svg,
-    (element) => isHidden(element) || isLabel(element) || isFallback(element),
-  );
-  return labels
-    .filter((label) => !isHidden(label) && !isFallback(label) && label.size > 0)
-    .map((label) => {
-      for (const line of findAll(label, ({ tag, attrs }) => tag === "tspan" && (attrs.x ?? attrs.dy)))
-        if (!/^[\d.]+ /.test(line.attrs.x ?? "") && line.size > 1) line.children.unshift(" ");
-      const span = setChildren(createElement("span"), label.children);
-      span.layout = { display: "block" };
-      return span;
-    });
+/** Whether a group of a definition list sets its value above its term, as a row of statistics does. */
+function isTermLast(group: Element): boolean {
+  const tags = group.parent?.tag === "dl" ? childElements(group).map(({ tag }) => tag) : [];
+  return tags.join() === "dd,dt";
 }
 
 /** Gives an element the tag and the children that it is shown with. */
 function rewrite(element: Element, { icons }: PageFacts): void {
   applyRole(element);
   const { tag, attrs } = element;
-  const icon = element.size === 0 && icons.get(element);
-  const cells = tag === "table" && codeCells(element);
+  const icon = element.size === 0 && (icons.get(element) ?? figureLabel(element));
+  const lines = tag === "table" ? codeCells(element) : codeLines(element);
+  const rows = !lines && laidOutRows(element);
+  if (!rows && /^(ul|ol|div)$/.test(tag)) writeItemSigns(element);
+  if (tag === "span") unstack(element);
   if (icon && !find(element, (inner) => inner.tag === "input")) element.children = [icon];
-  else if (cells) {
-    for (const cell of cells) Object.assign(cell, { tag: "div", layout: { display: "row" } });
-    retag(setChildren(element, cells), "pre");
+  else if (lines) {
+    for (const line of lines) Object.assign(line, { tag: "div", layout: { display: "row" } });
+    retag(setChildren(element, lines), "pre");
   } else if (isCodeBlock(element)) retag(element, "pre");
+  else if (rows) retag(setChildren(element, rows), "table");
+  else if (tag === "table") joinHeadToBody(element);
   else if (tag === "ol" || tag === "ul") numberItems(element);
   // A note's link is often padded with spaces, which would part it from its `^`.
   else if (tag === "sup" && childElements(element).length === 1)
@@ -155,19 +113,17 @@ function rewrite(element: Element, { icons }: PageFacts): void {
     );
   else if (tag === "svg") setChildren(element, svgLabels(element));
   else if (tag === "img") formulaFromImage(element);
-  else if (tag === "input" || tag === "select" || tag === "textarea") {
-    const text = withoutInvisible(fieldText(element));
-    const isCode = tag === "textarea" && text.trim().includes("\n");
-    setChildren(element, isCode ? [createElement("pre", [text])] : text ? [` ${text} `] : []);
-    if (element.layout.value !== undefined)
-      attrs.checked = element.layout.value === "checked" ? "" : undefined;
-  } else if (
+  else if (tag === "input" || tag === "select" || tag === "textarea") fillField(element);
+  else if (isTermLast(element)) element.children.reverse();
+  else if (
     element.size > 0 &&
     (tag === "rt" || (tag === "span" && /(^|\s)(side|margin)-?note(\s|$)/.test(namesOf(element))))
   ) {
     element.children = [tag === "rt" ? "(" : " (", ...element.children, ")"];
     element.layout = DEFAULT_LAYOUT;
   }
+  if (/^(checkbox|switch|radio)$/.test(attrs.role ?? "") && tag !== "input" && element.size > 0)
+    setChildren(element, [checkboxFor(element), ...element.children]);
   const { before, after } = element.layout;
   if (before) element.children.unshift(withoutInvisible(withCounters(before)));
   if (after) element.children.push(withoutInvisible(withCounters(after)));

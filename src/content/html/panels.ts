@@ -53,6 +53,8 @@ function isControl(element: Element): boolean {
     tag === "label" ||
     attrs.role === "button" ||
     attrs.onclick !== undefined ||
+    attrs["data-tab"] !== undefined ||
+    (tag === "li" && element.linked === 0 && TAB_NAME.test(namesOf(element.parent ?? element))) ||
     isTab(element)
   );
 }
@@ -96,6 +98,10 @@ export function findTabs(elements: Element[], isHidden: HiddenTest): Tabs {
   for (const [list, controls] of rows) {
     const last = controls.length > 1 && controls.length <= MAX_TABS && controls.at(-1);
     const panels = last && panelsAfter(last, controls.length);
+    // An app often renders the panel of the selected tab only.
+    const selected = controls.find(({ attrs }) => attrs["aria-selected"] === "true");
+    const only = !panels && selected && nextElement(list);
+    if (only && only.attrs.role === "tabpanel" && !tabs.has(only)) tabs.set(only, selected);
     if (!panels || OVERLAY_NAME.test(namesOf(list))) continue;
     const names = [list, list.parent, panels[0]]
       .map((one) => one && `${namesOf(one)} ${one.attrs.role}`)

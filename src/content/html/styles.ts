@@ -24,9 +24,9 @@ interface Rule {
 const VISIBILITY_PROPERTIES =
   /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|zoom|rotate|translate|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 const LAYOUT_PROPERTIES =
-  /^(white-space|font-family|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-(template-columns|auto-flow)|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
+  /^(white-space|font-(family|variant-position|feature-settings)|border-(top|bottom)|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-(template-columns|auto-flow|column|row|area)|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
 const LAYOUT_VALUE =
-  /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|table-|(lower|upper)-|decimal)|monospace/;
+  /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|contents|table-|(lower|upper)-|decimal)|monospace/;
 
 const HIDING_VALUE =
   /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|(scale\w*|opacity|matrix)\(0?[.,)]|rotate[xy]|90deg|\d{3}v[wh]|^\.\d|^100%$|[,/]\s*0%?\)$/;
@@ -226,6 +226,8 @@ export function cascade(sheets: Element[]): StyleLookup {
   return (element, isNeeded) => {
     const rules = index.size > 0 ? matching(element, isNeeded || Boolean(element.attrs.style)) : [];
     const lists = rules.map((rule) => rule.declarations);
+    if (element.tag === "font" && element.attrs.color)
+      lists.unshift(declarationsOf(`color:${element.attrs.color}`));
     if (element.attrs.style) lists.push(declarationsOf(element.attrs.style));
     if (lists.length === 0) return undefined;
     const normal: Style = {};

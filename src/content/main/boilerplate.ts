@@ -1,7 +1,9 @@
+import { dataRows } from "../html/data-tables.js";
 import {
   closest,
   type Element,
   find,
+  findAll,
   HEADINGS,
   isElement,
   isMain,
@@ -59,7 +61,7 @@ const NOT_A_PURPOSE =
 
 export const PRICE = /(\p{Sc}|USD|EUR|GBP)\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP)/u;
 const COLLAPSIBLE = /katex|tab|accordion|collaps|panel|slide(?!.*(clone|duplicate))/;
-const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|\//i;
+const CREDIT = /©|photo|image|credit|getty|reuters|\bAP\b|(?<!\d)\//i;
 /** Wording that marks a box as promotion, even if it is marked up like a section of the text. */
 const SELF_PROMOTION = /newsletter|subscribe|sign up|advertisement|sponsored|about the author/i;
 const CALLOUT = anyWord(
@@ -180,6 +182,13 @@ function isInset(element: Element): boolean {
   );
 }
 
+/** Whether a form shows a price, or several figures as a calculator does. */
+function showsValues(form: Element): boolean {
+  const isFigure = (field: Element): boolean =>
+    /^(input|output)$/.test(field.tag) && /\d/.test(textOf(field));
+  return PRICE.test(textOf(form)) || findAll(form, isFigure).length > 1;
+}
+
 /** Whether an element looks like a part of the site around the content. */
 export function isSitePart(element: Element): boolean {
   const { tag, attrs, size, prose } = element;
@@ -188,7 +197,7 @@ export function isSitePart(element: Element): boolean {
   if (isInset(element)) return false;
   if (TAGS.has(tag) || ROLES.has(attrs.role ?? "")) return true;
   if (tag === "aside") return !isNote(element);
-  if (tag === "form" && prose < 200 && !hasHeadline(element) && !PRICE.test(textOf(element))) return true;
+  if (tag === "form" && prose < 200 && !hasHeadline(element) && !showsValues(element)) return true;
   if (tag === "header" && !hasHeadline(element)) {
     if (!closest(element, (outer) => isMain(outer) || outer.tag === "article" || outer.tag === "section"))
       return true;
@@ -222,9 +231,21 @@ function isLegend(caption: Element): boolean {
   );
 }
 
+/** Whether an element is the caption or small print of a table, which gives the unit or the terms of its values. */
+function isTableNote(element: Element): boolean {
+  if (element.size > 400 || !/\b(caption|disclaimer)\b/.test(namesOf(element))) return false;
+  const siblings = element.parent?.children.slice(0, 400).filter(isElement) ?? [];
+  const index = siblings.indexOf(element);
+  const isTable = ({ tag }: Element): boolean => tag === "table";
+  return [siblings[index - 1], siblings[index + 1]].some(
+    (other) => index >= 0 && other && (isTable(other) || other.children.filter(isElement).some(isTable)),
+  );
+}
+
 export function isArticleBoilerplate(element: Element): boolean {
   const { tag, attrs } = element;
   if (tag === "figcaption") return !isLegend(element);
+  if (isTableNote(element)) return false;
   if (tag === "header" && hasHeadline(element))
     return !find(element, (inner) => /^(p|li)$/.test(inner.tag) && inner.prose > 60);
   if (
@@ -254,13 +275,19 @@ function isInSentence({ tag, parent, size }: Element): boolean {
   );
 }
 
+/** Whether a table holds values, as opposed to a page's columns, posts or menus. */
+function isDataTable(table: Element): boolean {
+  if (table.prose < table.size * 0.7 && find(table, ({ tag }) => tag === "th")) return true;
+  const cells = table.linked < table.size / 2 ? dataRows(table)?.flat() : undefined;
+  return cells?.every(({ size }) => size <= 600) ?? false;
+}
+
 /** Prunes by `test`, but never within code, a sentence or a table of data, where names mean other things. */
 export function pruneParts(root: Element, test: (element: Element) => boolean): void {
   root.children = root.children.filter((child) => !isElement(child) || !test(child) || isInSentence(child));
   for (const child of root.children) {
     if (!isElement(child)) continue;
-    const isData =
-      child.tag === "table" && find(child, ({ tag }) => tag === "th") && child.prose < child.size * 0.7;
+    const isData = child.tag === "table" && isDataTable(child);
     if (child.tag === "pre" || child.tag === "code" || isData) prune(child, ({ tag }) => tag === "nav");
     else pruneParts(child, test);
   }

@@ -1,10 +1,17 @@
 import { isLineNumbers } from "../html/code-blocks.js";
-import { type Element, find, isBlock, isElement } from "../html/tree.js";
+import { type Element, find, isBlock, isElement, textOf } from "../html/tree.js";
 import { withoutDataUris } from "../text.js";
 import { codeDelimiters, fenceFor, type Rendered } from "./inline.js";
+import { scriptText } from "./scripts.js";
 
 const LANGUAGE =
   /(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode |mw-highlight-lang-)([\w+#.-]{1,30})/;
+
+function isNumbering(element: Element): boolean {
+  return (
+    element.size < 2000 && (element.children.length === 1 || element.tag === "ul") && isLineNumbers(element)
+  );
+}
 
 function sourceOf(listing: Element): string {
   const parts: string[] = [];
@@ -17,10 +24,9 @@ function sourceOf(listing: Element): string {
       if (!isElement(child)) {
         if (child && !(hasEndedLine && child === "\n")) parts.push(child);
       } else if (child.tag === "br") parts.push("\n");
-      else if (
-        child.tag !== "button" &&
-        !(child.size < 2000 && child.children.length === 1 && isLineNumbers(child))
-      ) {
+      else if (child.tag === "sup" || child.tag === "sub") parts.push(scriptText(textOf(child), child.tag));
+      else if (/^(del|s|strike)$/.test(child.tag)) parts.push(textOf(child).replace(/\S(.*\S)?/g, "~~$&~~"));
+      else if (child.tag !== "button" && !isNumbering(child)) {
         const isLine = isBlock(child) && child.tag !== "td";
         if (isLine) endLine();
         visit(child);

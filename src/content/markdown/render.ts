@@ -1,4 +1,5 @@
 import { isLineNumbers } from "../html/code-blocks.js";
+import { dataRows, rowsOf } from "../html/data-tables.js";
 import {
   closest,
   type Element,
@@ -7,6 +8,7 @@ import {
   isElement,
   type Node,
   namesOf,
+  nodesAfter,
   setOf,
   textOf,
 } from "../html/tree.js";
@@ -24,7 +26,7 @@ import {
   type Rendered,
 } from "./inline.js";
 import { writeCents, writeScript } from "./script-elements.js";
-import { dataRows, renderTable, rowsOf } from "./table.js";
+import { renderTable, titleCell } from "./table.js";
 import { imageUrls, resolveUrl } from "./urls.js";
 
 const MARKS = new Map<string, Marks>([
@@ -40,6 +42,17 @@ const MAX_INDENTS = 12;
 function checkLength(characters: number): void {
   const limit = CONTENT_LIMITS.outputCharacters;
   if (characters > limit) throw overLimit(limit, "characters of Markdown");
+}
+
+/** Whether a field's label follows it. A check box that only opens a menu or a section is named for that. */
+function isLabelled(input: Element): boolean {
+  const label = nodesAfter(input).find(isElement);
+  return (
+    label?.tag === "label" &&
+    label.size > 0 &&
+    label.attrs.for === input.attrs.id &&
+    !/toggle|menu|nav|accordion|collaps|tab|more/.test(`${namesOf(input)} ${namesOf(label)}`)
+  );
 }
 
 class Renderer {
@@ -141,17 +154,23 @@ class Renderer {
     else if (tag === "blockquote" && canIndent) this.add("quote", quoteBlock(this.indented(children, marks)));
     else if (tag === "dt") this.term(element, marks);
     else if (tag === "dd") this.definition(element, marks);
-    else if (rows) {
-      this.visitAll(
-        children.filter((child) => isElement(child) && child.tag === "caption"),
-        marks,
-      );
-      this.add(
-        "table",
-        renderTable(rows, (cell) => this.oneLine(cell, marks)),
-      );
-    } else this.visitAll(children, marks);
+    else if (rows) this.table(element, rows, marks);
+    else this.visitAll(children, marks);
     this.endParagraph();
+  }
+
+  private table({ children }: Element, rows: Element[][], marks: Marks): void {
+    const title = titleCell(rows);
+    this.visitAll(
+      children.filter((child) => isElement(child) && child.tag === "caption"),
+      marks,
+    );
+    if (title) this.visitAll([title], marks);
+    this.endParagraph();
+    this.add(
+      "table",
+      renderTable(rows.slice(title ? 1 : 0), (cell) => this.oneLine(cell, marks)),
+    );
   }
 
   private indented(nodes: Node[], marks: Marks): Block[] {
@@ -163,7 +182,7 @@ class Renderer {
 
   private oneLine(element: Element, marks: Marks): Rendered {
     const wasOneLine = this.isOneLine;
-    const isStruck = element.layout.decoration ?? element.parent?.layout.decoration;
+    const isStruck = [element, element.parent, element.parent?.parent].some((one) => one?.layout.decoration);
     this.isOneLine = true;
     const { markdown, text } = joinBlocks(
       this.collect(element.children, isStruck ? { ...marks, strike: true } : marks),
@@ -274,8 +293,11 @@ class Renderer {
         ? this.inline.isFresh
         : parent?.tag === "td" ||
           (parent?.tag === "label" && parent.size > 0) ||
+          parent?.attrs["aria-checked"] !== undefined ||
+          (attrs.type === "checkbox" && isLabelled(input)) ||
           (attrs.checked !== undefined && closest(parent, ({ tag }) => tag === "form"));
     if (!isOption || !isShown) return;
+    this.inline.write(" ", {});
     this.inline.embed({ markdown: attrs.checked === undefined ? "[ ]" : "[x]", text: "" }, {});
     this.inline.write(" ", {});
   }

@@ -3,7 +3,7 @@ import { type Element, find, isBlock, isElement, namesOf, nodesAfter, textOf } f
 import type { InlineBuilder, Marks } from "./inline.js";
 import { type Script, scriptText } from "./scripts.js";
 
-const AMOUNT = /(\p{Sc}|\b[A-Z]{3})?\s?(\d[\d.,]*)\s?$/u;
+const AMOUNT = /(\p{Sc}|\b[A-Z]{3}|\b(?:Rs|kr|Fr)\.?)?\s?(\d[\d.,]*)\s?$/u;
 
 function scriptOf({ tag, layout }: Element): Script | undefined {
   return tag === "sup" || tag === "sub" ? tag : layout.script;
@@ -23,7 +23,11 @@ function textAfter(element: Element): string {
 function centsSeparator(before: string, text: string, after: string): string | undefined {
   if (!/^\d\d\s?\p{Sc}?$/u.test(text)) return undefined;
   const [, currency, units] = AMOUNT.exec(before) ?? [];
-  const isPrice = currency || /^\s*(\p{Sc}|(zł|kr|Kč|lei|EUR|USD|CHF)(?!\p{L}))/u.test(text.slice(2) + after);
+  const isPrice =
+    currency ||
+    /^\s*(\p{Sc}|(zł|kr|Kč|lei|Ft|руб|грн|TL|[Ee]uros?|EUR|USD|GBP|CHF|PLN|SEK|NOK|DKK)(?!\p{L}))/u.test(
+      text.slice(2) + after,
+    );
   if (!units || !isPrice || /[.,]\d\d?$/.test(units) || /^\d/.test(after)) return undefined;
   if (/[.,]$/.test(units)) return "";
   return units.includes(".") ? "," : ".";

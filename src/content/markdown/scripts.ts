@@ -1,8 +1,8 @@
 export type Script = "sup" | "sub";
 
 const SUBSCRIPT_DIGITS = "₀₁₂₃₄₅₆₇₈₉";
-/** Ordinal endings, trade marks, bracketed note marks and decimals mean the same on the baseline. */
-const SAME_ON_BASELINE = /^(st|nd|rd|th|er|ère|ème|TM|SM|\[.*\]|[.,]\d+|\p{Sc}\d\d)$/u;
+/** Ordinal endings, trade marks, bracketed note marks and cents mean the same on the baseline. */
+const SAME_ON_BASELINE = /^(st|nd|rd|th|er|ère|ème|TM|SM|\[.*\]|[.,]\d\d|\p{Sc}\d\d)$/u;
 /** Longer text is small print, not an exponent or an index. */
 const MAX_LENGTH = 30;
 

@@ -1,80 +1,114 @@
-import { childElements, type Element, find, findOutermost, HEADINGS } from "../html/tree.js";
+import { MAX_COLUMNS } from "../html/data-tables.js";
+import type { Element } from "../html/tree.js";
+import { joinBlocks } from "./blocks.js";
 import type { Rendered } from "./inline.js";
 import { pipeTable } from "./pipe-table.js";
 
-const MAX_COLUMNS = 100;
-/** A table or code block inside a cell is written on one line, which suits only one of up to this size. */
-const MAX_NESTED_SIZE = 1500;
+/** A longer cell is written only in the first of the places that it spans. */
+const MAX_REPEATED_LENGTH = 200;
+/** Repeats may add this many times a table's own length. */
+const MAX_GROWTH = 10;
 const EMPTY: Rendered = { markdown: "", text: "" };
 
-function isCell({ tag }: Element): boolean {
-  return tag === "td" || tag === "th";
+/** The cell in each column. One that spans several places is in all of them. */
+type Row = (Element | undefined)[];
+
+function spanOf(value: string | undefined): number {
+  return Math.max(Number.parseInt(value ?? "", 10) || 1, 1);
 }
 
-/** The cells of each row of a table, without those of the tables inside it. */
-export function rowsOf(table: Element): Element[][] {
-  // A browser puts the head first and the foot last, wherever they are written.
-  const placeOf = ({ parent }: Element): number =>
-    Number(parent?.tag === "tfoot") - Number(parent?.tag === "thead");
-  const rows = findOutermost(table, ({ tag }) => tag === "tr").sort((a, b) => placeOf(a) - placeOf(b));
-  // ARIA allows wrappers between a row and its cells.
-  return rows.map((row) => findOutermost(row, isCell));
+function gridOf(rows: Element[][]): Row[] {
+  /** For each column, the cell that reaches down into it, and the row before which it ends. */
+  let above: ({ cell: Element; end: number } | undefined)[] = [];
+  let group: Element | undefined;
+  return rows.map((cells, index) => {
+    // A span ends with its `<thead>` or `<tbody>`.
+    const own = cells[0]?.parent?.parent ?? group;
+    if (own !== group && /^t(head|body|foot)$/.test(own?.tag ?? "")) above = [];
+    group = own;
+    const row = Array.from(above, (span) => (span && span.end > index ? span.cell : undefined));
+    let column = 0;
+    for (const cell of cells) {
+      const { colspan, rowspan, "aria-colindex": place } = cell.attrs;
+      column = Math.max(column, Math.min(spanOf(place), MAX_COLUMNS) - 1);
+      while (row[column]) column++;
+      const last = Math.max(Math.min(column + spanOf(colspan), MAX_COLUMNS), column + 1);
+      const end = rowspan === "0" ? rows.length : index + spanOf(rowspan);
+      for (; column < last; column++) {
+        row[column] = cell;
+        if (column < MAX_COLUMNS) above[column] = { cell, end };
+      }
+    }
+    return Array.from(row);
+  });
 }
 
-/** Whether a table that holds tables or code blocks is still one of data, by its headings or its regular shape. */
-function isRegular(rows: Element[][], nested: Element[]): boolean {
-  const [head = []] = rows;
-  if (rows.length < 2 || nested.some(({ size }) => size > MAX_NESTED_SIZE)) return false;
-  const isHeading = ({ tag, size }: Element): boolean => tag === "th" && size > 0;
-  if (
-    head.filter(isHeading).length > 1 ||
-    rows.every(([first, second]) => first && second && isHeading(first))
-  )
-    return true;
-  const isShort = ({ size, linked }: Element): boolean => size < 200 && linked <= size / 2;
-  return (
-    head.length > 1 &&
-    head.every(({ size }) => size > 0 && size < 40) &&
-    rows.every((row) => row.length === head.length && row.every(isShort))
-  );
+/** The grid without the rows and columns in which no cell begins, which only spans have made. */
+function compacted(grid: Row[]): Row[] {
+  const columns = new Set<number>();
+  const rows = grid.filter((row, index) => {
+    const starts = row.map((cell, at) => cell && cell !== row[at - 1] && cell !== grid[index - 1]?.[at]);
+    for (const [at, isStart] of starts.entries()) if (isStart) columns.add(at);
+    return starts.includes(true);
+  });
+  return rows.map((row) => row.filter((_, at) => columns.has(at)));
 }
 
-/** The rows of cells of a table of data, or `undefined` for one that only lays out a page. */
-export function dataRows(table: Element): Element[][] | undefined {
-  if (table.attrs.role === "presentation") return undefined;
-  const rows = rowsOf(table);
-  const nested = findOutermost(table, ({ tag }) => tag === "table" || tag === "pre");
-  if (nested.length > 0 && !isRegular(rows, nested)) return undefined;
-  const cells = rows.flat();
-  const caption = childElements(table).find(({ tag }) => tag === "caption")?.size ?? 0;
-  const holdsAllText = cells.reduce((sum, cell) => sum + cell.size, caption) >= table.size;
-  if (!holdsAllText || rows.some((row) => row.length > MAX_COLUMNS)) return undefined;
-  if (cells.some(({ tag }) => tag === "th")) return rows;
-  const isLayout = cells.some((cell) => cell.size > 600 || find(cell, ({ tag }) => HEADINGS.has(tag)));
-  return !isLayout && rows.length > 1 && rows.some((row) => row.length > 1) ? rows : undefined;
+function isHeadingRow(row: Row = []): boolean {
+  const isHeading = (cell: Element | undefined): boolean =>
+    !cell?.size || cell.tag === "th" || cell.parent?.parent?.tag === "thead";
+  return row.every(isHeading) && new Set(row.filter((cell) => cell?.size)).size > 1;
 }
 
-/** A pipe table. A cell that spans others is written once, and the others stay empty. */
+/** The number of rows in the header. Each but the last has a heading over several columns. */
+function headerDepth(grid: Row[]): number {
+  const groupsColumns = (row: Row = []): boolean =>
+    isHeadingRow(row) && row.some((cell, at) => cell?.size && cell === row[at + 1]);
+  let depth = 1;
+  while (depth < grid.length - 1 && groupsColumns(grid[depth - 1]) && isHeadingRow(grid[depth])) depth++;
+  return depth;
+}
+
+/** The cell that fills a row above the header, and so is the table's title. */
+export function titleCell([first = [], second]: Element[][]): Element | undefined {
+  return first.length === 1 && spanOf(first[0]?.attrs.colspan) > 1 && isHeadingRow(second)
+    ? first[0]
+    : undefined;
+}
+
+/**
+ * A pipe table, which has no spans and one header row. So a value is repeated in each place that it spans, and
+ * a heading over several columns is joined to the headings below it.
+ */
 export function renderTable(
   rows: Element[][],
   renderCell: (cell: Element) => Rendered,
 ): Rendered | undefined {
-  const spanOf = (value: string | undefined): number => Math.max(Number.parseInt(value ?? "", 10) || 1, 1);
-  const takenUntil: number[] = [];
-  const grid = rows
-    .map((cells, rowIndex) => {
-      const row: Rendered[] = [];
-      let column = 0;
-      for (const cell of cells) {
-        column = Math.max(column, Math.min(spanOf(cell.attrs["aria-colindex"]), MAX_COLUMNS) - 1);
-        while (column < MAX_COLUMNS && (takenUntil[column] ?? 0) > rowIndex) column++;
-        while (row.length < column) row.push(EMPTY);
-        row.push(renderCell(cell));
-        const end = Math.max(Math.min(column + spanOf(cell.attrs.colspan), MAX_COLUMNS), column + 1);
-        while (column < end) takenUntil[column++] = rowIndex + spanOf(cell.attrs.rowspan);
-      }
-      return row;
-    })
-    .filter((row) => row.some((cell) => cell.markdown));
-  return grid.length > 0 ? pipeTable(grid) : undefined;
+  const contents = new Map(rows.flat().map((cell) => [cell, renderCell(cell)]));
+  const contentOf = (cell: Element | undefined): Rendered => (cell && contents.get(cell)) ?? EMPTY;
+  const grid = compacted(gridOf(rows)).filter((row) => row.some((cell) => contentOf(cell).markdown));
+  const depth = headerDepth(grid);
+  let allowance = [...contents.values()].reduce((sum, { markdown }) => sum + markdown.length, 0) * MAX_GROWTH;
+  const lines = grid.map((row, index) =>
+    row.map((cell, at) => {
+      const content = contentOf(cell);
+      const [isLeft, isAbove] = [cell === row[at - 1], cell === grid[index - 1]?.[at]];
+      if (!isLeft && !isAbove) return content;
+      // A cell that begins in the first column is the label of its row, as "Total" is.
+      const isLabel = isLeft && cell === row[0] && index >= depth - 1;
+      if (isLabel || (isAbove && index < depth) || content.markdown.length > MAX_REPEATED_LENGTH)
+        return EMPTY;
+      allowance -= content.markdown.length;
+      return allowance < 0 ? EMPTY : content;
+    }),
+  );
+  const head = lines.splice(0, depth);
+  const width = head.reduce((widest, row) => Math.max(widest, row.length), 0);
+  const header = Array.from({ length: width }, (_, at) =>
+    joinBlocks(
+      head.map((row) => row[at] ?? EMPTY),
+      () => " / ",
+    ),
+  );
+  return grid.length > 0 ? pipeTable([header, ...lines]) : undefined;
 }

@@ -11,6 +11,7 @@ import { embedOf } from "./embeds.js";
 import { contentScope } from "./scope.js";
 import type { MissingPart } from "./types.js";
 import { findUnfilled } from "./unfilled.js";
+import { findUnread, mayBeUnread } from "./unread.js";
 
 /** The documents of frames, by their `FrameRef.path` joined with slashes. */
 export type FrameDocuments = Record<string, PageSnapshot>;
@@ -66,6 +67,10 @@ export class FrameInliner {
     const scope = () => (found ??= contentScope(page.visible, selected));
     const unfilled = !page.isLaidOut && findUnfilled(page, () => scope().elements);
     if (unfilled) this.#missing.set("scripted", { kind: "scripted", ...unfilled });
+    // A frame without text is named as a whole.
+    const hasUnread = (outerPath.length === 0 || page.visible.size > 0) && page.elements.some(mayBeUnread);
+    for (const part of hasUnread ? findUnread(scope().elements) : [])
+      this.#missing.set(`${part.kind} ${part.heading}`, part);
     if (!page.elements.some(({ tag }) => /^(i?frame|embed|object)$/.test(tag))) return selected;
 
     const isPlaceholder = ({ tag }: Element): boolean => tag === "embed";

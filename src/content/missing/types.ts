@@ -1,10 +1,12 @@
 import type { FrameRef, LateContent } from "../../core/driver.js";
 import type { Embed } from "./embeds.js";
+import type { Unread } from "./unread.js";
 
 /** Something that a person would see in a page's main content, and that its document lacks. */
 export type MissingPart =
   | (Embed & FrameRef)
   | LateContent
+  | Unread
   /** What the scripts of a page would add, had they run. */
   | ({ kind: "scripted" } & Unfilled);
 

@@ -17,8 +17,13 @@ function describe(part: MissingPart): string {
     const title = part.title ? `, ${JSON.stringify(part.title)}` : "";
     return `${EMBEDS[part.kind]}${title}${part.url ? `: ${part.url}` : "."}`;
   }
-  const heading = oneLine(part.heading ?? "", 100);
-  const place = heading ? ` under ${JSON.stringify(heading)}` : "";
+  const heading = JSON.stringify(oneLine(part.heading ?? "", 100));
+  const place = heading === '""' ? "" : ` under ${heading}`;
+  if (part.kind === "tab") return `the tab ${heading}, which the page fills only when it is opened.`;
+  if (part.kind === "canvas") return `a chart or drawing${place}, which is a picture on a canvas.`;
+  if (part.kind === "video") return `a video${place}.`;
+  if (part.kind === "rows")
+    return `some rows of the table${place}, which shows only a part of them at a time.`;
   if (part.kind === "loading") return `data${place} that was still loading.`;
   if (part.kind === "scroll") return `what the page loads${place} on further scrolling.`;
   return `what the page's scripts add${place}. A driver with a browser runs them.`;

@@ -1,9 +1,10 @@
 import type { Element } from "domhandler";
 import { getInnerHTML, textContent } from "domutils";
 import type { ReadResult } from "./document.js";
-import { fileDocument, joinBlocks } from "./file.js";
+import { fileDocument } from "./file.js";
 import { incompleteContent } from "./incomplete.js";
 import { toIsoDate } from "./iso-date.js";
+import { joinBlocks } from "./markdown/blocks.js";
 import type { Rendered } from "./markdown/inline.js";
 import { renderHtml } from "./render-html.js";
 import {

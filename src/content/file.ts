@@ -32,12 +32,6 @@ export function ownTitle(title = ""): string {
   return PLACEHOLDER_TITLE.test(title.trim()) ? "" : title.trim();
 }
 
-/** Blocks with a blank line between them. Empty ones are left out. */
-export function joinBlocks(blocks: Rendered[]): Rendered {
-  const all = (form: keyof Rendered): string => blocks.flatMap((block) => block[form] || []).join("\n\n");
-  return { markdown: all("markdown"), text: all("text") };
-}
-
 /** The document for a file's content, with those of its metadata that are valid. */
 export function fileDocument({ markdown, text }: Rendered, metadata: FileMetadata): PageDocument {
   const { outputCharacters } = CONTENT_LIMITS;

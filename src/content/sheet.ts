@@ -1,4 +1,4 @@
-import { joinBlocks } from "./file.js";
+import { joinBlocks } from "./markdown/blocks.js";
 import { escapeLineStarts, type Rendered } from "./markdown/inline.js";
 import { renderText } from "./markdown/marked-text.js";
 import { pipeTable } from "./markdown/pipe-table.js";

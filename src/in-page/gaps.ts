@@ -116,18 +116,16 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   }
   for (const box of select(":is(div,section,ul,ol,dl,table,tbody):is([id],[class],[data-src],[data-url])")) {
     const isLazy = LAZY.test(namesOf(box)) || box.matches("[data-src],[data-url]");
-    const isLast = !box.nextElementSibling || /^(h[1-6]|script)$/.test(nameOf(box.nextElementSibling));
-    if (
-      !(box.id || isLazy || (isLast && !SPACER.test(namesOf(box)))) ||
-      !isEmpty(box) ||
-      box.matches("[data-ad],[data-ad-slot],#fb-root")
-    )
-      continue;
-    const names = `${namesOf(box)} ${attribute(box, "data-src")}`;
-    if (PICTURE.test(names) || (isStory && /infinite|next/i.test(names))) continue;
     const before = box.previousElementSibling;
     const isIntroduced =
       before && (/^h[1-6]$/.test(nameOf(before)) || /[:：]\s*$/.test(before.lastChild?.nodeValue ?? ""));
+    const after = isIntroduced && box.nextElementSibling;
+    const isSection =
+      isIntroduced && (!after || /^(h[1-6]|script)$/.test(nameOf(after))) && !SPACER.test(namesOf(box));
+    if (!(box.id || isLazy || isSection) || !isEmpty(box) || box.matches("[data-ad],[data-ad-slot],#fb-root"))
+      continue;
+    const names = `${namesOf(box)} ${attribute(box, "data-src")}`;
+    if (PICTURE.test(names) || (isStory && /infinite|next/i.test(names))) continue;
     if (isIntroduced || nameOf(box) === "tbody") add(box, "empty");
     else if (isLazy || scrollWords.has(box.id) || (box.id && box.clientHeight >= 20)) add(box, "lazy");
   }

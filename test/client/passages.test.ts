@@ -14,6 +14,7 @@ const SETTINGS = `<h1>Server</h1>
   <dt id="wal-level">wal_level<dd><p>Decides how much is logged.<p>${LONG}<p>The default is replica.
   <dt id="max-wal">max_wal_size<dd><p>Bounds the log between checkpoints.<p>${LONG}<p>The default is one gigabyte.
   <dt>--ff<dd>Moves the pointer when it can.<dt>--no-ff<dd>Always makes a commit.
+  <dt>-&gt;<dd>Takes a field.<dt>-&gt;&gt;<dd>Takes a field as text.<dt>$?<dd>Is the last status.
   <dt>-x<dd>Runs a command.<dt>-X<dd>Passes an option on.
   <dt>os.path.join(a, b)<dd>Puts two segments together.<dt>str.join(items)<dd>Concatenates.</dl>
   <h2>Types</h2><table><tr><th>Name<th>Storage${["tiny", "small", "usual", "large", "huge", "vast"]
@@ -72,6 +73,8 @@ describe("ranking", () => {
   test.each([
     ["What does `wal_level` do?", "wal_level\nDecides how much is logged."],
     ["max wal size", "max_wal_size\nBounds the log"],
+    ["What does the ->> operator do?", "->>\nTakes a field as text."],
+    ["What is $??", "$?\nIs the last status."],
     ["--no-ff", "--no-ff\nAlways makes a commit."],
     ["What does --ff do?", "--ff\nMoves the pointer"],
     ["the -X option", "-X\nPasses an option on."],
@@ -114,6 +117,23 @@ describe("ranking", () => {
     );
     expect(passages.find(({ score }) => score === 1)?.text).toContain(answer);
     expect(warnings).toEqual([]);
+  });
+
+  test("a name in parts gives its definition before the mentions in it", async () => {
+    const mentions = `<p>${LONG}<p>Raise work_mem or lower work_mem, since work_mem counts twice.`;
+    const html = pageOf(`<dl><dt>work_mem<dd><p>Bounds a sort.${mentions}</dl>${padding("a")}`);
+    expect((await ask("work mem", { maxTokens: 25 }, html)).content).toContain("Bounds a sort.");
+  });
+
+  test("tells a page's language by its words if it declares none", async () => {
+    const others = "<p>Der Hund und die Katze schlafen nicht.</p>".repeat(30);
+    const html = pageOf(
+      `${others}<p>Wie ich das sehe.</p>${others}<p>Eine Wahl braucht Stimmen.</p>`,
+      "",
+      "",
+    );
+    const { passages = [] } = await ask("Wie gewinne ich Wahlen?", {}, html);
+    expect(passages.find(({ score }) => score === 1)?.text).toContain("Eine Wahl");
   });
 
   test("says that nothing matches, also of a page that fits", async () => {

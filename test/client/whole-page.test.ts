@@ -330,3 +330,11 @@ it.each(LATE)("the http driver names %s that a script would fill", async (_name,
     `The content lacks what the page's scripts add under "Dues". A driver with a browser runs them.`,
   ]);
 });
+
+it.each([
+  ["names a value that a script finds by its class", '<p>Dues: <span class="t"></span></p>', 1],
+  ["does not name a container that only holds a rule", '<div id="t"><hr></div>', 0],
+])("the http driver %s", async (_name, part, count) => {
+  const script = `<script>fetch("/slow").then(() => { (document.querySelector(".t") ?? t).textContent = 1 })</script>`;
+  expect((await fetchWith("http", { "/": article(part, script) })).lacks).toHaveLength(count);
+});

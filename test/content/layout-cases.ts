@@ -97,6 +97,10 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
     '<table><tr><th>A<th>B<tr><td rowspan="2">x<td>1<tr><td>2</table>',
     table("A | B", "x | 1", "x | 2"),
   ],
+  "a picture that spans rows": [
+    '<table><tr><td rowspan="2"><img alt="Tip" src="https://site.example/a.png"><th>A<tr><td>1</table>',
+    table("![Tip](https://site.example/a.png) | A", " | 1"),
+  ],
   "a span to the end of its group": [
     '<table><thead><tr><th rowspan="2">A<th>B<tbody><tr><td rowspan="0">x<td>1<tr><td>2</table>',
     table("A | B", "x | 1", "x | 2"),
@@ -118,6 +122,14 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
   "a grid with a child that spans": [
     `<div style="display:grid;grid-template-columns:1fr 1fr"><div>A</div><div>B</div><div style="grid-column:span 2">1</div><div>2</div></div>`,
     "A B 1 2",
+  ],
+  "a grid of words": [
+    `<div style="display:grid;grid-template-columns:1fr 1fr"><div>Wifi</div><div>Pool</div><div>2 beds</div><div>Gym</div></div>`,
+    "Wifi Pool  \n2 beds Gym",
+  ],
+  "numbers on two lines of a cell": [
+    "<table><tr><th>A<th>B<tr><td>1<br>200<td>x<br>3</table>",
+    table("A | B", "1; 200 | x 3"),
   ],
   "a grid of cards": [
     `<div style="display:grid;grid-template-columns:1fr 1fr">${"<div><p>9</p><p>ships</p></div>".repeat(4)}</div>`,

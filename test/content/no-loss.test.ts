@@ -31,6 +31,15 @@ describe("an article keeps", () => {
       '<div class="table-caption">KEPT in millions</div><table><tr><th>A<tr><td>1</table>',
     ],
     ["a calculator", '<form><label>KEPT <input value="250"></label> <output>1,204</output></form>'],
+    [
+      "a figure after its label",
+      '<ul><li>Opens <span class="date">KEPT 3</span></ul><dl><dt>Credits<dd class="credits">KEPT 5</dl>',
+    ],
+    [
+      "a figure that screen readers get in other words",
+      '<div><span aria-hidden="true">KEPT 4.5</span></div>',
+    ],
+    ["a menu with prices", '<ul class="menu"><li>KEPT $4<li>KEPT $9</ul>'],
     ["a plain caption", '<figure><img src="a"><figcaption>KEPT at dusk</figcaption></figure>'],
     [
       "a formula that has MathJax's context menu",
@@ -284,4 +293,13 @@ test("a DocBook title page keeps its table of contents", () =>
     `<title>Lamps</title><div class="navheader"><table><tr><td>NOISE</td><td><a href="next.html">Next</a></table></div>
     <div class="book"><div class="titlepage"><h1>Lamps</h1></div><div class="toc"><p>Table of Contents</p>
     <dl class="toc">${times(20, (n) => `<dt><a href="${n}.html">KEPT Chapter ${n}</a></dt>`)}</dl></div></div>`,
+  ));
+
+test("a product keeps the price that follows its former one", () =>
+  expectContent(
+    site(
+      `<main><div><h1>Lighthouses</h1><p><s>KEPT $80</s></p><p>KEPT $64</p>
+      <ul>${times(18, () => "<li>One more choice of colour and of size")}</ul></div><div class="description">${body}</div></main>`,
+      PRODUCT,
+    ),
   ));

@@ -224,3 +224,38 @@ describe("files that cannot be read", () => {
     expect(() => memory.grow(1)).toThrow(RangeError);
   });
 });
+
+describe("a workbook keeps the meaning of", () => {
+  const cell = (place: string, value: number) => `<c r="${place}"><v>${value}</v></c>`;
+  const contentOf = async (edits: Parameters<typeof edited>[1]) =>
+    (await fetchFile(edited("ledger.xlsx", edits))).content;
+
+  test("merged cells", async () => {
+    const rows = `<row r="1">${cell("A1", 1)}${cell("B1", 2)}${cell("C1", 3)}</row>
+      <row r="2">${cell("A2", 4)}${cell("B2", 5)}</row><row r="3">${cell("B3", 6)}${cell("C3", 7)}</row>`;
+    const merges = '<mergeCells><mergeCell ref="A2:A3"/><mergeCell ref="B2:C2"/></mergeCells>';
+    const sheet = (xml: string) =>
+      xml.replace(/<cols>.*<\/mergeCells>/s, `<sheetData>${rows}</sheetData>${merges}`);
+    expect(await contentOf({ "xl/worksheets/sheet1.xml": sheet })).toContain("| 4 | 5 | 5 |\n| 4 | 6 | 7 |");
+  });
+
+  test.each([
+    ["0.0;[Red]0.0", "-5.0"],
+    ["0.0;[Red]-0.0", "-5.0"],
+    ["0.0;[Red](0.0)", "(5.0)"],
+  ])("a negative number in the format %s", async (pattern, shown) => {
+    const content = await contentOf({
+      ...withRows(`<row r="1">${cell("A1", 1)}<c r="B1" s="3"><v>-5</v></c></row>`),
+      "xl/styles.xml": (xml) => xml.replace(/formatCode="[^"]*%"/g, `formatCode="${pattern}"`),
+    });
+    expect(content).toContain(`| 1 | ${shown} |`);
+  });
+
+  test("a fraction set with raised and lowered digits", async () => {
+    const run = (text: string, place = "baseline") =>
+      `<r><rPr><vertAlign val="${place}"/></rPr><t>${text}</t></r>`;
+    const runs = run("1") + run("1", "superscript") + run("/") + run("2", "subscript");
+    const row = `<row r="1">${cell("A1", 1)}<c r="B1" t="inlineStr"><is>${runs}</is></c></row>`;
+    expect(await contentOf(withRows(row))).toContain("| 1 | 1 1/2 |");
+  });
+});

@@ -4,10 +4,11 @@ import {
   type Element,
   find,
   findOutermost,
+  firstWithText,
   isBlock,
   isElement,
   namesOf,
-  nodesAfter,
+  nextElement,
   textOf,
 } from "./tree.js";
 
@@ -26,14 +27,14 @@ export function isLineNumbers(element: Element): boolean {
 }
 
 function firstText(element: Element): string {
-  const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+  const first = firstWithText(element);
   return isElement(first) ? firstText(first) : (first ?? "");
 }
 
 /** Whether an element shows only consecutive numbers, in a column to the left of a code block. */
 export function isGutter(element: Element): boolean {
   if (!/^\s*\d/.test(firstText(element))) return false;
-  const code = nodesAfter(element).find(isElement);
+  const code = nextElement(element);
   const isCode = (one: Element): boolean => one.tag === "pre" || isCodeBlock(one);
   if (!code || element.size > code.size || !(isCode(code) || find(code, isCode))) return false;
   const numbers = textOf(element).trim().split(/\s+/).map(Number);

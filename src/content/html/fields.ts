@@ -1,6 +1,15 @@
 import { withoutInvisible } from "../text.js";
 import { parseHtml } from "./parse.js";
-import { createElement, type Element, findAll, setChildren, textOf } from "./tree.js";
+import {
+  closest,
+  createElement,
+  type Element,
+  findAll,
+  namesOf,
+  nextElement,
+  setChildren,
+  textOf,
+} from "./tree.js";
 
 const TEXT_INPUT = /^(text|email|url|tel|number|range|date|time|datetime-local|month|week)$/i;
 
@@ -42,4 +51,29 @@ export function fillField(field: Element): void {
 export function checkboxFor({ attrs }: Element): Element {
   const checked = attrs["aria-checked"] === "true" ? "" : undefined;
   return { ...createElement("input"), attrs: { type: "checkbox", checked } };
+}
+
+/** Whether a field's label follows it. A check box that only opens a menu or a section is named for that. */
+function isLabelled(input: Element): boolean {
+  const label = nextElement(input);
+  return (
+    label?.tag === "label" &&
+    label.size > 0 &&
+    label.attrs.for === input.attrs.id &&
+    !/toggle|menu|nav|accordion|collaps|tab|more/.test(`${namesOf(input)} ${namesOf(label)}`)
+  );
+}
+
+/** Whether a field is a check box or radio button whose state tells a reader something. */
+export function showsState(input: Element): boolean {
+  const { attrs, parent } = input;
+  if (!parent || (attrs.type !== "checkbox" && attrs.type !== "radio")) return false;
+  return (
+    parent.tag === "li" ||
+    parent.tag === "td" ||
+    (parent.tag === "label" && parent.size > 0) ||
+    parent.attrs["aria-checked"] !== undefined ||
+    (attrs.type === "checkbox" && isLabelled(input)) ||
+    (attrs.checked !== undefined && closest(parent, ({ tag }) => tag === "form") !== undefined)
+  );
 }

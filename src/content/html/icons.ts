@@ -5,6 +5,7 @@ import {
   type Element,
   find,
   findAll,
+  firstWithText,
   isBlock,
   isElement,
   namesOf,
@@ -117,7 +118,7 @@ function leadingSign(item: Element): string | undefined {
 }
 
 function prependText(element: Element, text: string): void {
-  const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+  const first = firstWithText(element);
   if (isElement(first) && isBlock(first)) prependText(first, text);
   else element.children.unshift(text);
 }

@@ -64,11 +64,15 @@ function isValue(box: Element): boolean {
   return !find(box, (part) => NOT_IN_CELL.test(part.tag) || isLine(part));
 }
 
-/** Whether the first row labels its columns, and the others hold numbers, icons or blanks that depend on them. */
+/** Whether the first row labels its columns, and one after the first mostly holds numbers, icons or blanks. */
 function holdsData([head = [], ...body]: Element[][]): boolean {
+  const isFigure = (box: Element | undefined): boolean =>
+    !box?.size || (box.size <= MAX_CELL_SIZE && /\d/.test(textOf(box)));
   return (
     head.slice(1).every(({ size }) => size > 0) &&
-    body.some((row) => row.some((box) => box.size === 0 || /\d/.test(textOf(box)))) &&
+    head.some(
+      (_, column) => column > 0 && body.filter((row) => isFigure(row[column])).length * 2 > body.length,
+    ) &&
     [head, ...body].every((row) => row.every(isValue))
   );
 }
@@ -88,6 +92,16 @@ export function laidOutRows(element: Element): Element[] | undefined {
     measure(row);
     return row;
   });
+}
+
+/** Ends a line after each row of a grid that is no table, so that its rows do not run together. */
+export function breakGridRows(grid: Element): void {
+  const rows = gridRows(grid);
+  if (rows.length === 0 || rows.flat().some(isBlock)) return;
+  setChildren(
+    grid,
+    rows.flatMap((row, index) => (index > 0 ? [createElement("br"), ...row] : row)),
+  );
 }
 
 /** Data grids keep their head in view by making it a table of its own. Moves such a head to its body. */

@@ -4,7 +4,7 @@ import { withoutInvisible } from "../text.js";
 import { codeCells, codeLines, isCodeBlock, isGutter } from "./code-blocks.js";
 import { checkboxFor, fillField } from "./fields.js";
 import { figureLabel, writeItemSigns } from "./icons.js";
-import { joinHeadToBody, laidOutRows } from "./implied-tables.js";
+import { breakGridRows, joinHeadToBody, laidOutRows } from "./implied-tables.js";
 import { numberItems, withCounters } from "./lists.js";
 import { unstack } from "./stacks.js";
 import { svgLabels } from "./svg.js";
@@ -97,6 +97,7 @@ function rewrite(element: Element, { icons }: PageFacts): void {
   const lines = tag === "table" ? codeCells(element) : codeLines(element);
   const rows = !lines && laidOutRows(element);
   if (!rows && /^(ul|ol|div)$/.test(tag)) writeItemSigns(element);
+  if (!rows && !lines) breakGridRows(element);
   if (tag === "span") unstack(element);
   if (icon && !find(element, (inner) => inner.tag === "input")) element.children = [icon];
   else if (lines) {

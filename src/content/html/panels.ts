@@ -7,6 +7,7 @@ import {
   findAll,
   isElement,
   namesOf,
+  nextElement,
   nodesAfter,
   prune,
   setChildren,
@@ -28,10 +29,6 @@ type HiddenTest = (element: Element) => boolean;
 
 /** Each tab's panel, with the control that shows it. */
 export type Tabs = Map<Element, Element>;
-
-function nextElement(element: Element | undefined): Element | undefined {
-  return nodesAfter(element).find(isElement);
-}
 
 function isTab({ attrs }: Element): boolean {
   return /^(tab|pill|list)$/.test(attrs["data-bs-toggle"] ?? attrs["data-toggle"] ?? attrs.role ?? "");

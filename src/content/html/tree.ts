@@ -89,6 +89,15 @@ export function nodesAfter(element: Element | undefined): Node[] {
   return element && siblings.length <= 400 ? siblings.slice(siblings.indexOf(element) + 1) : [];
 }
 
+export function nextElement(element: Element | undefined): Element | undefined {
+  return nodesAfter(element).find(isElement);
+}
+
+/** The first child that is or holds some text. */
+export function firstWithText(element: Element): Node | undefined {
+  return element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+}
+
 export function isMain({ tag, attrs }: Element): boolean {
   return tag === "main" || attrs.role === "main";
 }

@@ -208,14 +208,16 @@ export function isSitePart(element: Element): boolean {
       return !HEADINGS.has(element.parent?.tag ?? "") && !/\?\s*$/.test(textOf(element));
   }
   if (attrs["aria-hidden"] === "true" && !attrs["aria-labelledby"]) {
-    // A price is often written twice, once to be seen and once to be read aloud.
-    const isPrice = size < 20 && PRICE.test(textOf(element));
-    if (!isPrice && !COLLAPSIBLE.test(`${namesOf(element)} ${attrs.role}`)) return true;
+    // A price or a score is often written twice, once to be seen and once to be read aloud.
+    const isFigure = size < 20 && /\d/.test(textOf(element));
+    if (!isFigure && !COLLAPSIBLE.test(`${namesOf(element)} ${attrs.role}`)) return true;
   }
   const purpose = purposeOf(element);
   // The target of a skip link is often named like the link.
   if (SITE_PART.test(purpose) || (size < 200 && /\bskip-(link|nav|to)/.test(purpose))) return true;
+  const isPriceList = /\bmenu\b/.test(purpose) && element.linked === 0 && PRICE.test(textOf(element));
   return (
+    !isPriceList &&
     prose < Math.max(size * 0.3, 250) &&
     LIKELY_SITE_PART.test(purpose) &&
     !find(element, (inner) => inner.tag === "blockquote" || inner.tag === "pre")
@@ -275,6 +277,16 @@ function isInSentence({ tag, parent, size }: Element): boolean {
   );
 }
 
+/** Whether an element is the figure after a label, in a plain line or definition list. */
+function isLabelledFigure(element: Element): boolean {
+  const { tag, parent, size } = element;
+  if (!parent || size >= 40 || element.linked > 0 || parent.attrs.class || !/\d/.test(textOf(element)))
+    return false;
+  if (tag === "dd") return parent.tag === "dl";
+  const [label] = parent.children;
+  return /^(li|p)$/.test(parent.tag) && !isElement(label) && /\p{L}/u.test(label ?? "");
+}
+
 /** Whether a table holds values, as opposed to a page's columns, posts or menus. */
 function isDataTable(table: Element): boolean {
   if (table.prose < table.size * 0.7 && find(table, ({ tag }) => tag === "th")) return true;
@@ -284,7 +296,9 @@ function isDataTable(table: Element): boolean {
 
 /** Prunes by `test`, but never within code, a sentence or a table of data, where names mean other things. */
 export function pruneParts(root: Element, test: (element: Element) => boolean): void {
-  root.children = root.children.filter((child) => !isElement(child) || !test(child) || isInSentence(child));
+  root.children = root.children.filter(
+    (child) => !isElement(child) || !test(child) || isInSentence(child) || isLabelledFigure(child),
+  );
   for (const child of root.children) {
     if (!isElement(child)) continue;
     const isData = child.tag === "table" && isDataTable(child);

@@ -93,6 +93,7 @@ const DETAILS_HEADING =
 
 /** Up to this size, a product page has too little beside the product to be worth picking from. */
 const SMALL_PAGE = 1500;
+const MAX_PRICES = 4;
 
 /** The name, price, description and specifications from a crowded page, if its markup identifies them. */
 export function productParts(
@@ -104,8 +105,11 @@ export function productParts(
   const offer = offerOf(headline);
   // Many prices beside the headline are a list of products.
   if (offer && textOf(offer).split(PRICE).length > 30) return undefined;
-  const price = offer && find(offer, (element) => element.size < 40 && PRICE.test(textOf(element)));
-  const picked = new Set(offer && offer.size < 500 ? [offer] : [headline, price ?? headline]);
+  // The first price is often the former one, or a saving.
+  const prices = offer
+    ? findOutermost(offer, (element) => element.size < 40 && PRICE.test(textOf(element)))
+    : [];
+  const picked = new Set(offer && offer.size < 500 ? [offer] : [headline, ...prices.slice(0, MAX_PRICES)]);
   const aroundName = withAncestors([headline]);
   const start = description.slice(0, 40);
   let described = 0;

@@ -3,6 +3,7 @@ import {
   find,
   findAll,
   findOutermost,
+  firstWithText,
   HEADINGS,
   isElement,
   namesOf,
@@ -20,7 +21,7 @@ export function leadsElsewhere(heading: Element): boolean {
 }
 
 export function firstText(element: Element): Element | undefined {
-  const first = element.children.find((child) => (isElement(child) ? child.size > 0 : child.trim()));
+  const first = firstWithText(element);
   return isElement(first) ? first : undefined;
 }
 

@@ -11,6 +11,13 @@ const STRIKE = "\ufdd0";
 const SCRIPT_MARKS = { sup: "\ufdd1", sub: "\ufdd2" };
 const ANY_MARK = /[\ufdd0-\ufdd2]/;
 
+const FRACTION = /(\d?)\ufdd1(\d+)\ufdd1([/⁄])\ufdd2(\d+)\ufdd2/g;
+
+/** A raised numerator is no exponent. The space parts it from a whole number. */
+function fractionText(_match: string, whole: string, above: string, slash: string, below: string): string {
+  return `${whole && `${whole} `}${above}${slash}${below}`;
+}
+
 export function struck(text: string): string {
   return STRIKE + text + STRIKE;
 }
@@ -34,6 +41,9 @@ export function writeScripts(marked: string, write: (text: string, script: Scrip
 export function renderText(marked: string): Rendered {
   const plain = withoutDataUris(marked);
   if (!ANY_MARK.test(plain)) return { markdown: escapeInline(plain), text: plain };
-  const text = writeScripts(plain, scriptText).replace(/\ufdd0(\s*)\ufdd0/g, "$1");
+  const text = writeScripts(plain.replace(FRACTION, fractionText), scriptText).replace(
+    /\ufdd0(\s*)\ufdd0/g,
+    "$1",
+  );
   return { markdown: escapeInline(text).replaceAll(STRIKE, "~~"), text: text.replaceAll(STRIKE, "~~") };
 }

@@ -1,5 +1,8 @@
 import type { Rendered } from "./inline.js";
 
+/** A longer cell is written only in the first of the places that it spans. */
+export const MAX_REPEATED_LENGTH = 200;
+
 /** A pipe table whose first row is its header. Short rows are padded, and the text form is tab-separated. */
 export function pipeTable(grid: (Rendered | undefined)[][]): Rendered {
   const width = grid.reduce((widest, row) => Math.max(widest, row.length), 0);

@@ -1,14 +1,13 @@
 import { isLineNumbers } from "../html/code-blocks.js";
 import { dataRows, rowsOf } from "../html/data-tables.js";
+import { showsState } from "../html/fields.js";
 import {
-  closest,
   type Element,
   HEADINGS,
   isBlock,
   isElement,
   type Node,
   namesOf,
-  nodesAfter,
   setOf,
   textOf,
 } from "../html/tree.js";
@@ -44,15 +43,9 @@ function checkLength(characters: number): void {
   if (characters > limit) throw overLimit(limit, "characters of Markdown");
 }
 
-/** Whether a field's label follows it. A check box that only opens a menu or a section is named for that. */
-function isLabelled(input: Element): boolean {
-  const label = nodesAfter(input).find(isElement);
-  return (
-    label?.tag === "label" &&
-    label.size > 0 &&
-    label.attrs.for === input.attrs.id &&
-    !/toggle|menu|nav|accordion|collaps|tab|more/.test(`${namesOf(input)} ${namesOf(label)}`)
-  );
+/** With only a space between them, the numbers of two lines would read as one. */
+function joinLines(lines: string): string {
+  return lines.replace(/(?<=\d[*~]{0,5})\n(?=[*~]{0,5}\d)/g, "; ").replaceAll("\n", " ");
 }
 
 class Renderer {
@@ -186,10 +179,10 @@ class Renderer {
     this.isOneLine = true;
     const { markdown, text } = joinBlocks(
       this.collect(element.children, isStruck ? { ...marks, strike: true } : marks),
-      () => " ",
+      () => "\n",
     );
     this.isOneLine = wasOneLine;
-    return { markdown: markdown.replaceAll("\n", " "), text: text.replaceAll("\n", " ") };
+    return { markdown: joinLines(markdown), text: joinLines(text) };
   }
 
   /** A table inside a cell, with commas between its cells and semicolons between its rows. */
@@ -287,16 +280,7 @@ class Renderer {
 
   private checkbox(input: Element): void {
     const { attrs, parent } = input;
-    const isOption = attrs.type === "checkbox" || attrs.type === "radio";
-    const isShown =
-      parent?.tag === "li"
-        ? this.inline.isFresh
-        : parent?.tag === "td" ||
-          (parent?.tag === "label" && parent.size > 0) ||
-          parent?.attrs["aria-checked"] !== undefined ||
-          (attrs.type === "checkbox" && isLabelled(input)) ||
-          (attrs.checked !== undefined && closest(parent, ({ tag }) => tag === "form"));
-    if (!isOption || !isShown) return;
+    if (!showsState(input) || (parent?.tag === "li" && !this.inline.isFresh)) return;
     this.inline.write(" ", {});
     this.inline.embed({ markdown: attrs.checked === undefined ? "[ ]" : "[x]", text: "" }, {});
     this.inline.write(" ", {});

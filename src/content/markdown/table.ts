@@ -2,10 +2,8 @@ import { MAX_COLUMNS } from "../html/data-tables.js";
 import type { Element } from "../html/tree.js";
 import { joinBlocks } from "./blocks.js";
 import type { Rendered } from "./inline.js";
-import { pipeTable } from "./pipe-table.js";
+import { MAX_REPEATED_LENGTH, pipeTable } from "./pipe-table.js";
 
-/** A longer cell is written only in the first of the places that it spans. */
-const MAX_REPEATED_LENGTH = 200;
 /** Repeats may add this many times a table's own length. */
 const MAX_GROWTH = 10;
 const EMPTY: Rendered = { markdown: "", text: "" };
@@ -96,7 +94,12 @@ export function renderTable(
       if (!isLeft && !isAbove) return content;
       // A cell that begins in the first column is the label of its row, as "Total" is.
       const isLabel = isLeft && cell === row[0] && index >= depth - 1;
-      if (isLabel || (isAbove && index < depth) || content.markdown.length > MAX_REPEATED_LENGTH)
+      if (
+        isLabel ||
+        !content.text ||
+        (isAbove && index < depth) ||
+        content.markdown.length > MAX_REPEATED_LENGTH
+      )
         return EMPTY;
       allowance -= content.markdown.length;
       return allowance < 0 ? EMPTY : content;

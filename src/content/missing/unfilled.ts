@@ -28,11 +28,8 @@ function isRowless(table: Element): boolean {
 }
 
 function isEmptyContainer(element: Element): boolean {
-  return (
-    element.size === 0 &&
-    /^(div|section|ul|ol|dl|table|tbody)$/.test(element.tag) &&
-    !find(element, ({ tag }) => /^(img|embed|svg|input)$/.test(tag))
-  );
+  const isContainer = ({ tag }: Element): boolean => /^(div|section|span|ul|ol|dl|table|tbody)$/.test(tag);
+  return element.size === 0 && isContainer(element) && !find(element, (inner) => !isContainer(inner));
 }
 
 /** For a page whose scripts have not run: the first place in `scope` that they would fill, preferably with data. */
@@ -43,14 +40,18 @@ export function findUnfilled({ elements }: ParsedHtml, scope: () => Element[]): 
   if (scripts.length === 0) return undefined;
   const fillers = scripts.map(textOf).filter((text) => text.length < MAX_SCRIPT && FILLS.test(text));
   const words = new Set(fillers.join(" ").split(/[^\w-]+/));
-  const readsData = fillers.some((text) => READS_DATA.test(text));
+  const loaders = fillers.filter((text) => READS_DATA.test(text)).join(" ");
+  const classes = new Set([...loaders.matchAll(/["'`]\.([\w-]+)["'`]/g)].map(([, name]) => name));
   let heading: Element | undefined;
   let first: Unfilled | undefined;
   for (const element of scope()) {
     const { tag, attrs } = element;
     if (HEADINGS.has(tag) && tag !== "h1") heading = element;
-    const isTarget = attrs.id && words.has(attrs.id) && isEmptyContainer(element);
-    if ((isTarget && readsData) || isIndicator(element) || isRowless(element))
+    const isNamed =
+      (attrs.id && words.has(attrs.id)) ||
+      (classes.size > 0 && attrs.class?.split(" ").some((name) => classes.has(name)));
+    const isTarget = isNamed && isEmptyContainer(element);
+    if ((isTarget && loaders) || isIndicator(element) || isRowless(element))
       return { heading: heading && textOf(heading), awaitsData: true };
     if (isTarget) first ??= { heading: heading && textOf(heading), awaitsData: false };
   }

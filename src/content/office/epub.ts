@@ -1,6 +1,7 @@
 import { percentDecoded } from "../../core/util/urls.js";
-import { type FileContent, joinBlocks, unreadable } from "../file.js";
+import { type FileContent, unreadable } from "../file.js";
 import { incompleteContent } from "../incomplete.js";
+import { joinBlocks } from "../markdown/blocks.js";
 import type { Rendered } from "../markdown/inline.js";
 import { renderHtml } from "../render-html.js";
 import { oneLine } from "../text.js";

@@ -1,8 +1,9 @@
-import type { Block, Document, Inline } from "@firecrawl/anydoc-wasm";
-import { joinBlocks } from "../file.js";
+import type { Block, Document, Inline, Table } from "@firecrawl/anydoc-wasm";
 import { CONTENT_LIMITS, overLimit } from "../limits.js";
+import { joinBlocks } from "../markdown/blocks.js";
 import type { Rendered } from "../markdown/inline.js";
 import { renderText, struck } from "../markdown/marked-text.js";
+import { MAX_REPEATED_LENGTH } from "../markdown/pipe-table.js";
 import { renderSheet } from "../sheet.js";
 import { oneLine } from "../text.js";
 
@@ -44,6 +45,19 @@ function blockText({ content = [], list, blocks = [] }: Block): string {
   return [content.map(inlineText).join(""), ...inner.map(blockText)].join(" ");
 }
 
+/** Repeats a merged cell's value in the places that it covers. A title, which is alone in its row, stays single. */
+function withMerged(rows: string[][], grid: Table["grid"]): string[][] {
+  const isShared = rows.map((row) => row.filter(Boolean).length > 1);
+  return grid.map((slots, row) =>
+    slots.map(({ originRow = row, originCol }, column) => {
+      if (originCol === undefined) return rows[row]?.[column] ?? "";
+      const value = rows[originRow]?.[originCol] ?? "";
+      const isRepeated = isShared[originRow] && (originCol > 0 || column === 0);
+      return isRepeated && value.length <= MAX_REPEATED_LENGTH ? value : "";
+    }),
+  );
+}
+
 /** Each sheet of a workbook as a table under its name. */
 export function renderWorkbook({ blocks }: Document): Rendered {
   const size = new WorkbookSize();
@@ -52,12 +66,11 @@ export function renderWorkbook({ blocks }: Document): Rendered {
       const { markdown, text } = renderText(oneLine(blockText(block)));
       return { markdown: markdown && `## ${markdown}`, text };
     }
-    const rows = block.table.grid.map((row) =>
-      row.map(({ cell }) => cell?.blocks.map(blockText).join(" ") ?? ""),
-    );
+    const { grid } = block.table;
+    const rows = grid.map((row) => row.map(({ cell }) => cell?.blocks.map(blockText).join(" ") ?? ""));
     size.add("sheets");
     for (const row of rows) size.add("cells", row.filter(Boolean).length);
-    return renderSheet(rows);
+    return renderSheet(withMerged(rows, grid));
   });
   return joinBlocks(parts);
 }

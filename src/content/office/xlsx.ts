@@ -15,6 +15,8 @@ const BUILT_IN_FORMATS: Record<string, string> = {
   ...{ 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss" },
   ...{ 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0" },
 };
+/** A format whose part for negative numbers has a colour, and neither a minus sign nor brackets. */
+const SIGN_BY_COLOR = /^[^;<>]*;\[(red|color ?\d+)\](\[[^\]]*\]|_.|[^-−(▲△▼;[_])*(;|$)/i;
 const DAYS_FROM_1900_TO_1904 = 1462;
 
 interface CellStyle {
@@ -75,8 +77,8 @@ function withText(element: Element, attributes: string, child: string, text: str
 }
 
 /**
- * Rules for an Excel workbook. They write into cells what anydoc would drop: the format of a date, and raised
- * or struck-out text. The shared strings must be visited before the sheets.
+ * Rules for an Excel workbook. They write into cells what anydoc would drop: the format of a date, a sign
+ * that only a colour shows, and raised or struck-out text. The shared strings must be visited before the sheets.
  */
 export async function xlsxRules(archive: Archive, onUncalculated: () => void): Promise<XmlRules> {
   const isFrom1904 = /\bdate1904=["'](1|true)/.test(await archive.optionalXml("xl/workbook.xml"));
@@ -89,11 +91,13 @@ export async function xlsxRules(archive: Archive, onUncalculated: () => void): P
     const { s = "0", t: type = "n" } = cell.attribs;
     const style = styles[Number(s)];
     const isNumber = type === "n" && Number.isFinite(Number(value));
-    if (!style || !(style.font.isStruck || (style.isDate && isNumber))) return undefined;
+    const lacksSign = isNumber && Number(value) < 0 && SIGN_BY_COLOR.test(style?.pattern ?? "");
+    if (!style || !(style.font.isStruck || (style.isDate && isNumber) || lacksSign)) return undefined;
     const inline = childNamed(cell, "is");
     const written = type === "s" ? strings[Number(value)] : inline ? richText(inline) : value;
     const text = isNumber ? format(style.pattern, Number(value) + style.offset, { throws: false }) : written;
-    return style.font.isStruck ? struck(text ?? "") : text;
+    const signed = lacksSign ? `-${text}` : text;
+    return style.font.isStruck ? struck(signed ?? "") : signed;
   }
 
   return {

@@ -43,6 +43,17 @@ const STOP_WORDS_ONLY: [script: RegExp, name: string][] = [
 /** Words of questions that the lists lack. There is no list for Thai. */
 const QUESTION_WORDS =
   "a vs s такое делает какой какая какое какие каков क्या कैसे कब อะไร อย่างไร คือ ที่ ของ การ และ ใน เป็น ได้ ไหม มี";
+/** Frequent words that tell the larger languages in Latin script apart, for a page that declares none. */
+const MARKERS = {
+  en: /\b(the|and|with)\b/g,
+  de: /\b(der|und|nicht)\b/g,
+  es: /\b(el|los|las)\b/g,
+  fr: /\b(les|est|dans)\b/g,
+  it: /\b(che|della|sono)\b/g,
+  nl: /\b(het|een|niet)\b/g,
+  pt: /\b(não|uma|são)\b/g,
+};
+const SAMPLE_CHARACTERS = 20_000;
 /** Longer words are not language, and would be slow to stem. */
 const MAX_WORD_LENGTH = 40;
 
@@ -57,9 +68,18 @@ export function normalize(word: string): string {
     .replace(/^و(?=ال..)/, "");
 }
 
+function guessedCode(text: string): string {
+  const sample = text.slice(0, SAMPLE_CHARACTERS);
+  const counts = Object.entries(MARKERS).map(([code, words]) => ({
+    code,
+    count: sample.match(words)?.length ?? 0,
+  }));
+  return counts.reduce((best, next) => (next.count > Math.max(best.count, 2) ? next : best)).code;
+}
+
 /** Loads what the scripts in `text` need. `tag` is the language that the page declares. */
 export async function languageOf(text: string, tag = ""): Promise<Language> {
-  const code = tag.toLowerCase().split("-")[0] ?? "";
+  const code = tag.toLowerCase().split("-")[0] || guessedCode(text);
   const used = STEMMERS.filter(([script]) => script.test(text)).map(([script, names]) => ({
     script,
     name: Object.hasOwn(names, code) ? names[code] : Object.values(names)[0],

@@ -17,13 +17,15 @@ export interface Query {
 }
 
 const MAX_TERMS = 100;
-const OPERATOR = /(^|\s)-?(site|filetype|inurl|before|after):\S+/gi;
+const SEARCH_OPERATOR = /(^|\s)-?(site|filetype|inurl|before|after):\S+/gi;
 const QUOTED = /`([^`]+)`|["“«]([^"”»]+)["”»]/g;
 const WHOLE_WEIGHT = 1.5;
 const PLAIN_NAME_WEIGHT = 0.1;
+const SPELLED_NAME_WEIGHT = 0.5;
+const MAX_NAME_PARTS = 5;
 
 export function parseQuery(text: string, stopWords: Set<string>): Query {
-  const query = text.replace(OPERATOR, " ");
+  const query = text.replace(SEARCH_OPERATOR, " ");
   const quoted = [...query.matchAll(QUOTED)].map(([, code, words]) => (code ?? words ?? "").trim());
   const tokens = tokensOf(query).flatMap((token) =>
     isCjk(token) ? segmentsOf(token).map(({ segment }) => segment) : token,
@@ -32,7 +34,7 @@ export function parseQuery(text: string, stopWords: Set<string>): Query {
   const telling = termsOf(tokens, isStopWord);
   const terms = telling.length > 0 ? telling : termsOf(tokens, () => false);
 
-  const names = new Map<string, number>();
+  const names = new Map(spelledNames(tokens.slice(0, MAX_TERMS)).map((name) => [name, SPELLED_NAME_WEIGHT]));
   for (const name of namesOf(query.replace(/[`"“”«»]|[?.!]+\s*$/g, " "))) {
     if (!/^\p{L}\p{Ll}*$/u.test(name)) names.set(name, /^[\p{N}\p{Lu}]+$/u.test(name) ? 0.4 : 1);
     else if (telling.length === 0 || !isStopWord(name)) names.set(name, PLAIN_NAME_WEIGHT);
@@ -41,6 +43,14 @@ export function parseQuery(text: string, stopWords: Set<string>): Query {
     for (const name of [...namesOf(phrase), phrase]) names.set(name, 1);
   }
   return { terms: terms.slice(0, MAX_TERMS), names };
+}
+
+/** The names that neighbouring words could be the parts of: `work_mem` for "work mem". */
+function spelledNames(words: string[]): string[] {
+  return words.flatMap((_, start) => {
+    const parts = words.slice(start, start + MAX_NAME_PARTS).map(normalize);
+    return parts.slice(1).map((_, index) => parts.slice(0, index + 2).join("_"));
+  });
 }
 
 /** The names in a title or query, without their arguments and values: `--depth` of `--depth=<n>`. */

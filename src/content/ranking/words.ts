@@ -5,9 +5,11 @@ const CJK = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}ー";
 /** Scripts without spaces whose words only a dictionary can find. */
 const UNSPACED = "\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 const LETTER = `(?:\\w|(?![${CJK}${UNSPACED}])[\\p{L}\\p{N}\\p{M}])`;
+/** An operator or special variable that stands by itself, such as `->>` or `$?`, but no rule or ellipsis. */
+const OPERATOR = `(?<![^\\s(‘“"'\`])(?!---|\\.\\.\\.)[!#-&*+\\-./:<-@^|~]{2,4}?(?=[?,]?(?![^\\s)’”"'\`]))`;
 /** Runs are bounded, because the time that `Intl.Segmenter` takes grows with the square of its input. */
 const TOKEN = new RegExp(
-  `(?:(?<![\\w-])--?)?${LETTER}{1,100}(?:(?:[./-]|::)${LETTER}{1,100}){0,10}|[${CJK}]{1,200}|[${UNSPACED}]{1,200}`,
+  `(?:(?<![\\w-])--?)?${LETTER}{1,100}(?:(?:[./-]|::)${LETTER}{1,100}){0,10}|[${CJK}]{1,200}|[${UNSPACED}]{1,200}|${OPERATOR}`,
   "gu",
 );
 const IS_CJK = new RegExp(`^[${CJK}]`, "u");
@@ -22,7 +24,7 @@ export function segmentsOf(text: string): Intl.SegmentData[] {
   return [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike);
 }
 
-/** The words, names such as `os.path.join`, flags and runs of unspaced script in `text`. */
+/** The words, names such as `os.path.join`, flags, operators and runs of unspaced script in `text`. */
 export function tokensOf(text: string): string[] {
   return text.match(TOKEN) ?? [];
 }
@@ -40,7 +42,7 @@ export function analyze(token: string): { parts: string[]; wholes: string[] } {
   if (IS_UNSPACED.test(token))
     return { parts: segmentsOf(token).map(({ segment }) => normalize(segment)), wholes: [] };
   // `-x` and `-X` are different flags.
-  if (/^-\w$/.test(token)) return { parts: [token], wholes: [] };
+  if (/^-\w$|^[^\p{L}\p{N}_]+$/u.test(token)) return { parts: [token], wholes: [] };
   const name = token.replace(/^-+/, "");
   const members = name.split(/[./]|::/);
   const parts = members.flatMap((member) => member.split(PART_BOUNDARY).filter(Boolean)).map(normalize);

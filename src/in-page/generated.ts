@@ -106,7 +106,7 @@ export function createGeneratedContent(contrast: Contrast): GeneratedContent {
     read(element, style, signature, layout) {
       if (counters) updateCounters(style, element.parentElement);
       if (generates.get(signature) === false && !(isNumber(element) && extraReads-- > 0)) return;
-      const marker = element.localName === "li" ? textOf(element, "::marker") : undefined;
+      const marker = element.parentElement?.localName === "ol" ? textOf(element, "::marker") : undefined;
       const [before, after] = [textOf(element, "::before") ?? marker, textOf(element, "::after")];
       if (isCrossedOut(element)) layout.decoration = "strike";
       if (before) layout.before = before;

@@ -72,7 +72,7 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
   /** A font can raise or lower digits by itself, with glyphs that have the usual box. */
   const scriptOf = (style: CSSStyleDeclaration, children: Node[]): Layout["script"] => {
     const only = children.length === 1 ? children[0] : undefined;
-    const isShort = only && isText(only) && /^\W?\w{1,3}$/.test(only.data);
+    const isShort = only && isText(only) && /^\W?\d{1,3}$/.test(only.data);
     const place =
       style.verticalAlign + (isShort ? ` ${style.fontVariantPosition} ${style.fontFeatureSettings}` : "");
     return /super|"sups"(?! 0)/.test(place) ? "sup" : /\bsub\b|"subs"(?! 0)/.test(place) ? "sub" : undefined;
@@ -109,7 +109,7 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     }
     const columns = columnsOf(style, display, parent);
     const isRow = columns !== undefined;
-    if (isRow && children.length > 2) layout.columns = columns;
+    if (isRow && children.length > 2 && element.childElementCount > 2) layout.columns = columns;
     // A child that spans columns or names its place leaves the places of the others unknown.
     if (
       Number(parent?.layout.columns) > 1 &&
@@ -117,7 +117,7 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
       `${style.gridColumn} ${style.gridRow}` !== "auto auto"
     )
       delete parent?.layout.columns;
-    if (layout.display === "block" && children.length === 1 && !inCode) {
+    if (name === "span" && layout.display === "block" && parent?.isBlock === false && !inCode) {
       if (style.borderTopWidth !== "0px") layout.rule = "above";
       else if (style.borderBottomWidth !== "0px") layout.rule = "below";
     }

@@ -175,7 +175,9 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
       return fills && after.content === '""' && after.display !== "none" && isOpaqueLayer(after);
     };
     // Resolving a pseudo-element's style is slow, so it is done only for a sentence.
-    const hasSentence = children.some((child) => isText(child) && child.data.trim().length > 20);
+    const hasSentence =
+      /^(p|div|span)$/.test(nameOf(element)) &&
+      children.some((child) => isText(child) && child.data.trim().length > 20);
     const box = (layer ?? (hasSentence && isFilled() ? element : undefined))?.getBoundingClientRect();
     return box && box.height <= MAX_COVER_HEIGHT ? box : undefined;
   };

@@ -125,6 +125,7 @@ function prependText(element: Element, text: string): void {
 
 /** Writes out the icons of a list of features if one is a cross, without which its item would read as included. */
 export function writeItemSigns(list: Element): void {
+  if (list.children.length < 2 || list.linked * 2 >= list.size) return;
   const items = childElements(list).filter(({ size }) => size > 0);
   if (items.length < 2 || items.some(({ size }) => size > MAX_ITEM_SIZE)) return;
   const signs = items.map(leadingSign);

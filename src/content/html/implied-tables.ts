@@ -80,7 +80,9 @@ function holdsData([head = [], ...body]: Element[][]): boolean {
 /** The `<tr>` elements for an element whose boxes CSS sets as a table of data. */
 export function laidOutRows(element: Element): Element[] | undefined {
   if (!/^(div|section|ul)$/.test(element.tag) || element.linked * 2 >= element.size) return undefined;
-  const rows = [stackedRows(element), gridRows(element)].find(holdsData);
+  const rows = [stackedRows(element), gridRows(element)].find(
+    (found) => found.length > 0 && holdsData(found),
+  );
   const cellOf = (box: Element): Element => {
     const cell = setChildren(createElement("td"), [box]);
     const icon = box.size === 0 && iconLabel(cell);

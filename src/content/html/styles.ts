@@ -177,7 +177,8 @@ export function cascade(sheets: Element[]): StyleLookup {
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
       const declared = declarationsOf(body);
-      if (declared.length === 0) continue;
+      // A border matters only on the parts of a fraction, whose rules also set their display.
+      if (declared.every(({ property }) => property.startsWith("border"))) continue;
       const mayHide = canHide(declared);
       const affectsVisibility = declared.some(({ property }) => VISIBILITY_PROPERTIES.test(property));
       const affectsLayout = declared.some(

@@ -139,7 +139,7 @@ export interface ScreenshotOptions extends SessionCallOptions {
   /** Shows the page down to 8000 pixels, and not only the window. */
   fullPage?: boolean | undefined;
   /** Default: `png`. */
-  typeInto?: "png" | "jpeg" | undefined;
+  type?: "png" | "jpeg" | undefined;
 }
 
 /** A picture of the page. It is not redacted. */

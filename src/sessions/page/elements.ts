@@ -120,14 +120,14 @@ export async function fill(
 
 export async function captureImage(
   subject: Page | ElementHandle,
-  { typeInto = "png", fullPage }: ScreenshotOptions,
+  { type = "png", fullPage }: ScreenshotOptions,
   signal: AbortSignal,
 ): Promise<Screenshot> {
   // Hiding the caret would put a style into the page.
-  const options = { typeInto, signal, timeout: 0, scale: "css", caret: "initial" } as const;
+  const options = { type, signal, timeout: 0, scale: "css", caret: "initial" } as const;
   const clip = { x: 0, y: 0, width: SCREENSHOT_PIXELS, height: SCREENSHOT_PIXELS };
   const data = await ("goto" in subject
     ? subject.screenshot({ ...options, ...(fullPage && { fullPage, clip }) })
     : subject.screenshot({ ...options, timeout: READY_MS }));
-  return { data, mimeType: `image/${typeInto}` };
+  return { data, mimeType: `image/${type}` };
 }

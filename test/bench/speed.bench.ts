@@ -29,6 +29,7 @@ const NO_SCRIPTS = { "content-security-policy": "script-src 'none'" };
 const serps = loadPages()
   .filter(({ kind, offTopic }) => kind === "results" && !offTopic)
   .map((page) => ({ ...page, html: page.html.replace('t=document.getElementById("b_content"),', "") }));
+const engines = new Set(serps.map(({ engine }) => engine));
 const articles = readSet("articles").filter((_, index) => index % 6 === 0);
 const serveCorpus: RequestListener = (request, response) => {
   const [, id, path] = /^\/([^/]+)\/(search\?|\?|$)/.exec(request.url ?? "") ?? [];
@@ -75,7 +76,7 @@ const PARTS = {
     await using web = newClient();
     await using cached = newClient({ cache: {} });
     await using bare = await launchBare();
-    for (const engine of Object.keys(ENGINES)) {
+    for (const engine of engines) {
       const pages = serps.filter((page) => page.engine === engine);
       const times = await inTurns(
         [(round) => search(web, pick(pages, round)), (round) => loadBare(bare, pick(pages, round))],
@@ -92,7 +93,7 @@ const PARTS = {
   },
 
   async cold() {
-    for (const engine of Object.keys(ENGINES)) {
+    for (const engine of engines) {
       const page = pick(
         serps.filter((each) => each.engine === engine),
         4,

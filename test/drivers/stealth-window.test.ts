@@ -173,7 +173,8 @@ describe("a window", () => {
       .poll(() => tab.read(NEVER).catch((error) => error), PATIENCE)
       .toMatchObject({ code: "browser_unavailable", retryable: true });
     expect(await load("/echo")).toContain(BOTH);
-    expect(isHidden(pid())).toBe(true);
+    // The tab closes before the browser does, so that load may still have reached the visible one.
+    await expect.poll(() => load("/echo").then(() => isHidden(pid())), PATIENCE).toBe(true);
   });
 });
 

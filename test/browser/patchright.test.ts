@@ -4,6 +4,7 @@ import type { Page } from "patchright";
 import { expect, it } from "vitest";
 import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
+import { directSession } from "../../src/browser/patchright/direct-session.js";
 import { disableInstrumentation } from "../../src/browser/patchright/disable-instrumentation.js";
 import { site } from "../support/driver-contract.js";
 import { closing } from "../support/resources.js";
@@ -52,6 +53,22 @@ it("catch-closed-page.ts ignores a reply that comes after a crash, and no other 
   expect(reply).toThrow("Assertion error");
   session._markAsCrashed();
   expect(reply).not.toThrow();
+});
+
+it("direct-session.ts bypasses the channel for commands and events, and rejects once the page has closed", async () => {
+  const page = await newPage();
+  const session = directSession(await page.context().newCDPSession(page));
+  let [relayed, loads] = [0, 0];
+  session.on("event", () => relayed++);
+  session.on("Page.loadEventFired", () => loads++);
+  await session.send("Page.enable");
+  await page.goto("data:text/html,Tides");
+  await expect.poll(() => loads).toBe(1);
+  expect(relayed).toBe(0);
+  // The channel would put its own call's name before the message.
+  await expect(session.send("DOM.focus", { nodeId: 1 })).rejects.toThrow(/^Protocol error/);
+  await page.close();
+  await expect(session.send("Page.enable")).rejects.toThrow();
 });
 
 it("disable-instrumentation.ts stops interception, request events and patchright's world, and input still works", async () => {

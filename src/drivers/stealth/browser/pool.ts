@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CDPSession, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
 import { ignore } from "../../../browser/lifetime.js";
+import { directSession } from "../../../browser/patchright/direct-session.js";
 import type { AddressGuard } from "../../../core/guard.js";
 import { abortable } from "../../../core/util/time.js";
 import type { LoadPolicy } from "../load-policy.js";
@@ -45,7 +46,7 @@ export class PagePool {
   async start(): Promise<void> {
     if (this.mode === "remote") return;
     const { context } = this.browser;
-    this.#browserSession = await context.browser()?.newBrowserCDPSession();
+    this.#browserSession = await context.browser()?.newBrowserCDPSession().then(directSession);
     const [first, ...restored] = context.pages();
     for (const page of restored) page.close().catch(ignore);
     const [page] = await Promise.all([

@@ -1,6 +1,7 @@
 import type { CDPSession, Dialog, Page } from "patchright";
 import { browserLost, type ProfileBrowser } from "../../../browser/launch.js";
 import { ignore, within } from "../../../browser/lifetime.js";
+import { directSession } from "../../../browser/patchright/direct-session.js";
 import { disableInstrumentation } from "../../../browser/patchright/disable-instrumentation.js";
 import { SearchwrightError } from "../../../core/errors.js";
 import type { AddressGuard } from "../../../core/guard.js";
@@ -80,7 +81,7 @@ export class BrowserPage implements InterceptedTab {
   }
 
   static async attach(browser: ProfileBrowser, native: Page): Promise<BrowserPage> {
-    const session = await browser.context.newCDPSession(native);
+    const session = directSession(await browser.context.newCDPSession(native));
     const [{ targetInfo }, enableInput] = await Promise.all([
       session.send("Target.getTargetInfo"),
       disableInstrumentation(native),

@@ -35,7 +35,7 @@ export function parsePage(html: string, url: string): ParsedHtml {
   const isLaidOut = readLayoutMarks(root, elements);
   fillSlots(elements);
   const isMarked = elements.some(isMarkedHidden);
-  const styleOf = cascade(isMarked ? [] : elements.filter(isActiveSheet));
+  const styleOf = cascade(isMarked ? [] : elements.filter(isActiveSheet), elements);
   // These two come first, because a formula's source and an icon's label are hidden from view.
   const loadsTex = replaceFormulas(elements);
   const icons = iconLabels(elements);

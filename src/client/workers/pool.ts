@@ -9,6 +9,8 @@ import { describeDuration, withTimeout } from "../../core/util/time.js";
 
 const MAX_WORKERS = 2;
 const IDLE_MS = 60_000;
+/** Room for a usual page's tree, so that it is not copied by several garbage collections before it is dropped. */
+const YOUNG_HEAP_MB = 96;
 
 function overdue(): SearchwrightError {
   const fact = `Reading the document took more than ${describeDuration(CONTENT_LIMITS.deadlineMs)}.`;
@@ -74,7 +76,10 @@ export class WorkerPool {
       env: {},
       stdout: true,
       stderr: true,
-      resourceLimits: { maxOldGenerationSizeMb: CONTENT_LIMITS.workerHeapMb },
+      resourceLimits: {
+        maxOldGenerationSizeMb: CONTENT_LIMITS.workerHeapMb,
+        maxYoungGenerationSizeMb: YOUNG_HEAP_MB,
+      },
     };
     // Next.js takes `new Worker(variable)` to mean every file in this folder, and its build fails on them.
     const worker: Worker = Reflect.construct(Worker, [this.script, options]);

@@ -145,6 +145,18 @@ function keyOf(selector: Selector[]): string {
   return key;
 }
 
+/** Tests whether all the ids and classes that a selector requires occur among `elements`. */
+function namesTest(elements: Element[]): (selector: Selector[]) => boolean {
+  const ids = new Set(elements.map(({ attrs }) => attrs.id));
+  const classLists = new Set(elements.map(({ attrs }) => attrs.class ?? ""));
+  const classes = new Set([...classLists].flatMap((list) => list.split(/\s+/)));
+  const occurs = (part: Selector): boolean => {
+    if (part.type !== "attribute" || part.ignoreCase !== "quirks") return true;
+    return (part.name === "id" ? ids : classes).has(part.value);
+  };
+  return (selector) => selector.every(occurs);
+}
+
 function specificityOf(selector: Selector[]): number {
   let sum = 0;
   for (const part of selector) {
@@ -171,12 +183,15 @@ export type StyleLookup = (element: Element, isNeeded: boolean) => Style | undef
  * Gives each element's own style, from its `style` attribute and the `<style>` elements given. Matching is
  * costly, so unless `isNeeded` it gives nothing for an element that no decisive rule matches.
  */
-export function cascade(sheets: Element[]): StyleLookup {
+export function cascade(sheets: Element[], elements: Element[]): StyleLookup {
   const index = new Map<string, Rule[]>();
+  const mayMatch = namesTest(sheets.length > 0 ? elements : []);
   let order = 0;
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
-      const declared = declarationsOf(body);
+      // Most rules of a site's style sheet are for its other pages.
+      const used = attempt(() => parse(selectors))?.filter(mayMatch) ?? [];
+      const declared = used.length > 0 ? declarationsOf(body) : [];
       // A border matters only on the parts of a fraction, whose rules also set their display.
       if (declared.every(({ property }) => property.startsWith("border"))) continue;
       const mayHide = canHide(declared);
@@ -184,7 +199,7 @@ export function cascade(sheets: Element[]): StyleLookup {
       const affectsLayout = declared.some(
         ({ property, value }) => property === "content" || LAYOUT_VALUE.test(value),
       );
-      for (const whole of attempt(() => parse(selectors)) ?? []) {
+      for (const whole of used) {
         const last = whole.at(-1);
         const pseudo = last?.type === "pseudo-element" && /^(before|after)$/.test(last.name) ? last.name : "";
         const selector = pseudo ? whole.slice(0, -1) : whole;

@@ -9,16 +9,18 @@ export interface WrittenDate {
 
 const YEAR = String.raw`(?:19|20)\d\d`;
 const DAY = String.raw`\d\d?(?:st|nd|rd|th|er|º|\.)?`;
-const MONTH = String.raw`[\p{L}\p{M}]{3,12}\.?`;
+/** The alphabets from Latin to Thai and Vietnamese. With `\p{L}`, compiling `DATE` takes a third of a second. */
+const LETTER = String.raw`[a-z\u00c0-\u1fff]`;
+const MONTH = String.raw`${LETTER}{3,12}\.?`;
 const DATE = new RegExp(
   String.raw`(?<![\d./-])(?:${[
     String.raw`${YEAR}(?:[-/.]\d\d?[-/.]\d\d?| ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일])`,
     String.raw`\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-)${YEAR}`,
     String.raw`\d\d\.\d\d\.[0-3]\d`,
     `${DAY}[ -]?(?:de |of )?${MONTH},?[ -](?:del? )?${YEAR}`,
-    String.raw`(?<!\p{L})${MONTH} ${DAY} ?,? ${YEAR}`,
+    `(?<!${LETTER})${MONTH} ${DAY} ?,? ${YEAR}`,
   ].join("|")})(?!\d|\.\d)`,
-  "giu",
+  "gi",
 );
 
 /** The first whole date in `text`. One whose day and month could be swapped counts only if `language` decides. */

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { decodeText } from "../../../content/charset.js";
 import type { Tab } from "../../../core/driver.js";
 import type { Category, PageEngine, ParsedPage } from "../../../core/engine.js";
@@ -15,6 +16,8 @@ const RENDER_WAIT_MS = 1500;
 const OVERLAY_MS = 3000;
 const MAX_DECLINES = 2;
 const PRESS_AGAIN_MS = 250;
+
+let lastTurn = Promise.resolve();
 
 export type EnginePage = ClassifiedPage<ParsedPage> & { retryAfter?: string };
 
@@ -67,7 +70,7 @@ export class EngineTab {
     const target = location && status >= 300 && status < 400 && webUrl(location, url);
     if (target) return this.#navigate(target.href, signal);
     const snapshot = { url, status, html: body };
-    return { snapshot, parsed: this.#parse(snapshot) };
+    return { snapshot, parsed: await this.#parse(snapshot) };
   }
 
   async #followFeed(page: EnginePage, signal: AbortSignal): Promise<EnginePage> {
@@ -88,7 +91,7 @@ export class EngineTab {
     const served = bytes ? await decodeText(bytes, contentType) : html;
     if (served !== undefined) {
       const snapshot = { url, status, html: served };
-      const parsed = this.#parse(snapshot);
+      const parsed = await this.#parse(snapshot);
       const isWhole =
         parsed.kind === "results" && !parsed.incomplete && !parsed.reloadWaitMs && !parsed.decline;
       if (isWhole || parsed.feedUrl || bytes) return { snapshot, parsed, retryAfter };
@@ -104,7 +107,7 @@ export class EngineTab {
     signal: AbortSignal,
   ): Promise<boolean> {
     const snapshot = await this.#tab.read({ signal });
-    const parsed = this.#parse(snapshot);
+    const parsed = await this.#parse(snapshot);
     if (parsed.kind === "blocked") throw pageFailure(this.#engine.name, parsed.kind, snapshot.status);
     if (parsed.feedUrl) return true;
     // A sign-in takes several pages that the engine may not know, so only the search's own answer ends it.
@@ -149,7 +152,10 @@ export class EngineTab {
     return abortable(this.#tab.press(control, { signal }), signal);
   }
 
-  #parse(snapshot: PageSnapshot): ParsedPage {
+  /** Parses one page per turn of the event loop, so that pages which arrive together do not block it for their sum. */
+  async #parse(snapshot: PageSnapshot): Promise<ParsedPage> {
+    lastTurn = lastTurn.then(() => setImmediate());
+    await lastTurn;
     return parseEnginePage(this.#engine, snapshot, this.#category);
   }
 

@@ -1,5 +1,6 @@
 import { abortable } from "../../core/util/time.js";
 import { isApiEngineName } from "../../engines/names.js";
+import { networkSchema } from "../../network/options.js";
 import { serveStdio } from "../../server/stdio.js";
 import { type Command, EXIT } from "../command.js";
 import { prepare } from "../serving.js";
@@ -30,7 +31,6 @@ export const command: Command = {
 function needsClientToCheck({ configFile, client, server }: Settings): boolean {
   const hasOptions = client.drivers.some((driver) => Object.keys(driver).length > 1);
   const needsKey = client.engines.some(({ name }) => isApiEngineName(name));
-  return Boolean(
-    configFile || needsKey || server.redisUrl || hasOptions || Object.keys(client.network ?? {}).length > 0,
-  );
+  const hasBadNetwork = !networkSchema.safeParse(client.network ?? {}).success;
+  return Boolean(configFile || needsKey || server.redisUrl || hasOptions || hasBadNetwork);
 }

@@ -142,7 +142,19 @@ const PARTS = {
       return ms;
     };
     const rounds = articles.length * 3;
-    report("Fetch of an article, against @playwright/mcp", await inTurns([read, snapshot], { rounds }), 0.5);
+    await using bare = await launchBare();
+    const loadOnly = async (round: number) => {
+      const [tab] = bare.pages();
+      const began = performance.now();
+      await tab?.goto(urlOf(round), { waitUntil: "domcontentloaded" });
+      assert.ok(await tab?.content());
+      const ms = performance.now() - began;
+      await tab?.goto("about:blank");
+      return ms;
+    };
+    const [fetchMs, snapshotMs, bareMs] = await inTurns([read, snapshot, loadOnly], { rounds });
+    report("Fetch of an article, against @playwright/mcp", [fetchMs, snapshotMs], 0.5);
+    console.log(`     A bare tab, which only loads it, takes ${(bareMs / snapshotMs).toFixed(2)}×`);
     report(
       "Its size",
       tokens.map((sum) => sum / (rounds + 2)),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { connect, createServer } from "node:net";
@@ -62,6 +63,27 @@ describe("SOCKS5", () => {
       socket.destroy();
     }
   });
+
+  test.runIf(process.platform === "linux")(
+    "leaves no socket when a site fails just after it has ended",
+    async () => {
+      const port = await listen(createServer((socket) => socket.end("bye")));
+      const guard = only(port);
+      const failAfterEnd = async (host: string, port: number) => {
+        const site = await guard.connect(host, port);
+        return site.on("end", () => process.nextTick(() => site.destroy(new Error("EPIPE"))));
+      };
+      admit({ key: "failing", check: guard.check, fetch: guard.fetch, connect: failAfterEnd });
+      const openFiles = () => readdirSync("/proc/self/fd").length;
+      const before = openFiles();
+      for (let round = 0; round < 10; round++) {
+        const socket = dial().on("error", () => {});
+        socket.write(handshake(port));
+        expect((await buffer(socket)).subarray(12).toString()).toBe("bye");
+      }
+      await expect.poll(openFiles).toBeLessThanOrEqual(before);
+    },
+  );
 
   test("delivers all that a site sent before it closed", async () => {
     const port = await listen(createServer((socket) => socket.end(Buffer.alloc(8 << 20))));

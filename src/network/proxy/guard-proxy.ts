@@ -210,7 +210,8 @@ function splice(client: Socket, site: Socket): void {
   if (client.destroyed) return void site.destroy();
   site.unref().setNoDelay(true);
   // What the site sent before it closed is still delivered; a reset stays a reset.
-  site.on("error", () => client.destroyed || client.resetAndDestroy());
+  // Node fails to reset a socket that is shutting down, and then never closes it.
+  site.on("error", () => client.destroyed || client.writableEnded || client.resetAndDestroy());
   site.on("close", () => client.destroySoon());
   client.on("close", () => site.destroy());
   client.pipe(site).pipe(client);

@@ -25,7 +25,7 @@ test("large text is decoded in slices, and a character may span two", async () =
 
 test("the nesting of a large page is counted in slices", async () => {
   const { result, turns } = await withTurns(() =>
-    isTooDeep("<ul></ul>".repeat(100_000) + "<div>".repeat(5001)),
+    isTooDeep(Buffer.from("<ul></ul>".repeat(100_000) + "<div>".repeat(5001))),
   );
   expect(result).toBe(true);
   expect(turns).toBeGreaterThanOrEqual(4);

@@ -1,9 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { decodeText } from "../../../content/charset.js";
 import type { Tab } from "../../../core/driver.js";
 import type { Category, PageEngine, ParsedPage } from "../../../core/engine.js";
 import type { Control, PageSnapshot } from "../../../core/page.js";
 import { abortable, sleep, withTimeout } from "../../../core/util/time.js";
+import { nextTurn } from "../../../core/util/turns.js";
 import { isWebUrl, webUrl } from "../../../core/util/urls.js";
 import { type ClassifiedPage, pollPage } from "../../tabs.js";
 import type { ContentWorkers } from "../../workers/content-workers.js";
@@ -16,8 +16,6 @@ const RENDER_WAIT_MS = 1500;
 const OVERLAY_MS = 3000;
 const MAX_DECLINES = 2;
 const PRESS_AGAIN_MS = 250;
-
-let lastTurn = Promise.resolve();
 
 export type EnginePage = ClassifiedPage<ParsedPage> & { retryAfter?: string };
 
@@ -152,10 +150,8 @@ export class EngineTab {
     return abortable(this.#tab.press(control, { signal }), signal);
   }
 
-  /** Parses one page per turn of the event loop, so that pages which arrive together do not block it for their sum. */
   async #parse(snapshot: PageSnapshot): Promise<ParsedPage> {
-    lastTurn = lastTurn.then(() => setImmediate());
-    await lastTurn;
+    await nextTurn();
     return parseEnginePage(this.#engine, snapshot, this.#category);
   }
 

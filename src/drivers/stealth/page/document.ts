@@ -93,7 +93,7 @@ export async function receiveDocument(
     const content = isHtml ? { html: await decodeText(body, contentType) } : { bytes: body };
     return { navigation: { ...navigation, ...content, ...warnings } };
   }
-  if (await isTooDeep(body.toString("latin1"))) {
+  if (await isTooDeep(body)) {
     if (status >= 400) return { navigation };
     throw overLimit(CONTENT_LIMITS.depth, "levels of nesting");
   }

@@ -1,5 +1,6 @@
 import type { CDPSession } from "patchright";
 import { ignore } from "../../../browser/lifetime.js";
+import { nextTurn } from "../../../core/util/turns.js";
 
 /** The parts of a `Fetch.requestPaused` event that are used. */
 export interface PausedEvent {
@@ -112,12 +113,15 @@ export class PausedRequest {
     // The body is decoded already, and the browser has stored the cookies.
     const outdated = /^(content-(encoding|length|type)|transfer-encoding|set-cookie)$/i;
     const kept = (this.event.responseHeaders ?? []).filter(({ name }) => !outdated.test(name));
+    await nextTurn();
+    const encoded = body.toString("base64");
+    await nextTurn();
     await this.#session.send("Fetch.fulfillRequest", {
       ...this.#target,
       responseCode: this.status ?? 200,
       responsePhrase: "OK",
       responseHeaders: [...kept, { name: "Content-Type", value: contentType }],
-      body: body.toString("base64"),
+      body: encoded,
     });
   }
 }

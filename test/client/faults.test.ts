@@ -57,10 +57,12 @@ test.runIf(process.platform === "linux")(
         const due = served
           .filter((each) => each.engine === attempt.engine)
           .map(({ mode }) => OUTCOME_OF[mode ?? ""] ?? "ok");
-        // A killed browser and another call's challenge are causes that the mock does not see.
+        // A killed browser, another call's challenge and a cooldown are causes that the mock does not see.
+        const wasCooling = cooldowns.some(({ engine, to }) => engine === attempt.engine && to > began);
         const elsewhere = [
           ...(lastKillAt > began - KILL_NOTICED_MS ? ["browser_unavailable"] : []),
           ...(attempt.durationMs === 0 ? ["action_required"] : []),
+          ...(attempt.durationMs === 0 && wasCooling ? ["rate_limited"] : []),
         ];
         expect([...due, ...elsewhere]).toContain(attempt.outcome);
       }

@@ -19,7 +19,9 @@ export function cleanUrl(href: string): URL {
 export function keyOf(url: URL): string {
   const query = parametersOf(url).sort().join("&");
   const rest = url.pathname.replace(/\/index\.html?$/i, "/") + (query && `?${query}`);
-  return url.origin + rest.replace(/%[\da-f]{2}/gi, normalEscape);
+  const key = url.origin + rest.replace(/%[\da-f]{2}/gi, normalEscape);
+  // A crawl keeps both the key and the URL, so where they are equal they share one string.
+  return key === url.href ? url.href : key;
 }
 
 /** Equal for URLs that often are one page, but need not be: with and without a query, a final slash or `.html`. */

@@ -29,7 +29,10 @@ export const command: Command = {
 
 /** Listing the tools needs no client. But some bad settings fail only in its constructor, so check them now. */
 function needsClientToCheck({ configFile, client, server }: Settings): boolean {
-  const hasOptions = client.drivers.some((driver) => Object.keys(driver).length > 1);
+  // A wrong `executablePath` shows only when the browser starts.
+  const hasOptions = client.drivers
+    .flatMap(Object.keys)
+    .some((key) => key !== "name" && key !== "executablePath");
   const needsKey = client.engines.some(({ name }) => isApiEngineName(name));
   const hasBadNetwork = !networkSchema.safeParse(client.network ?? {}).success;
   return Boolean(configFile || needsKey || server.redisUrl || hasOptions || hasBadNetwork);

@@ -133,24 +133,31 @@ test("on a phone two fingers zoom and pan, and a tap then lands on the tab's own
   type Point = { x: number; y: number };
   const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...points: Point[]) =>
     session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((at, id) => ({ ...at, id })) });
-  const gesture = async (fingersAt: (step: number) => Point[]) => {
+  const seen = async () => (await session.send("Page.getLayoutMetrics")).cssVisualViewport;
+  const target = { x: 400, y: 300 };
+  const [x, y] = await place(target);
+  /** Moves two fingers around the target. Chromium coalesces touch events, so the effect varies from run to run. */
+  const gesture = async (offsetAt: (step: number, side: number) => number) => {
+    const { offsetX, offsetY } = await seen();
+    const fingersAt = (step: number) =>
+      [-1, 1].map((side) => ({ x: x - offsetX + offsetAt(step, side), y: y - offsetY }));
     await touch("touchStart", ...fingersAt(0));
     for (let step = 1; step <= 10; step++) await touch("touchMove", ...fingersAt(step));
     // Fingers that rest before they lift start no fling.
     await page.waitForTimeout(300);
     await touch("touchEnd");
+    return seen();
   };
-  const seen = async () => (await session.send("Page.getLayoutMetrics")).cssVisualViewport;
-  const target = { x: 400, y: 300 };
-  const [x, y] = await place(target);
 
-  await gesture((step) => [-1, 1].map((side) => ({ x: x + side * (20 + step * 8), y })));
+  const spread = async () => {
+    const { scale } = await seen();
+    return gesture((step, side) => (side * (20 + step * 8)) / scale);
+  };
+  await expect.poll(async () => (await spread()).scale, PATIENT).toBeGreaterThan(2);
   const zoomed = await seen();
-  expect(zoomed.scale).toBeGreaterThan(2);
-  const middle = { x: x - zoomed.offsetX, y: y - zoomed.offsetY };
-  await gesture((step) => [-1, 1].map((side) => ({ x: middle.x + side * 10 + step * 2, y: middle.y })));
+  const slide = () => gesture((step, side) => side * 10 + step * 2);
+  await expect.poll(async () => (await slide()).offsetX, PATIENT).toBeLessThan(zoomed.offsetX - 5);
   const panned = await seen();
-  expect(panned.offsetX).toBeLessThan(zoomed.offsetX - 5);
   expect(actions()).toEqual([]);
 
   await touch("touchStart", { x: x - panned.offsetX, y: y - panned.offsetY });

@@ -71,7 +71,8 @@ export class Frame {
       onErrorOccurred,
     } = chrome.webRequest;
     const pages: chrome.webRequest.RequestFilter = { urls: ["*://*/*"], tabId, types: ["main_frame"] };
-    const parts: chrome.webRequest.RequestFilter = { ...pages, types: ["script", "xmlhttprequest"] };
+    // Preloaded data has the type "other".
+    const parts: chrome.webRequest.RequestFilter = { ...pages, types: ["script", "xmlhttprequest", "other"] };
     const replied = (details: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
       const { url, statusCode, responseHeaders } = details;
       if (!this.#pending?.begun) return;

@@ -116,7 +116,9 @@ export function findGaps(helpers: Helpers): { gaps: Map<Element, Gap>; textLengt
   }
   for (const box of select(":is(div,section,ul,ol,dl,table,tbody):is([id],[class],[data-src],[data-url])")) {
     const isLazy = LAZY.test(namesOf(box)) || box.matches("[data-src],[data-url]");
-    const before = box.previousElementSibling;
+    let before = box.previousElementSibling;
+    while (before && /^(link|script|style|template)$/.test(nameOf(before)))
+      before = before.previousElementSibling;
     const isIntroduced =
       before && (/^h[1-6]$/.test(nameOf(before)) || /[:：]\s*$/.test(before.lastChild?.nodeValue ?? ""));
     const after = isIntroduced && box.nextElementSibling;

@@ -216,6 +216,12 @@ const LAZY = article(
 );
 
 describe.each(["stealth", "relay"] as const)("the %s driver", (name) => {
+  it("waits for data that the page preloads", async () => {
+    const part = '<link rel="preload" as="fetch" href="/slow" crossorigin><div id="t"></div>';
+    const { content } = await fetchWith(name, { "/": filling(part, "text", "/slow"), "/slow": slow });
+    expect(content).toContain("64 euros");
+  });
+
   it.each([...LATE, ["a dash for a value", '<p>The dues are <span id="t">--</span> today.</p>', "text"]])(
     "waits for %s in a long article",
     async (_name, part, value) => {

@@ -52,7 +52,7 @@ async function inDriver(probe: Probe, purpose: OpenOptions["purpose"], options: 
   const { driver, open } = ownDriver(probe, { ...options, args: DESKTOP });
   const tab = await open(purpose);
   await tab.navigate(probe.url, NEVER);
-  // A fetch loads images and workers only once somebody looks at the page.
+  // A fetch loads images only once somebody looks at the page.
   tab.hold?.();
   return probe.observe(async () => tab.request?.(`${probe.url}/link`, NEVER)).finally(() => driver.close());
 }

@@ -69,13 +69,20 @@ describe("headless fingerprints", () => {
     return { ...server, reports };
   }
 
-  it("shows none, in the first tab or a later one", async (context) => {
-    onlyOnLinux(context);
-    const server = await detector();
-    const { open } = ownDriver(server);
-    for (const tab of [await open("search"), await open("fetch")]) await tab.navigate(server.url, NEVER);
-    await expect.poll(() => server.reports, PATIENCE).toEqual([NONE, NONE]);
-  });
+  it.for([
+    ["search", "fetch"],
+    ["fetch", "search"],
+  ] as const)(
+    "shows none, in a first tab for a %s or a later one for a %s",
+    async ([first, second], context) => {
+      onlyOnLinux(context);
+      const server = await detector();
+      const { open } = ownDriver(server);
+      const tabs = [await open(first), await open(second)];
+      for (const tab of tabs) await tab.navigate(server.url, NEVER);
+      await expect.poll(() => server.reports, PATIENCE).toEqual([NONE, NONE]);
+    },
+  );
 
   it("shows none in the headless mode that macOS and Windows use", async () => {
     const [server, dir, executablePath] = [await detector(), tempDir(), await findBrowser()];

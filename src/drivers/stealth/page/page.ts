@@ -124,9 +124,11 @@ export class BrowserPage implements InterceptedTab {
     });
     session.on("Page.domContentEventFired", () => notify(this.id, ({ frame }) => frame.onParsed()));
     session.on("Page.frameStoppedLoading", ({ frameId }) => notify(frameId, ({ frame }) => frame.onParsed()));
-    session.on("Network.requestWillBeSent", ({ requestId, request, type }) =>
-      this.#lease?.subresources.onStart(requestId, request.url, type),
-    );
+    session.on("Network.requestWillBeSent", ({ requestId, request, type }) => {
+      // A script's `fetch()` of preloaded data makes no request of its own, so the preload counts as one.
+      const isData = request.isLinkPreload && type === "Other";
+      this.#lease?.subresources.onStart(requestId, request.url, isData ? "Fetch" : type);
+    });
     session.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => this.#lease?.frame.onSent(requestId));
     session.on("Network.dataReceived", ({ requestId, dataLength }) => {
       this.#lease?.subresources.onData(requestId, dataLength);

@@ -2,7 +2,7 @@ import type { AddressGuard } from "../../../core/guard.js";
 import { withoutQuery } from "../../../core/util/urls.js";
 import type { PausedRequest } from "./paused-request.js";
 
-/** Resource types that never block the parser. "Other" is icons, manifests and workers. */
+/** Resource types that neither block the parser nor bring text. "Other" is icons and manifests. */
 const DEFERRABLE = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
 const BLOCKING = new Set(["Script", "Stylesheet"]);
 const SCRIPTED = new Set(["Script", "XHR", "Fetch"]);
@@ -16,21 +16,20 @@ export class Subresources {
   readonly #pending = new Map<string, { type: string; url: string; start: number; silentSince?: number }>();
   /** URLs that stalled, without their queries, because cache busters differ from one load to the next. */
   readonly #blocked = new Set<string>();
-  /** Requests that stay paused, in case a person or the page turns out to need them. */
-  #deferred?: PausedRequest[];
+  /** Requests that stay paused, by id, in case a person or the page turns out to need them. */
+  #deferred?: Map<string, PausedRequest>;
   /** Bytes received for the present page, after decompression. */
   bytes = 0;
 
   constructor(guard: AddressGuard, defersAssets: boolean) {
     this.#guard = guard;
-    if (defersAssets) this.#deferred = [];
+    if (defersAssets) this.#deferred = new Map();
   }
 
   handle(request: PausedRequest): void {
     if (this.#blocked.has(withoutQuery(request.url))) return void request.drop();
-    const { resourceType, request: sent } = request.event;
-    if (this.#deferred && sent.method === "GET" && DEFERRABLE.has(resourceType)) {
-      if (this.#deferred.length < MAX_DEFERRED) this.#deferred.push(request);
+    if (this.#deferred && this.#isDeferrable(request)) {
+      if (this.#deferred.size < MAX_DEFERRED) this.#deferred.set(request.id, request);
       else request.drop();
       return;
     }
@@ -43,6 +42,12 @@ export class Subresources {
     );
   }
 
+  /** `Fetch` also calls workers' scripts and preloaded data "Other". Only `Network` gives their true type. */
+  #isDeferrable({ id, event: { resourceType, request } }: PausedRequest): boolean {
+    const isScripted = SCRIPTED.has(this.#pending.get(id)?.type ?? "");
+    return request.method === "GET" && DEFERRABLE.has(resourceType) && !isScripted;
+  }
+
   /** Sends what was deferred, and defers nothing more. */
   loadEverything(): void {
     for (const request of this.#takeDeferred()) this.handle(request);
@@ -53,7 +58,7 @@ export class Subresources {
   }
 
   #takeDeferred(): PausedRequest[] {
-    const deferred = this.#deferred ?? [];
+    const deferred = [...(this.#deferred?.values() ?? [])];
     this.#deferred = undefined;
     return deferred;
   }
@@ -88,6 +93,11 @@ export class Subresources {
       start: performance.now(),
       silentSince: BLOCKING.has(type) ? performance.now() : undefined,
     });
+    // The two domains report a request in either order.
+    const deferred = this.#deferred?.get(requestId);
+    if (!deferred || this.#isDeferrable(deferred)) return;
+    this.#deferred?.delete(requestId);
+    this.handle(deferred);
   }
 
   onData(requestId: string, bytes: number): void {

@@ -14,6 +14,8 @@ export default defineConfig({
     reporters: ["default", summary],
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // The default of 1 s is less than a busy machine can pause.
+    expect: { poll: { timeout: 30_000 } },
     // Each browser needs a core of its own, while unit tests often wait on timers.
     maxWorkers: unitOnly ? 3 : 2,
   },

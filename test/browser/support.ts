@@ -55,16 +55,26 @@ export function browserPid(profileDir: string) {
   return Number(readlinkSync(join(profileDir, "SingletonLock")).split("-").at(-1));
 }
 
-/** The command lines of a browser and its helpers, by pid. */
+/** The command lines of a browser and its helpers, by pid. The browser comes first, also where pids wrap. */
 export function processesOf(pid: number) {
   const rows = spawnSync("ps", ["-A", "-ww", "-o", "pid=,pgid=,stat=,args="], {
     encoding: "utf8",
   }).stdout.split("\n");
   return rows
     .map((row) => /^\s*(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(.*)/.exec(row))
-    .flatMap((row) =>
-      row && Number(row[2]) === pid ? [{ pid: Number(row[1]), command: row[3] ?? "" }] : [],
-    );
+    .flatMap((row) => (row && Number(row[2]) === pid ? [{ pid: Number(row[1]), command: row[3] ?? "" }] : []))
+    .sort((a, b) => Number(b.pid === pid) - Number(a.pid === pid));
+}
+
+/** Kills a browser's renderers. One that is no longer needed may end by itself after it was listed. */
+export function killRenderers(browser: number) {
+  for (const { pid, command } of processesOf(browser)) {
+    try {
+      if (command.includes("--type=renderer")) process.kill(pid, "SIGKILL");
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+    }
+  }
 }
 
 /** Skips a test that looks at Linux's processes. */

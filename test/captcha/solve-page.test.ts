@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { SolveServer } from "../../src/captcha/solve-server.js";
 import type { SolvePageOptions } from "../../src/core/captcha.js";
 import type { RemoteView, ViewFrame, ViewInput } from "../../src/core/driver.js";
+import { reservePort } from "../support/ports.js";
 import { closing, failure, serve } from "../support/resources.js";
 
 const PATIENT = { timeout: 30_000 };
@@ -77,14 +78,13 @@ describe("who may reach it", () => {
   });
 
   test("publicUrl names it, whether or not a proxy strips its path", async () => {
-    const free = await serve(() => {});
-    await new Promise((resolve) => free.server.close(resolve));
-    const { url } = await publish({ port: free.port, publicUrl: "https://agent.example/help/" });
+    const port = await reservePort();
+    const { url } = await publish({ port, publicUrl: "https://agent.example/help/" });
     expect(url).toMatch(/^https:\/\/agent\.example\/help\/solve\/[\w-]+$/);
     const headers = { host: "agent.example", origin: "https://agent.example" };
     const { pathname } = new URL(url);
-    expect(await statusOf(free.url + pathname, headers)).toBe(200);
-    expect(await statusOf(free.url + pathname.slice("/help".length), headers)).toBe(200);
+    expect(await statusOf(`http://127.0.0.1:${port}${pathname}`, headers)).toBe(200);
+    expect(await statusOf(`http://127.0.0.1:${port}${pathname.slice("/help".length)}`, headers)).toBe(200);
   });
 
   test("another server can serve it", async () => {
@@ -180,7 +180,7 @@ describe("input", () => {
 
 describe("lifetime", () => {
   test("a taken port is named, and tried again at the next challenge", async () => {
-    const taken = await serve(() => {});
+    const taken = await serve(() => {}, await reservePort());
     const server = closing(new SolveServer({ port: taken.port }));
     const content = { view: (await publish()).view, message: "", url: "" };
     expect((await failure(server.publish(content))).message).toContain(

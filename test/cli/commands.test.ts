@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
 import { withDisplay } from "../browser/support.js";
 import { mockFlags, NO_TERMINAL, runCli, startCli, tempFile } from "../support/cli.js";
+import { reservePort } from "../support/ports.js";
 import { closing, serve, tempDir } from "../support/resources.js";
 
 const startMock = async (...options: Parameters<typeof startMockEngine>) =>
@@ -70,8 +71,7 @@ describe("usage", () => {
   });
 
   test("a Redis that cannot be reached exits 1, without its password", async () => {
-    const { server, port } = await serve(() => {});
-    server.close();
+    const port = await reservePort();
     const { code, stderr, json } = await runCli([
       "raft",
       "--redis-url",
@@ -297,9 +297,10 @@ describe("doctor", () => {
   });
 
   test("--live exits 1 when no engine can be reached", async () => {
-    const mock = await startMockEngine();
-    await mock.close();
-    const { code, json } = await runCli(["doctor", "--live", "--driver", "http", ...mockFlags(mock)]);
+    const baseUrl = `http://127.0.0.1:${await reservePort()}`;
+    const engines = ["google", "duckduckgo", "bing"].map((name) => ({ name, baseUrl }));
+    const flags = mockFlags(await startMock(), { engines });
+    const { code, json } = await runCli(["doctor", "--live", "--driver", "http", ...flags]);
     expect([code, json.checks.at(-1).code]).toEqual([1, "network_error"]);
   });
 

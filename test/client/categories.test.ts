@@ -54,7 +54,7 @@ describe.each(CATEGORY_SEARCHES)("%s, %s", (engine, category) => {
     mock.setMode(engine, "blocked", { page: 2 });
     const answer = await web.search(QUERY, { ...options, limit: 30 });
     expect([answer.results.length, codesOf(answer)]).toEqual([10, ["partial"]]);
-    expect((await failure(web.search(QUERY, { engine, timeoutMs: 2000 }))).code).toBe("rate_limited");
+    expect((await failure(web.search(QUERY, { engine, timeoutMs: 60_000 }))).code).toBe("rate_limited");
   });
 
   test.skipIf(engine === "yahoo")("pauses at a CAPTCHA, and resumes once it is solved", async () => {

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { type ApiEngine, SearchClient, tavily } from "searchwright";
 import { createTools } from "searchwright/tools";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { mockFlags, runCli } from "../support/cli.js";
 import { mockAndClient, triesOf } from "../support/client.js";
 import { closing, serve, tempDir } from "../support/resources.js";
@@ -34,8 +34,14 @@ test("30 searches at once are all answered at the default pace, and the fallback
 });
 
 test("an engine that hangs leaves the fallback time to answer", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const hang = () => {
+    setImmediate(() => vi.advanceTimersByTimeAsync(3999));
+    return new Promise<never>(() => {});
+  };
   const engines: ApiEngine[] = [
-    { name: "slow", search: () => new Promise(() => {}) },
+    { name: "slow", search: hang },
     { name: "fallback", fallbackOnly: true, search: async () => ({ results: [ROW] }) },
   ];
   const web = closing(new SearchClient({ engines, stateDir: tempDir(), pacing: false, cache: false }));

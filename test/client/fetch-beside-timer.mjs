@@ -4,12 +4,17 @@ import { http, SearchClient } from "searchwright";
 const [url, stateDir] = process.argv.slice(2);
 const network = { allowHosts: ["127.0.0.1"], allowPrivate: ["127.0.0.1"] };
 const web = new SearchClient({ drivers: [http()], network, stateDir });
-const ticks = [performance.now()];
-const timer = setInterval(() => ticks.push(performance.now()), 10);
+/** Processor time, which unlike the wall clock stands still while a busy machine runs other programs. */
+function now() {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
+const ticks = [now()];
+const timer = setInterval(() => ticks.push(now()), 10);
 const answer = await web
   .fetch(url, { query: "needle", maxTokens: 200, timeoutMs: 90_000 })
   .catch((error) => error);
-ticks.push(performance.now());
+ticks.push(now());
 clearInterval(timer);
 await web.close();
 

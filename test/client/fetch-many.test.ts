@@ -60,7 +60,8 @@ test.for([{ timeoutMs: 3000 }, { withinMs: 3000, query: "quorum" }])(
   async (options) => {
     const { url } = await site({ "/stall": () => {}, "/": article() });
     const web = clientWith();
-    await web.fetch(url);
+    // Starts the worker and loads its ranking code, which would otherwise count against the limit.
+    await web.fetch(url, { query: "quorum" });
     const { results } = await web.fetchMany([`${url}/stall`, url], options);
     expect(results).toMatchObject([{ error: { code: "timeout" } }, { page: { status: 200 } }]);
   },

@@ -97,6 +97,7 @@ test("a page whose scripts ran is loaded again, though its HTML is unchanged", a
   });
   const web = clientWith({ drivers: browser });
   await web.fetch(url, { maxAgeMs: 1 });
+  await sleep(5);
   expect((await web.fetch(url, { maxAgeMs: 1 })).content).toContain("It costs 2 euros.");
 });
 

@@ -186,7 +186,7 @@ describe("identical searches", () => {
     const controller = new AbortController();
     const aborted = failure(web.search("q", { signal: controller.signal }));
     const twins = Promise.all([web.search("q"), web.search(" q ")]);
-    await vi.waitFor(() => expect(engine.search).toHaveBeenCalled());
+    await expect.poll(() => engine.search).toHaveBeenCalled();
     controller.abort("mine");
     expect(await aborted).toBe("mine");
     finish();

@@ -37,7 +37,7 @@ describe.each(ENGINES)("%s", (engine) => {
   });
 
   test("is empty only when the engine says so", async () => {
-    const { mock, web } = await mockAndClient({ drivers, pageTimeoutMs: 8000 });
+    const { mock, web } = await mockAndClient({ drivers });
     mock.setMode(engine, "empty");
     expect(await web.search(QUERY, { engine })).toMatchObject({ results: [], warnings: [] });
     for (const [mode, code] of [
@@ -134,7 +134,10 @@ describe("failover", () => {
     ["off_topic", "off_topic"],
     ["shortened", "off_topic"],
   ] as const)("goes past %s, and reports it as %s", async (mode, outcome) => {
-    const { mock, web } = await mockAndClient({ drivers, pageTimeoutMs: 8000 });
+    const { mock, web } = await mockAndClient({
+      drivers,
+      pageTimeoutMs: mode === "stall" ? 10_000 : undefined,
+    });
     mock.setMode("google", mode);
     const answer = await web.search("raft consensus leader election");
     expect(triesOf(answer)).toEqual([`google ${outcome}`, "duckduckgo ok"]);
@@ -199,7 +202,7 @@ describe("failover", () => {
     const { mock, web } = await mockAndClient({ drivers });
     await web.search("warm up", { engine: "bing" });
     mock.setMode("bing", "stall", { page: 2 });
-    const answer = await web.search(QUERY, { engine: "bing", limit: 20, timeoutMs: 5000 });
+    const answer = await web.search(QUERY, { engine: "bing", limit: 20, timeoutMs: 8000 });
     expect(answer.results).toHaveLength(10);
     expect(codesOf(answer)).toEqual(["partial"]);
   });

@@ -65,6 +65,8 @@ test("/map and /crawl give bounded answers, whatever the site", async () => {
 
 test("a crawl that runs out of time answers with the pages that it has", async () => {
   const { url } = await site({ ...flatSite(2), "/2": () => {} });
+  // Starts the process's worker, which would otherwise count against the limit.
+  await client().fetch(url);
   const answer = await (await fetch(`${(await start(5000)).url}/crawl?url=${url}`)).json();
   expect(answer).toMatchObject({
     status: "ok",

@@ -148,8 +148,8 @@ test("the image's command searches and browses as a user that is not root, and s
   expect(stderr).not.toMatch(new RegExp(`${TOKEN}|${PASSWORD}`));
   const owners = readdirSync(volume).map((name) => statSync(join(volume, name)).uid);
   expect(new Set(owners)).toEqual(new Set([user?.uid ?? process.getuid?.()]));
-  const { stdout: processes } = await start(["ps", "axww"]).done;
-  expect(processes).not.toContain(volume);
+  // The browser's helpers end a moment after the browser.
+  await expect.poll(() => spawnSync("ps", ["axww"], { encoding: "utf8" }).stdout).not.toContain(volume);
 });
 
 test("the health check fails when the server is stopping", async () => {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import {
   chmodSync,
   copyFileSync,
@@ -8,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
+import { createServer } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { stealth } from "searchwright";
@@ -17,6 +19,7 @@ import { isRunning } from "../../src/core/util/platform.js";
 import {
   browserPid,
   cookieSite,
+  killRenderers,
   onlyOnLinux,
   ownDriver,
   PATIENCE,
@@ -112,11 +115,27 @@ describe("the browser's lifetime", () => {
     expect(await ownDriver(server, {}, stateDir).load("/echo")).toContain(BOTH);
   });
 
-  it("saves lasting cookies even on process.exit(), and the next process gets the main profile", async (context) => {
+  it("saves lasting cookies even on process.exit()", async (context) => {
     onlyOnLinux(context);
     const [server, stateDir] = [await cookieSite(), tempDir()];
     await script('await load("/set"); process.exit(0);', { url: server.url, stateDir }).exited;
-    expect(await ownDriver(server, {}, stateDir).load("/echo")).toContain("lasting=1");
+    const { load, profileDir } = ownDriver(server, {}, stateDir);
+    await expect.poll(() => isProfileBusy(profileDir), PATIENCE).toBe(false);
+    expect(await load("/echo")).toContain("lasting=1");
+  });
+
+  it("waits for the main profile while the browser of a process that has exited is ending", async (context) => {
+    onlyOnLinux(context);
+    const { driver, stateDir, profileDir } = ownDriver(await cookieSite());
+    // Stands for a browser that ends just after it was first found alive.
+    const orphan = createServer(() => orphan.close());
+    const socket = join(stateDir, "socket");
+    await once(orphan.listen(socket).unref(), "listening");
+    mkdirSync(profileDir, { recursive: true });
+    symlinkSync("elsewhere-1", join(profileDir, "SingletonLock"));
+    symlinkSync(socket, join(profileDir, "SingletonSocket"));
+    expect(await driver.profile({ stateDir, ...NEVER })).toEqual({ id: "default" });
+    expect(orphan.listening).toBe(false);
   });
 
   it("closes while it starts, and when it is frozen", async (context) => {
@@ -163,8 +182,7 @@ describe("recovery", () => {
     const { open, load, pid } = ownDriver(server);
     let tab = await open();
     await tab.navigate(`${server.url}/set`, NEVER);
-    for (const one of processesOf(pid()))
-      if (one.command.includes("--type=renderer")) process.kill(one.pid, "SIGKILL");
+    killRenderers(pid());
     expect(await failure(tab.read(NEVER))).toMatchObject(LOST);
     await tab.close();
     expect(await load("/echo")).toContain(BOTH);
@@ -214,9 +232,8 @@ describe("recovery", () => {
     const counts: number[] = [];
     for (let call = 0; call < 30; call++) counts.push(Number(/\[(\d+)\]/.exec(await load("/count"))?.[1]));
     expect(Math.max(...counts)).toBeLessThanOrEqual(25);
-    expect(
-      processesOf(pid()).filter(({ command }) => command.includes("--type=renderer")).length,
-    ).toBeLessThan(7);
+    const renderers = () => processesOf(pid()).filter(({ command }) => command.includes("--type=renderer"));
+    await expect.poll(() => renderers().length, PATIENCE).toBeLessThan(7);
   });
 });
 

@@ -8,7 +8,8 @@ import { WebSocket } from "ws";
 import { findBrowser } from "../../src/browser/find.js";
 import { type Observations, probeSite } from "../browser/probe-site.js";
 import { OFFLINE, ownDriver, withDisplay } from "../browser/support.js";
-import { NEVER, site } from "../support/driver-contract.js";
+import { NEVER } from "../support/driver-contract.js";
+import { reservePort } from "../support/ports.js";
 import { closing, LOOPBACK, tempDir } from "../support/resources.js";
 
 type Probe = Awaited<ReturnType<typeof probeSite>>;
@@ -19,12 +20,13 @@ const DESKTOP = ["--ignore-gpu-blocklist", "--force-dark-mode", "--force-prefers
 /** Chromium on a display, with no DevTools client until the page has reported. One then clicks the link. */
 async function inPlainChromium(probe: Probe): Promise<Observations> {
   // Port 0 would set navigator.webdriver.
-  const { port, server } = await site({});
-  await once(server.close(), "close");
+  const port = await reservePort();
   const flags = [
     ...[`--user-data-dir=${tempDir()}`, `--remote-debugging-port=${port}`, "--window-size=1280,900"],
     // Root cannot have the sandbox, and --test-type hides the warning bar about that.
     ...["--no-sandbox", "--test-type", "--no-first-run", "--password-store=basic", "--ozone-platform=x11"],
+    // Otherwise a click that comes before the page's first frame is dropped.
+    "--allow-pre-commit-input",
   ];
   const child = spawn(await findBrowser(), [...flags, ...OFFLINE, ...DESKTOP, probe.url], {
     stdio: "ignore",

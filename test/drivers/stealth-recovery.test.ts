@@ -36,7 +36,7 @@ test.for(["browser", "networkService"] as const)(
     await expect.poll(async () => (await health())?.state, { timeout: 8000 }).toBe("idle");
     expect((await web.fetch(url)).content).toBe("Still here");
     expect(await health()).toMatchObject({ state: "running", available: true });
-    expect(processesOf(group)).toEqual([]);
+    await expect.poll(() => processesOf(group), PATIENCE).toEqual([]);
   },
 );
 

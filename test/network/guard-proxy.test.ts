@@ -15,9 +15,10 @@ import type { AddressGuard } from "../../src/core/guard.js";
 import { createGuard } from "../../src/network/guard.js";
 import { type GuardProxy, startGuardProxy } from "../../src/network/proxy/guard-proxy.js";
 import { take } from "../../src/network/proxy/socks.js";
+import { reservePort } from "../support/ports.js";
 import { closing, failure, LOOPBACK, serve } from "../support/resources.js";
 import { selfSigned } from "./certificate.js";
-import { closedPort, companyProxy, fakeInternet, listen } from "./support.js";
+import { companyProxy, fakeInternet, listen } from "./support.js";
 
 let proxy: GuardProxy;
 beforeAll(async () => {
@@ -176,7 +177,7 @@ describe("with Chromium", () => {
   });
 
   test("failureFor tells a dead port from an unknown name", async () => {
-    const port = await closedPort();
+    const port = await reservePort();
     admit(
       createGuard({ allowHosts: ["127.0.0.1", "gone.test"], allowPrivate: true }, fakeInternet().overrides),
     );

@@ -4,8 +4,9 @@ import { text } from "node:stream/consumers";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { createGuard, guardForFetch } from "../../src/network/guard.js";
+import { reservePort } from "../support/ports.js";
 import { closing, failure, LOOPBACK, serve } from "../support/resources.js";
-import { closedPort, companyProxy, fakeInternet, listen, PUBLIC } from "./support.js";
+import { companyProxy, fakeInternet, listen, PUBLIC } from "./support.js";
 
 const local = createGuard({ ...LOOPBACK, allowPrivate: ["127.0.0.1"] });
 const hello = () => serve((_, response) => response.end("hello"));
@@ -60,7 +61,7 @@ describe("the guard", () => {
   });
 
   test("falls back from IPv4 to IPv6", async ({ skip }) => {
-    const port = await closedPort();
+    const port = await reservePort();
     const server = closing(createServer((socket) => socket.end("six")));
     await once(server.listen(port, "::1"), "listening").catch(() =>
       skip("This machine has no IPv6 loopback."),
@@ -70,7 +71,7 @@ describe("the guard", () => {
   });
 
   test("names the cause of a failure, and does not remember a failed lookup", async () => {
-    const refusal = await failure(local.fetch(`http://localhost:${await closedPort()}/`));
+    const refusal = await failure(local.fetch(`http://localhost:${await reservePort()}/`));
     expect(refusal).toMatchObject({
       code: "network_error",
       message: expect.stringContaining("ECONNREFUSED"),
@@ -270,7 +271,7 @@ describe("behind a company proxy", () => {
       await attempt(proxy.url, "a.test"),
       await attempt(`http://me:wrong@${proxy.host}`, "a.test"),
       await attempt(`http://me:right@${proxy.host}`, "forbidden.test"),
-      await attempt(`http://me:right@127.0.0.1:${await closedPort()}`, "a.test"),
+      await attempt(`http://me:right@127.0.0.1:${await reservePort()}`, "a.test"),
     ];
     expect(errors.map(({ message }) => message)).toEqual([
       expect.stringMatching(/407. It wants a user name/),

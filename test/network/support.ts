@@ -45,14 +45,6 @@ export async function listen(server: Server) {
   return (server.address() as AddressInfo).port;
 }
 
-/** A loopback port on which nothing listens any more. */
-export async function closedPort() {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), "close");
-  return port;
-}
-
 /**
  * A company's proxy in which every name leads to loopback, on `port` or else the one asked for. It forbids
  * `forbidden.test`, and CONNECT to port 80.

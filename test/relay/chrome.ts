@@ -1,7 +1,6 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +8,7 @@ import { promisify } from "node:util";
 import type { Page } from "patchright";
 import { loadBackend } from "../../src/browser/backend.js";
 import { findBrowser } from "../../src/browser/find.js";
+import { reservePort } from "../support/ports.js";
 
 export interface Pairing {
   path: string;
@@ -17,14 +17,6 @@ export interface Pairing {
 }
 
 type Target = { id: string; type: string; url: string };
-
-export async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await new Promise((resolve) => probe.close(resolve));
-  return port;
-}
 
 /** Runs the command line for a relay of its own, and gives what it printed. */
 export async function runCli({ stateDir, port }: { stateDir: string; port: number }, ...words: string[]) {
@@ -55,7 +47,7 @@ export class Chrome {
 
   /** Sets the extension up as a user would, for a relay on a free port. */
   async setUp() {
-    this.port = await freePort();
+    this.port = await reservePort();
     this.pairing = JSON.parse(await runCli(this, "extension", "--json"));
     await this.start();
     this.#origin = (await until(() => this.#worker())).url.replace(/\/background\.js$/, "");

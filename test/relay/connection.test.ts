@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { WebSocket as NodeSocket, WebSocketServer } from "ws";
 import { reply, site } from "../support/driver-contract.js";
+import { reservePort } from "../support/ports.js";
 import { failure } from "../support/resources.js";
-import { freePort, runCli, until } from "./chrome.js";
+import { runCli, until } from "./chrome.js";
 import { article, otherProcess, relayClient, relayHealth, sharedChrome, stalledPage } from "./support.js";
 
 const chrome = sharedChrome();
@@ -135,7 +136,7 @@ describe("refusals", () => {
 
   /** A relay of the test's own that lacks the code, and to which the extension is pointed. */
   async function falseRelay(onConnection: (socket: NodeSocket, origin?: string) => void) {
-    const server = new WebSocketServer({ host: "127.0.0.1", port: await freePort() });
+    const server = new WebSocketServer({ host: "127.0.0.1", port: await reservePort() });
     await once(server, "listening");
     server.on("connection", (socket, { headers }) => onConnection(socket, headers.origin));
     onTestFinished(async () => {

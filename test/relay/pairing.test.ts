@@ -10,8 +10,9 @@ import { parseAddress } from "../../src/drivers/relay/address.js";
 import { Channel } from "../../src/drivers/relay/channel.js";
 import { PROTOCOL } from "../../src/drivers/relay/protocol.js";
 import { listedSite, parseSettings, parseSite } from "../../src/extension/settings.js";
+import { reservePort } from "../support/ports.js";
 import { closing, failure, serve, tempDir } from "../support/resources.js";
-import { freePort, type Pairing, runCli, until } from "./chrome.js";
+import { type Pairing, runCli, until } from "./chrome.js";
 import { relayClient, relayHealth } from "./support.js";
 
 const FIXTURES = join(import.meta.dirname, "fixtures");
@@ -19,7 +20,7 @@ const EXTENSION = { origin: `chrome-extension://${"a".repeat(32)}` };
 const readJson = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
 
 async function newPlace() {
-  const place = { stateDir: tempDir(), port: await freePort() };
+  const place = { stateDir: tempDir(), port: await reservePort() };
   const pair = async (...flags: string[]): Promise<Pairing> =>
     JSON.parse(await runCli(place, "extension", "--json", ...flags));
   return { ...place, pair, file: join(place.stateDir, "relay-pairing.json") };

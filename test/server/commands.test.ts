@@ -6,6 +6,7 @@ import { startMockEngine } from "searchwright/testing";
 import { expect, test } from "vitest";
 import { isRunning } from "../../src/core/util/platform.js";
 import { CLI, type CliOptions, cliEnv, mockFlags, runCli, startCli, tempFile } from "../support/cli.js";
+import { reservePort } from "../support/ports.js";
 import { hasRedis, startRedis } from "../support/redis.js";
 import { closing, serve, tempDir } from "../support/resources.js";
 
@@ -20,7 +21,7 @@ const line = (id: number, method: string, params?: object) =>
 
 async function startServe(args: string[] = [], options?: CliOptions) {
   const mock = closing(await startMockEngine());
-  const cli = startCli(["serve", "--port", "0", ...mockFlags(mock), ...args], options);
+  const cli = startCli(["serve", "--port", `${await reservePort()}`, ...mockFlags(mock), ...args], options);
   const [, url = "", port = ""] = await cli.until(/(http:\/\/127\.0\.0\.1:(\d+))\/mcp/);
   return { ...cli, mock, url, port };
 }

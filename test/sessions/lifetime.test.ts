@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { BrowserSessions, type BrowserSessionsOptions } from "searchwright/sessions";
 import { expect, test } from "vitest";
+import { killRenderers } from "../browser/support.js";
 import { closing, failure, serve, tempDir } from "../support/resources.js";
 import { crossSite, refOf, resultOf, useSessions, useSite } from "./support.js";
 
@@ -84,20 +85,25 @@ test("an endless loop harms only its session, which recovers with its cookies", 
 });
 
 test("a hung frame leaves the rest of the snapshot", async () => {
-  const frame = crossSite(site.add("<script>onmessage = () => { for (;;); }</script>"));
+  let isHung = false;
+  const report = crossSite(
+    site.add((_, response) => {
+      isHung = true;
+      response.end();
+    }),
+  );
+  const hang = `const x = new XMLHttpRequest(); x.open("GET", "${report}", false); x.send(); for (;;);`;
+  const frame = crossSite(site.add(`<script>onmessage = () => { ${hang} }</script>`));
   const session = await web.open(`<p>Outer</p><iframe src="${frame}"></iframe>`);
   await session.evaluate("frames[0].postMessage(0, '*')");
+  await expect.poll(() => isHung).toBe(true);
   expect((await session.snapshot()).content).toBe("- text: Outer\n- iframe [not loaded]");
 });
 
-/** The browser that was started with `marker`, and its renderers. */
-function processesOf(marker: string) {
-  const rows = execFileSync("ps", ["-Awwo", "pid=,pgid=,args="], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => ({ line, ids: line.trim().split(/\s+/, 2).map(Number) }));
-  const browser = rows.find(({ line }) => line.includes(marker))?.ids[1] ?? Number.NaN;
-  const renderers = rows.filter(({ line, ids }) => ids[1] === browser && line.includes("--type=renderer"));
-  return { browser, renderers: renderers.map(({ ids }) => ids[0] ?? Number.NaN) };
+/** The browser that was started with `marker`. */
+function browserWith(marker: string) {
+  const rows = execFileSync("ps", ["-Awwo", "pgid=,args="], { encoding: "utf8" }).split("\n");
+  return Number.parseInt(rows.find((row) => row.includes(marker)) ?? "", 10);
 }
 
 test("a crashed page loads again, and after a browser crash a new session works", async ({ skip }) => {
@@ -107,13 +113,13 @@ test("a crashed page loads again, and after a browser crash a new session works"
   const session = await sessions.start();
   const url = site.add("<title>Alive</title>");
   await session.navigate(url);
-  for (const pid of processesOf(marker).renderers) process.kill(pid, "SIGKILL");
+  killRenderers(browserWith(marker));
   expect((await failure(session.waitFor({ timeMs: 30_000 }))).message).toMatch(/crashed.*browser_navigate/);
   expect((await session.navigate(url)).title).toBe("Alive");
 
   const running = failure(session.evaluate("new Promise(() => {})"));
   await sleep(200);
-  process.kill(processesOf(marker).browser, "SIGKILL");
+  process.kill(browserWith(marker), "SIGKILL");
   expect((await running).message).toMatch(/crashed.*browser_start_session/);
   expect(() => sessions.get(session.id)).toThrow("browser_start_session");
   expect((await (await sessions.start()).navigate(url)).title).toBe("Alive");
@@ -124,7 +130,7 @@ test("no way of loading gets past the address guard", async () => {
   const redirect = site.add((_, response) => response.writeHead(302, { location: denied.url }).end());
   const session = await web.open(`<a href="${denied.url}">Inside</a><img src="${denied.url}/image">`);
   await session.evaluate(`fetch("${denied.url}").catch(() => {}), void open("${denied.url}")`);
-  expect((await session.networkRequests())[0]?.failure).toContain("Refused");
+  await expect.poll(async () => (await session.networkRequests())[0]?.failure).toContain("Refused");
   const link = await refOf(session, "Inside");
   const attempts = [
     session.navigate(denied.url),

@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SearchClient, type SearchClientOptions, stealth, yahoo } from "searchwright";
 import { type MockEngine, type MockEngineOptions, startMockEngine } from "searchwright/testing";
 import { afterAll } from "vitest";
-import { closing, tempDir } from "./resources.js";
+import { closing, removeDir, tempDir } from "./resources.js";
 
 /** A mock engine and a client on it, with no pacing or cache unless asked for. Both last for the current test. */
 export async function mockAndClient(options: SearchClientOptions = {}, mockOptions?: MockEngineOptions) {
@@ -27,7 +27,7 @@ export function sharedBrowser() {
   const keeper = new SearchClient({ drivers, stateDir: profileDir });
   afterAll(async () => {
     await keeper.close();
-    rmSync(profileDir, { recursive: true, force: true, maxRetries: 10 });
+    await removeDir(profileDir);
   });
   return drivers;
 }

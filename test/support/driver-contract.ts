@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import type { AddressGuard, Driver, OpenOptions } from "searchwright";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createGuard } from "../../src/network/guard.js";
 import { fixture, OOXML } from "../content/documents.js";
-import { closing, failure, LOOPBACK, serve } from "./resources.js";
+import { closing, failure, LOOPBACK, removeDir, serve } from "./resources.js";
 
 /** What a driver can do beyond the least that the contract asks. Each is false unless given. */
 export interface Abilities {
@@ -84,7 +84,7 @@ export function sharedDriver(makeDriver: () => Driver | Promise<Driver>) {
   });
   afterAll(async () => {
     await shared.driver.close?.();
-    rmSync(shared.stateDir, { recursive: true, force: true, maxRetries: 10 });
+    await removeDir(shared.stateDir);
   });
   return shared;
 }

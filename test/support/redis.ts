@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
+import { reservePort } from "./ports.js";
 
 /** Whether the Redis tests can run. If not, it says why, and in CI it fails. */
 export function hasRedis() {
@@ -14,11 +14,7 @@ export function hasRedis() {
 
 /** A real Redis on a free loopback port, which keeps nothing on disk. `start` brings it back after `close`. */
 export async function startRedis() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await new Promise((resolve) => probe.close(resolve));
-
+  const port = await reservePort();
   let child: ChildProcess;
   const start = () =>
     new Promise<void>((resolve, reject) => {

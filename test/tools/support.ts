@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as v2 from "@modelcontextprotocol/client";
@@ -10,7 +10,7 @@ import { type ApiEngine, SearchClient, type SearchClientOptions } from "searchwr
 import { type MockEngine, startMockEngine } from "searchwright/testing";
 import { afterEach, beforeAll } from "vitest";
 import { CLI, cliEnv } from "../support/cli.js";
-import { closing, LOOPBACK, tempDir } from "../support/resources.js";
+import { closing, LOOPBACK, removeDir, tempDir } from "../support/resources.js";
 
 /** A mock engine and a client with a real browser, shared by the tests of one file. */
 export function useWeb(options: SearchClientOptions = {}) {
@@ -28,7 +28,7 @@ export function useWeb(options: SearchClientOptions = {}) {
     return async () => {
       await web.client.close();
       await web.mock.close();
-      rmSync(stateDir, { recursive: true, force: true, maxRetries: 10 });
+      await removeDir(stateDir);
     };
   });
   afterEach(() => web.mock.reset());

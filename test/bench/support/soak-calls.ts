@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { MockEngine } from "searchwright/testing";
-import { freePort } from "../../relay/chrome.js";
+import { reservePort } from "../../support/ports.js";
 import { listen } from "./servers.js";
 
 export interface SoakCall {
@@ -51,7 +51,7 @@ export async function soakCalls(serverUrl: string, mock: MockEngine) {
       .end(LARGE[url] ?? readFileSync(`test/content/files${url}`));
   });
   const silent = await listen(() => {});
-  const refused = `http://127.0.0.1:${await freePort()}`;
+  const refused = `http://127.0.0.1:${await reservePort()}`;
   const docs = `${mock.siteUrl}/docs/`;
 
   async function text({ client, signal }: SoakCall, name: string, args: object) {

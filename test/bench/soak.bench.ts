@@ -82,8 +82,9 @@ const fromProc = (file: string, read: (text: string) => number) =>
       }
     }),
   );
+/** With the time of children that have ended, so that the sum does not fall when a process exits. */
 const cpuTicks = () =>
-  fromProc("stat", (text) => sum(text.replace(/.*\) /, "").split(" ").slice(11, 13).map(Number)));
+  fromProc("stat", (text) => sum(text.replace(/.*\) /, "").split(" ").slice(11, 15).map(Number)));
 /** The inodes of the server's sockets. */
 const sockets = () =>
   readdirSync(`/proc/${server.pid}/fd`).flatMap(

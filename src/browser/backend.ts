@@ -6,7 +6,7 @@ import { catchClosedPageErrors } from "./patchright/catch-closed-page.js";
 export type Backend = "patchright" | "rebrowser";
 
 /** Imports a backend, which takes most of a second the first time. */
-export async function loadBackend(backend: Backend): Promise<BrowserType> {
+export async function loadBackend(backend: Backend = "patchright"): Promise<BrowserType> {
   if (backend === "patchright") {
     const { chromium } = await import("patchright");
     catchClosedPageErrors(chromium);

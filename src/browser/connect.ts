@@ -16,7 +16,7 @@ const CONNECT_TIMEOUT_MS = 10_000;
  * `admit` does nothing, and `close` only disconnects.
  */
 export async function connectBrowser(cdpUrl: string, settings: LaunchSettings): Promise<ProfileBrowser> {
-  const chromium = await loadBackend(settings.backend ?? "patchright");
+  const chromium = await loadBackend(settings.backend);
   const { host } = new URL(cdpUrl);
   let socket: Socket | null | undefined;
   // The backend's socket would keep Node alive and is not exposed, so it is captured here and unreferenced.

@@ -138,7 +138,7 @@ async function launch<T extends Handle>(
   if (settings.visible) requireDisplay();
   const paths = await findBrowsers(settings.executablePath);
   paths.sort((a, b) => Number(failedBefore.has(a)) - Number(failedBefore.has(b)));
-  const chromium = await loadBackend(settings.backend ?? "patchright");
+  const chromium = await loadBackend(settings.backend);
   const skipped: LaunchFailure[] = [];
   for (const executablePath of paths) {
     const timeoutMs = executablePath === paths.at(-1) ? LAUNCH_TIMEOUT_MS : SHORT_LAUNCH_TIMEOUT_MS;

@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { setImmediate } from "node:timers/promises";
+import { nextTurn } from "../core/util/turns.js";
 import { mediaKind, mediaType } from "./media.js";
 
 /** The standard looks at 1024 bytes, but browsers also heed a meta tag late in a long head. */
@@ -44,7 +44,7 @@ export async function decodeText(bytes: Uint8Array, contentType: string | undefi
     const decoder = new DecodeStream(snifferOptions(bytes, contentType));
     const parts = decoder.toArray();
     for (let start = 0; start < buffer.length; start += SLICE_BYTES) {
-      if (start > 0) await setImmediate();
+      if (start > 0) await nextTurn();
       decoder.write(buffer.subarray(start, start + SLICE_BYTES));
     }
     decoder.end();

@@ -20,7 +20,7 @@ export const command: Command = {
     try {
       // Importing the backend blocks the event loop, so it is done before there are callers to hold up.
       const stealth = settings.client.drivers.find(({ name }) => name === "stealth");
-      const backend = stealth?.backend === "rebrowser" ? "rebrowser" : "patchright";
+      const backend = stealth?.backend === "rebrowser" ? stealth.backend : undefined;
       // The first call that needs the backend reports a failure.
       if (stealth) await loadBackend(backend).catch(() => {});
       const http = { host, port, token, allowedHosts, publicUrl, maxBodyBytes, drainMs };

@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import type { ListedPage } from "../../content/site/lists.js";
 import type { PageLink } from "../../core/page-fields.js";
 import { abortable } from "../../core/util/time.js";
+import { nextTurn } from "../../core/util/turns.js";
 import { actionRisk } from "./action-links.js";
 import type { Entry } from "./frontier.js";
 import type { Hosts } from "./hosts.js";
@@ -37,7 +37,7 @@ export class LinkFilter {
   async accept(links: PageLink[], parent: Entry, listed?: Map<string, ListedPage>): Promise<NewLink[]> {
     const accepted: NewLink[] = [];
     for (let start = 0; start < links.length; start += BATCH) {
-      if (start > 0) await setImmediate();
+      if (start > 0) await nextTurn();
       const fresh = links
         .slice(start, start + BATCH)
         .flatMap((link) => this.#check(link, parent, listed) ?? []);

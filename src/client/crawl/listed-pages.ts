@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import type { ListedPage, UrlList } from "../../content/site/lists.js";
 import { isSearchwrightError } from "../../core/errors.js";
+import { nextTurn } from "../../core/util/turns.js";
 import { webUrl } from "../../core/util/urls.js";
 import type { Hosts } from "./hosts.js";
 import { SITE_LIMITS } from "./limits.js";
@@ -95,7 +95,7 @@ export class ListedPages {
 
   async #add(pages: ListedPage[]): Promise<void> {
     for (const [index, page] of pages.entries()) {
-      if (index % 1000 === 999) await setImmediate();
+      if (index % 1000 === 999) await nextTurn();
       const url = this.scope.resolve(page.url);
       if (url) this.pages.set(keyOf(url), { ...page, ...this.pages.get(keyOf(url)) });
     }

@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { type ApiEngine, type FetchOptions, http, relay, SearchClient } from "searchwright";
 import { describe, expect, it } from "vitest";
+import { WebSocketServer } from "ws";
 import { pdf, pdfLine, prose } from "../content/support.js";
 import { sharedChrome } from "../relay/support.js";
 import { runCli } from "../support/cli.js";
@@ -29,6 +30,9 @@ const slow: RequestListener = (_request, response) => setTimeout(() => response.
 async function fetchWith(name: DriverName, routes: Routes, options: FetchOptions = {}) {
   const filled: Routes = {};
   const server = await site(filled);
+  new WebSocketServer({ server: server.server }).on("connection", (socket) =>
+    setTimeout(() => socket.send("64 euros"), 1000),
+  );
   const other = `http://localhost:${server.port}`;
   for (const [path, route] of Object.entries(routes))
     filled[path] = typeof route === "string" ? route.replaceAll("OTHER", other) : route;
@@ -277,6 +281,26 @@ describe.each(["stealth", "relay"] as const)("the %s driver", (name) => {
     expect(content).toContain("64 euros");
   });
 });
+
+it.each(['new EventSource("/events")', 'new WebSocket("ws://" + location.host)', 'new Worker("/worker")'])(
+  "the stealth driver waits for the first message of %s",
+  async (source) => {
+    const script = `<script>${source}.onmessage = ({ data }) => { t.innerText = data }</script>`;
+    const page = await fetchWith("stealth", {
+      "/": article('<h2>Dues</h2><div id="t"></div>', script),
+      "/worker": reply(
+        200,
+        { "content-type": "text/javascript" },
+        'setTimeout(() => postMessage("64 euros"), 1000)',
+      ),
+      "/events": (_request, response) => {
+        response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+        setTimeout(() => response.write("data: 64 euros\n\n"), 1000);
+      },
+    });
+    expect(page).toMatchObject({ content: expect.stringContaining("64 euros"), lacks: [] });
+  },
+);
 
 describe("content that loads on scrolling", () => {
   it("is read by the stealth driver", async () => {

@@ -129,6 +129,15 @@ export class BrowserPage implements InterceptedTab {
       const isData = request.isLinkPreload && type === "Other";
       this.#lease?.subresources.onStart(requestId, request.url, isData ? "Fetch" : type);
     });
+    session.on("Network.webSocketCreated", ({ requestId, url }) =>
+      this.#lease?.subresources.onStart(requestId, url, "WebSocket"),
+    );
+    // A stream stays open, so it counts as in flight only until its first message.
+    const onMessage = ({ requestId }: { requestId: string }): void =>
+      this.#lease?.subresources.onEnd(requestId);
+    session.on("Network.eventSourceMessageReceived", onMessage);
+    session.on("Network.webSocketFrameReceived", onMessage);
+    session.on("Network.webSocketClosed", onMessage);
     session.on("Network.requestWillBeSentExtraInfo", ({ requestId }) => this.#lease?.frame.onSent(requestId));
     session.on("Network.dataReceived", ({ requestId, dataLength }) => {
       this.#lease?.subresources.onData(requestId, dataLength);

@@ -5,7 +5,7 @@ import type { PausedRequest } from "./paused-request.js";
 /** Resource types that neither block the parser nor bring text. "Other" is icons and manifests. */
 const DEFERRABLE = new Set(["Image", "Media", "Font", "Manifest", "Other"]);
 const BLOCKING = new Set(["Script", "Stylesheet"]);
-const SCRIPTED = new Set(["Script", "XHR", "Fetch"]);
+const SCRIPTED = new Set(["Script", "XHR", "Fetch", "EventSource", "WebSocket"]);
 const MAX_DEFERRED = 1000;
 
 /** Checks a page's subresource requests against the tab's guard, and tracks those in flight. */

@@ -20,17 +20,42 @@ export interface Declared {
 /** The schema.org types whose author and date are not those of the page. */
 const OTHER_TYPE = /\b(Comment|UserComments|Answer|ImageObject|WebSite|Organization|Person|Event)$/;
 
+/** What templates put around JSON-LD: a CDATA section or a comment, and a closing semicolon. */
+const AROUND_JSON = /^[ /*]*<!(?:\[CDATA\[|--)[ /*]*|(?:;|(?:\/[/*] ?)?(?:\]\]|--)>(?: ?\*\/)?) *$/g;
+
 export function isData(value: unknown): value is Data {
   return typeof value === "object" && value !== null;
 }
 
+/** The types of a JSON-LD object, separated by commas. */
+export function typeOf(data: Data): string {
+  return [data["@type"]]
+    .flat()
+    .filter((type) => typeof type === "string")
+    .join();
+}
+
 function dataOf(script: Element): Data[] {
   try {
-    const objects = [JSON.parse(textOf(script).replace(/[\n\t]/g, " "))].flat().filter(isData);
+    const objects = [
+      JSON.parse(
+        textOf(script)
+          .replace(/[\n\r\t]/g, " ")
+          .replace(AROUND_JSON, ""),
+      ),
+    ]
+      .flat()
+      .filter(isData);
     return objects.flatMap((one) => [one, one["@graph"], one.mainEntity].flat().filter(isData));
   } catch {
     return [];
   }
+}
+
+function metaName({ attrs, parent }: Element): string | undefined {
+  // In microdata, an author is an item with a name of its own.
+  if (attrs.itemprop === "name" && parent?.attrs.itemprop === "author") return "author";
+  return (attrs.property ?? attrs.name ?? attrs.itemprop ?? attrs["http-equiv"])?.toLowerCase();
 }
 
 /** Call it before `removeHidden`, which removes the head. */
@@ -47,11 +72,12 @@ export function readDeclared(root: Element): Declared {
     else if (tag === "base") base ??= attrs.href;
     else if (tag === "script" && attrs.type?.includes("ld+json")) scripts.push(element);
     else if (tag === "meta" && attrs.content) {
-      const name = (attrs.property ?? attrs.name ?? attrs.itemprop ?? attrs["http-equiv"])?.toLowerCase();
+      const name = metaName(element);
       if (name && !meta.has(name)) meta.set(name, attrs.content);
     }
-    // The `<meta>` tags in a comment's microdata describe the comment.
-    if (/\/(Comment|UserComments|Answer)$/.test(attrs.itemtype ?? "")) return false;
+    // The `<meta>` tags in the microdata of a comment or a reader's review describe that, not the page.
+    if (/\/(Comment|UserComments|Answer)$/.test(attrs.itemtype ?? "") || attrs.itemprop === "review")
+      return false;
     return tag !== "svg" && tag !== "template";
   });
   const data = scripts.flatMap(dataOf);
@@ -79,7 +105,7 @@ export function summaryOf({ meta }: Declared): string {
 
 /** How a page's structured data describes its product, or else its summary. */
 export function descriptionOf(declared: Declared): string {
-  const product = declared.data.find((one) => /^Product/.test(String(one["@type"])));
+  const product = declared.data.find((one) => /^Product/.test(typeOf(one)));
   return fieldOf(product?.description) || summaryOf(declared);
 }
 
@@ -89,8 +115,8 @@ export function claimsArticle({ meta, types }: Declared): boolean {
 
 /** The structured data that can describe the page itself, with articles first. */
 export function ownData({ data }: Declared): Data[] {
-  const isArticle = (one: Data): boolean => /Article|Posting|Recipe|Report/.test(String(one["@type"]));
-  const own = data.filter((one) => !OTHER_TYPE.test(String(one["@type"])));
+  const isArticle = (one: Data): boolean => /Article|Posting|Recipe|Report/.test(typeOf(one));
+  const own = data.filter((one) => !OTHER_TYPE.test(typeOf(one)));
   return [...own.filter(isArticle), ...own.filter((one) => !isArticle(one))];
 }
 

@@ -1,3 +1,4 @@
+import { typeOf } from "../html/metadata.js";
 import { closest, type Element, find, textOf } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
 import { isSaidIn } from "../text.js";
@@ -14,12 +15,12 @@ const STORY_PATH = /\/20\d\d[/-]\d\d?[/-]|\/(news[\w-]*|blog|articles?|story)\/.
 /** Sites also mark up a product on every page for its star rating, and each product of a list. */
 function describesProduct({ declared, elements }: ParsedHtml, headline: Element | undefined): boolean {
   const heading = headline ? textOf(headline) : declared.title;
-  const names = declared.data
-    .filter((one) => /^Product/.test(String(one["@type"])))
-    .map(({ name }) => String(name));
+  const names = declared.data.filter((one) => /^Product/.test(typeOf(one))).map(({ name }) => name);
   const boxes = elements.filter(({ attrs }) => /\/Product(Group)?$/.test(attrs.itemtype ?? ""));
+  const isInHeading = (name: unknown): boolean =>
+    typeof name === "string" && (isSaidIn(name, heading) || isSaidIn(heading, name));
   return (
-    names.slice(0, 3).some((name) => isSaidIn(name, heading) || isSaidIn(heading, name)) ||
+    names.slice(0, 3).some(isInHeading) ||
     boxes.slice(0, 3).some((box) => find(box, ({ tag }) => tag === "h1")) ||
     (names.length <= 2 && boxes.length <= 1 && (offerOf(headline)?.size ?? Infinity) < 1000)
   );

@@ -1,109 +1,95 @@
-import { fieldOf, isData, ownData } from "../html/metadata.js";
-import { type Element, find, namesOf, textOf } from "../html/tree.js";
+import { type Declared, fieldOf, isData, ownData } from "../html/metadata.js";
 import type { ParsedHtml } from "../page.js";
 import { oneLine } from "../text.js";
+import { bylineIn, profilesIn, withoutLabel } from "./byline.js";
 import type { CreditLines, TextLine } from "./lines.js";
-import { siteNameTest } from "./site-name.js";
+import { isFullName, isName, splitNames } from "./names.js";
+import { comparable, siteNameTest } from "./site-name.js";
 
-const AUTHOR_TAGS = `author article:author citation_author dc.creator dcterms.creator parsely-author
-  sailthru.author byl og:author og:article:author`.split(/\s+/);
+const AUTHOR_TAGS = `citation_author author article:author article:author_name dc.creator dcterms.creator
+  dc.author parsely-author sailthru.author cxenseparse:author byl og:author og:article:author`.split(/\s+/);
+/** How Yoast, Rank Math and Ghost label the author in a Twitter card. */
+const CARD_LABEL = /\b(by|von|par|por|da|door|przez|author)$/i;
+const COMPANY = /\b(GmbH|AG|KG|Ltd|LLC|Inc)\b/;
 
-const BY = "by|von|par|por|di|door|av|af|przez";
-const WRITTEN = String.raw`written|posted|published|words|story|text|geschrieben|verfasst|veröffentlicht|erstellt|gepostet|ein (?:\p{L}+)|écrit|publié|rédigé|escrito|publicado|scritto`;
-const ROLE =
-  "authors?|autor(?:in|en|innen|a|es|e)?|auteure?s?|autrice|text[eo]?|redaktion|verfasser(?:in)?|автор|作者|著者|记者";
-const LABEL = `(?:(?:${WRITTEN}) )?(?:${BY}) ?:? |(?:${ROLE}) ?[:：] ?`;
-const LEADING_LABEL = new RegExp(`^(?:${LABEL}|(?:${ROLE}) )`, "iu");
-/** A label at the start of a line, or after a date or a separator. */
-const INNER_LABEL = new RegExp(String.raw`(?:^|[\d|·•/,–—(-] ?|\d (?:Uhr|[ap]m) )(?:${LABEL})(.+)`, "iu");
-
-const NAME_WORD = String.raw`\p{Lu}[\p{L}\p{M}'’.-]*`;
-const PARTICLE = "van|von|vom|de[nrl]?|d[aiu]|dos|l[ae]|zu|bin|al";
-const NAME = `${NAME_WORD}(?: (?:(?:${PARTICLE}) ){0,2}${NAME_WORD}){0,3}`;
-const NAMES = new RegExp(`^${NAME}(?:(?: ?,| and| und| et| y| e| &) ${NAME_WORD} ${NAME})*`, "u");
-/** What follows the names in a byline: a date, a separator or a job title. */
-const AFTER_NAMES =
-  /\s+(?:[|·•/–—-]+|on|am|le|el|in|for|für|at|updated|published|posted)\s.*|\s*[|(].*|,?\s+\d.*/i;
-
-const AUTHOR_NAME = /\b(byline|by-line|authors?|autor(in|en)?|auteur|writer|posted-by|submitted-by)\b/;
-const NOT_A_NAME =
-  /\b(avatar|image|photo|bio|description|role|job|label|date|social|twitter|follow|more|count)\b/;
-const PROFILE_PATH = /\/(authors?|autor(en|es|in)?|auteurs?|autore|contributors?|journalists?)\/[^/]/;
-
-function withoutLabel(text: string): string {
-  return oneLine(text, 200).replace(LEADING_LABEL, "");
-}
-
-function isName(text: string): boolean {
-  return (
-    /\p{L}/u.test(text) && !/^(https?:|www\.|@|\/)|^(admin(istrator)?|unknown|null|none|user)$/i.test(text)
-  );
-}
-
-/** The name in an element that is marked up as the author's. */
-function markedName(element: Element): string {
-  const { tag, attrs, size } = element;
-  if (size > 100) return "";
-  const names = namesOf(element);
-  const isMarked =
-    /\bauthor\b/.test(`${attrs.rel} ${attrs.itemprop}`) ||
-    (tag === "a" && PROFILE_PATH.test(attrs.href ?? "")) ||
-    (AUTHOR_NAME.test(names) && !NOT_A_NAME.test(names));
-  if (!isMarked) return "";
-  const isInnerName = (inner: Element): boolean =>
-    inner.size > 1 && (inner.attrs.itemprop === "name" || /\b(name|fn)\b/.test(namesOf(inner)));
-  const inner = find(element, isInnerName);
-  const text = oneLine(textOf(inner ?? element));
-  const name = withoutLabel(INNER_LABEL.exec(text)?.[1] ?? text).replace(AFTER_NAMES, "");
-  const capitalised = NAMES.exec(name)?.[0];
-  if (capitalised?.includes(" ")) return capitalised;
-  return name.split(" ").length <= 2 && !/\d\d|:$/.test(name) && !LEADING_LABEL.test(`${name} `) ? name : "";
-}
-
-/** The names after "By" or "Author:". Prose that begins so, such as "By Monday it had…", has other words too. */
-function labelledName(text: string): string {
-  const rest = INNER_LABEL.exec(text)?.[1]?.replace(AFTER_NAMES, "") ?? "";
-  const names = NAMES.exec(rest)?.[0] ?? "";
-  const isWhole = /^\s*($|[,;])/.test(rest.slice(names.length));
-  return isWhole && (names.includes(" ") || /\d/.test(text)) ? names.replace(/(?<=\p{Ll}{3})\.$/u, "") : "";
-}
-
-function namesIn({ text, elements }: TextLine): string[] {
-  const marked = elements.map(markedName).filter(isName);
-  const labelled = labelledName(text);
-  if (marked.length === 0 || marked.every((name) => labelled.includes(name)))
-    return labelled ? [labelled] : [];
-  return [...new Set(marked)].filter(
-    (name) => !marked.some((other) => other !== name && other.includes(name)),
-  );
-}
-
-/** Who wrote the page. Many sites give their own name as every page's author, so a byline overrules that. */
-export function authorOf(page: ParsedHtml, lines: CreditLines): string | undefined {
-  const { meta, data } = page.declared;
+/** The authors in JSON-LD, where each may be a name, an object or a reference to one. */
+function authorsInData(declared: Declared): string[] {
   const nameOf = (author: unknown): string => {
     if (!isData(author)) return fieldOf(author);
     const id = author["@id"];
-    return fieldOf(author.name ?? data.find((one) => id && one.name && one["@id"] === id)?.name);
+    const { name, givenName, familyName } = author.name
+      ? author
+      : (declared.data.find((one) => id && one.name && one["@id"] === id) ?? author);
+    const written = name ? [name].flat().slice(0, 10) : [givenName, familyName];
+    return written
+      .map(fieldOf)
+      .join(name ? ", " : " ")
+      .trim();
   };
-  const credited = [ownData(page.declared).find((one) => one.author)?.author].flat().slice(0, 10).map(nameOf);
-  const stated = [
-    [...new Set(credited.map(withoutLabel).filter(isName))].join(", "),
-    ...AUTHOR_TAGS.map((tag) => withoutLabel(fieldOf(meta.get(tag)))),
-  ].filter(isName);
+  const authors = [ownData(declared).find((one) => one.author)?.author].flat().slice(0, 10);
+  return [...new Set(authors.map(nameOf).map(withoutLabel).filter(isName))];
+}
+
+function authorsInTags({ meta }: Declared): string[] {
+  const card = CARD_LABEL.test(meta.get("twitter:label1") ?? "") ? ["twitter:data1"] : [];
+  return [...AUTHOR_TAGS, ...card].map((tag) => withoutLabel(fieldOf(meta.get(tag)))).filter(isName);
+}
+
+/** The names in a value of the metadata. That of an organisation may have a comma or an "and" of its own. */
+function namesIn(text: string): string[] {
+  const names = splitNames(text);
+  return isFullName(names[0] ?? "") ? names : [text];
+}
+
+function isPeople(names: string[]): boolean {
+  return names.every((name) => isFullName(name) && !COMPANY.test(name));
+}
+
+function listOf(names: string[]): string {
+  return oneLine(names.join(", "), 200);
+}
+
+/** The credit on which all lines agree. Different ones are those of other articles or of readers. */
+function only(credits: string[][]): string[] | undefined {
+  return new Set(credits.map(listOf)).size === 1 ? credits[0] : undefined;
+}
+
+/** Metadata may name only the first author, or the account that uploaded the text, which the page never shows. */
+function overrules(byline: string[], stated: string[], { header, text }: CreditLines): boolean {
+  const surname = comparable(stated[0]?.split(" ").at(-1) ?? "");
+  const hasSurname = (some: string): boolean => comparable(some).includes(surname);
+  if (byline.some(hasSurname)) return byline.length > stated.length;
+  return ![...header, ...text].some((line) => hasSurname(line.text));
+}
+
+/** Who wrote the page. Full names come before other credits, since metadata often names the site or its agency. */
+export function authorOf(page: ParsedHtml, lines: CreditLines): string | undefined {
   const isSiteName = siteNameTest(page);
   const isSite = (name: string): boolean => name.split(/ [–—|-] | \(|, /).some(isSiteName);
-  const bylines = (some: TextLine[]): string[] =>
-    some.map((line) => namesIn(line).join(", ")).filter((name) => name && !isSite(name));
-  const isPerson = (name: string): boolean => name.includes(" ") && NAMES.exec(name)?.[0] === name;
+  const withoutSite = (names: string[]): string[] =>
+    isSite(names[0] ?? "") ? [] : names.filter((name) => !isSite(name));
+  const creditsIn = (some: TextLine[], read: (line: TextLine) => string[]): string[][] =>
+    some.map((line) => withoutSite(read(line))).filter((names) => names.length > 0);
 
-  const own = stated.filter((name) => !isSite(name));
-  const header = bylines(lines.header);
-  const author = own.find(isPerson) ?? header.find(isPerson) ?? own[0] ?? header[0];
-  if (author) return oneLine(author, 200);
-  // Several names further down are those of other articles or of readers.
-  const below = new Set(bylines(lines.body));
-  if (below.size === 1) return [...below][0];
+  const inData = authorsInData(page.declared).join(", ");
+  const written = [inData, ...authorsInTags(page.declared)].filter(Boolean);
+  const stated = written.map((text) => withoutSite(namesIn(text))).filter((names) => names.length > 0);
+  const header = creditsIn([...lines.header, ...lines.closings], bylineIn);
+
+  const person = stated.find(isPeople);
+  const byline = header.find(isPeople);
+  if (person && byline) return listOf(overrules(byline, person, lines) ? byline : person);
+  const nearby = person ?? byline ?? creditsIn(lines.header.slice(0, 7), profilesIn)[0];
+  if (nearby) return listOf(nearby);
+
+  const inText = creditsIn(lines.text, bylineIn);
+  const names =
+    (header.length > 0 ? undefined : only(inText.filter(isPeople))) ??
+    stated.find((one) => !COMPANY.test(one.join())) ??
+    header[0] ??
+    only(inText) ??
+    only(creditsIn(lines.body, bylineIn));
+  if (names) return listOf(names);
   // A personal site is named after its author.
-  return stated.find((name) => credited.includes(name) || isPerson(name));
+  return inData || [...written, ...lines.header.flatMap(bylineIn)].find((name) => isPeople([name]));
 }

@@ -1,10 +1,11 @@
 import { claimsArticle, fieldOf } from "../html/metadata.js";
-import { closest, type Element, find, findOutermost } from "../html/tree.js";
+import { closest, type Element, find, findOutermost, textOf } from "../html/tree.js";
 import { headingText } from "../main/core.js";
 import type { ParsedHtml } from "../page.js";
+import { weightOf } from "../text.js";
 import { comparable, siteNameTest } from "./site-name.js";
 
-/** A page's title, and the heading that shows it, if there is one. */
+/** A page's title, and the element that shows it, if there is one. */
 export interface Title {
   text: string;
   heading?: Element | undefined;
@@ -45,6 +46,16 @@ function isSiteHeading(heading: Element): boolean {
   return Boolean(
     find(heading, isHomeLink) ??
       closest(heading, (outer) => isHomeLink(outer) || /^(nav|aside|footer|dialog)$/.test(outer.tag)),
+  );
+}
+
+/** The element that shows `title` on a page whose headline has no heading tag. */
+function elementShowing(title: string, root: Element): Element | undefined {
+  const weight = weightOf(title);
+  return find(
+    root,
+    (element) =>
+      element.size === weight && comparable(textOf(element)) === comparable(title) && !isSiteHeading(element),
   );
 }
 
@@ -91,5 +102,7 @@ export function titleOf(page: ParsedHtml): Title {
   const [first] = headlines;
   const shorter = cleaned.find((text) => text !== title && !isSiteName(text) && title.includes(text));
   const text = shorter ?? cleaned.find((one) => !isSiteName(one));
-  return text ? { text, heading: first?.heading } : (first ?? { text: stated[0] ?? "" });
+  return text
+    ? { text, heading: elementShowing(text, page.visible) ?? first?.heading }
+    : (first ?? { text: stated[0] ?? "" });
 }

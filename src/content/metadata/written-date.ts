@@ -3,6 +3,7 @@ import { isoDate } from "../../engines/dates.js";
 /** A date in a line of text, with the text on both sides of it. */
 export interface WrittenDate {
   date: string;
+  /** The text since the previous date, or since the start of the line. */
   before: string;
   after: string;
 }
@@ -14,26 +15,34 @@ const LETTER = String.raw`[a-z\u00c0-\u1fff]`;
 const MONTH = String.raw`${LETTER}{3,12}\.?`;
 const DATE = new RegExp(
   String.raw`(?<![\d./-])(?:${[
-    String.raw`${YEAR}(?:[-/.]\d\d?[-/.]\d\d?| ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일])`,
+    String.raw`${YEAR}(?:[-/.]\d\d?[-/.]\d\d?|\. \d\d?\. \d\d?| ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일])`,
     String.raw`\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-)${YEAR}`,
-    String.raw`\d\d\.\d\d\.[0-3]\d`,
-    `${DAY}[ -]?(?:de |of )?${MONTH},?[ -](?:del? )?${YEAR}`,
+    String.raw`\d\d\.\d\d\.[0-3]\d|\d\d?/\d\d?/[0-3]\d(?!/)`,
+    `${DAY}[ -]?(?:de |of )?${MONTH} ?,?[ -](?:del? )?${YEAR}`,
     `(?<!${LETTER})${MONTH} ${DAY} ?,? ${YEAR}`,
   ].join("|")})(?!\d|\.\d)`,
   "gi",
 );
 
-/** The first whole date in `text`. One whose day and month could be swapped counts only if `language` decides. */
-export function findDate(text: string, language: string | undefined): WrittenDate | undefined {
+/** A date as `isoDate` reads it: without ordinal endings and prepositions, and with the century. */
+function plainForm(written: string): string {
+  return written
+    .replace(/(?<=\d)(st|nd|rd|th|er|º)(?!\p{L})| (del?|of)(?= )/giu, "")
+    .replace(/^(\d\d?[./]\d\d?[./])(\d\d)$/, "$120$2")
+    .replace(/jänner/i, "Januar");
+}
+
+/** The whole dates in `text`. One whose day and month could be swapped counts only if `language` decides. */
+export function datesIn(text: string, language: string | undefined): WrittenDate[] {
+  const dates: WrittenDate[] = [];
+  if (!/\d\d/.test(text)) return dates;
+  let start = 0;
   for (const { 0: written, index } of text.slice(0, 300).matchAll(DATE)) {
-    const plain = written
-      .replace(/(?<=\d)(st|nd|rd|th|er|º)(?!\p{L})| (del?|of)(?= )/giu, "")
-      .replace(/^(\d\d\.\d\d\.)(\d\d)$/, "$120$2")
-      .replace(/jänner/i, "Januar");
-    const date = isoDate(plain, { now: new Date(), language: language?.toLowerCase() });
-    if (date?.length === 10) {
-      return { date, before: text.slice(0, index).trim(), after: text.slice(index + written.length).trim() };
-    }
+    const date = isoDate(plainForm(written), { now: new Date(), language: language?.toLowerCase() });
+    if (date?.length !== 10) continue;
+    const end = index + written.length;
+    dates.push({ date, before: text.slice(start, index).trim(), after: text.slice(end).trim() });
+    start = end;
   }
-  return undefined;
+  return dates;
 }

@@ -19,7 +19,10 @@ function hasCells({ fragments }: Row): boolean {
   return !isItem;
 }
 
-/** The columns that rows have in common. The fullest rows come first, so that a spanning cell joins no two. */
+/**
+ * The columns that rows have in common. Rows with the usual number of cells are placed first and those with fewer
+ * last, so that a cell that spans two columns does not merge them.
+ */
 function columnsOf(rows: Row[]): { columns: Column[]; spanning: Fragment[] } {
   const columns: Column[] = [];
   const spanning: Fragment[] = [];
@@ -42,7 +45,7 @@ function columnsOf(rows: Row[]): { columns: Column[]; spanning: Fragment[] } {
   };
 }
 
-/** Joins a column with no heading to its neighbour: text is aligned left and short numbers right, without overlap. */
+/** Joins a column that has no heading to its neighbour. A left-aligned heading may not overlap its right-aligned numbers. */
 function withHeadersJoined(columns: Column[], headerY: number): Column[] {
   const hasCellAt = ({ fragments }: Column, height: number): boolean =>
     fragments.some(({ y, size }) => Math.abs(y - height) < size * 0.45);

@@ -25,8 +25,8 @@ function areColumns(left: Fragment[], right: Fragment[]): boolean {
   // Producers draw a table row by row, and columns one after the other.
   const onLeft = new Set(left);
   const drawn = sides.flat().sort((a, b) => a.order - b.order);
-  const turns = runsOf(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
-  if (turns > 2 + Math.min(left.length, right.length) / 10) return false;
+  const alternations = runsOf(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
+  if (alternations > 2 + Math.min(left.length, right.length) / 10) return false;
   const baselines = new Set(left.map(({ y }) => Math.round(y)));
   const areLevel = shareOf(right, ({ y }) => baselines.has(Math.round(y))) > 0.8;
   const hasNumbers = sides.some(

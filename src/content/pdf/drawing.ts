@@ -23,7 +23,7 @@ export interface Glyph {
   size: number;
   angle: number;
   font: Font;
-  /** The font has no Unicode for it, or else its code is its Unicode. */
+  /** Its text equals its code in the font, which is what PDF.js gives where the font has no Unicode for it. */
   isRawCode?: boolean;
   /** It is transparent, or white on the bare page. */
   isInvisible?: boolean;

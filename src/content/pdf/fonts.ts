@@ -1,7 +1,6 @@
 /** The fields of a PDF.js font that place and style text. */
 export interface FontData {
   name?: string;
-  fallbackName?: string;
   fontMatrix?: number[];
   bbox?: number[];
   vertical?: boolean;

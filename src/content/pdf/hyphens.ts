@@ -4,7 +4,10 @@ import { UNSPACED } from "./lines.js";
 const COMPOUND =
   /^(well|self|non|half|cross|(twen|thir|for|fif|six|seven|eigh|nine)ty)-|-(based|like|specific|known)$|ly-.+ed$/;
 
-/** Joins two lines, by what the document's other words say about a hyphen at the end of the first. */
+/**
+ * Gives `line` with the ending that joins it to `next`: a space, its hyphen or neither. The document's other words
+ * decide whether a hyphen stays.
+ */
 export type JoinLines = (line: string, next: string) => string;
 
 /** `vocabulary` holds the words of the document in lower case, without those that a line end divides. */

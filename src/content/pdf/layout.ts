@@ -1,7 +1,7 @@
 import { withAlignedTables } from "./aligned-tables.js";
 import { regionsOf } from "./columns.js";
 import type { Drawing, Glyph } from "./drawing.js";
-import { type Box, boundsOf, commonest, runsOf, transformBox } from "./geometry.js";
+import { type Box, boundsOf, commonest, runsOf, transformBox, widthOf } from "./geometry.js";
 import {
   type Fragment,
   fragmentsOf,
@@ -153,7 +153,7 @@ export function blocksOf(pages: PageLayout[]): { blocks: Block[]; bodySize: numb
   const bodySize = commonest(
     prose,
     ({ size }) => size,
-    (one) => ("grid" in one ? 1 : one.right - one.left),
+    (one) => ("grid" in one ? 1 : widthOf(one)),
   );
   const heads = runningHeads(pages, bodySize);
   const regions = pages.flatMap((page, index) => {

@@ -2,7 +2,7 @@ import { struck, writeScripts } from "../markdown/marked-text.js";
 import { scriptText } from "../markdown/scripts.js";
 import { withoutInvisible } from "../text.js";
 import { boundsOf, commonest, runsOf, shareOf } from "./geometry.js";
-import { type Placed, RIGHT_TO_LEFT, SPACE_EMS, type Word } from "./words.js";
+import { type Placed, RIGHT_TO_LEFT, SPACE_EMS, textBox, type Word } from "./words.js";
 
 /** Words on one baseline with no wide gap between them: a line of one column, or of one table cell. */
 export interface Fragment extends Placed {
@@ -26,16 +26,7 @@ export function fragmentOf(words: Word[]): Fragment {
   const size = commonest(body, (word) => Math.round(word.size * 2) / 2, lengthOf);
   const y = (body.find((word) => Math.abs(word.size - size) <= 0.25) ?? words[0])?.y ?? 0;
   const { left, right } = boundsOf(words);
-  return {
-    left,
-    right,
-    top: y - size * 0.75,
-    bottom: y + size * 0.2,
-    y,
-    size,
-    order: words[0]?.order ?? 0,
-    words,
-  };
+  return { ...textBox(left, right, y, size), y, size, order: words[0]?.order ?? 0, words };
 }
 
 /** Whether `word` is raised or lowered beside `base`. */

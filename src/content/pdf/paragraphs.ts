@@ -30,8 +30,9 @@ interface Line extends Row {
   text: string;
   isCode: boolean;
   isBold: boolean;
-  /** The distance from the edge of the column at which the line begins, and that at which it ends. */
+  /** The free space between the edge of the column and the start of the line. */
   indent: number;
+  /** The free space after its end. */
   slack: number;
 }
 

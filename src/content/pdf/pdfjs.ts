@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { getResolvedPDFJS } from "unpdf";
 import { isSearchwrightError } from "../../core/errors.js";
 import { damaged, encrypted } from "../file.js";
-import { metered } from "./meter.js";
+import { withDecompressionLimit } from "./decompression-limit.js";
 
 type PdfJs = Awaited<ReturnType<typeof getResolvedPDFJS>>;
 export type Pdf = Awaited<ReturnType<PdfJs["getDocument"]>["promise"]>;
@@ -66,7 +66,7 @@ export async function withPdf<T>(bytes: Uint8Array, work: (open: OpenPdf) => Pro
   };
   const data = new Uint8Array(bytes);
   try {
-    return await metered(async (check) => {
+    return await withDecompressionLimit(async (check) => {
       const task = getDocument({ data, ...OPTIONS });
       try {
         return await work({ pdf: await task.promise, operators: OPS, check, takeDamage });

@@ -10,7 +10,7 @@ import type { Matrix } from "./geometry.js";
 import { blocksOf, layoutOf, type PageLayout } from "./layout.js";
 import { parsePageRanges } from "./page-range.js";
 import { type Pdf, withPdf } from "./pdfjs.js";
-import { type Gap, gapWarnings, readableGlyphs } from "./unread.js";
+import { type Omission, omissionWarnings, readableGlyphs } from "./unread.js";
 import { writeBlocks } from "./write.js";
 
 /** No page is begun after this, so that those before it can be laid out within the worker's deadline. */
@@ -66,36 +66,36 @@ function contentsOf(bytes: Uint8Array, range: string | undefined) {
     const shared = { operators, isLayerVisible: (layer: unknown) => layers.isVisible(layer) };
     const { outputCharacters } = CONTENT_LIMITS;
     const pages: PageLayout[] = [];
-    const gaps: { gap: Gap; page: number }[] = [];
+    const omissions: { omission: Omission; page: number }[] = [];
     let characters = 0;
     for (const page of pageNumbers(range, pdf.numPages)) {
       if (pages.length > 0 && performance.now() > stopAt) {
-        gaps.push({ gap: "time", page });
+        omissions.push({ omission: "time", page });
         continue;
       }
       const drawn = await drawPage(pdf, page, shared).catch(() => undefined);
       check();
-      if (takeDamage() || !drawn) gaps.push({ gap: "damage", page });
+      if (takeDamage() || !drawn) omissions.push({ omission: "damage", page });
       if (!drawn) continue;
       const readable = readableGlyphs(drawn.drawing, drawn.box);
       characters += readable.glyphs.length;
       if (characters > outputCharacters) throw overLimit(outputCharacters, "characters of text");
       pages.push(layoutOf({ ...drawn.drawing, glyphs: readable.glyphs }, page, drawn.box));
-      gaps.push(...readable.gaps.map((gap) => ({ gap, page })));
+      omissions.push(...readable.omissions.map((omission) => ({ omission, page })));
     }
     const info: Record<string, unknown> = { ...(await pdf.getMetadata()).info };
-    return { pages, gaps, info, pageCount: pdf.numPages };
+    return { pages, omissions, info, pageCount: pdf.numPages };
   });
 }
 
 /** Only for the extraction worker: see `withPdf`. */
 export const readPdf: Reader = async ({ bytes, name, pages: range }) => {
-  const { pages, gaps, info, pageCount } = await contentsOf(bytes, range);
+  const { pages, omissions, info, pageCount } = await contentsOf(bytes, range);
   const { blocks, bodySize } = blocksOf(pages);
   const { anchors, heading, ...content } = writeBlocks(blocks, bodySize);
-  const warnings = gapWarnings(gaps);
+  const warnings = omissionWarnings(omissions);
   if (!content.text.trim()) {
-    const isScan = gaps.every(({ gap }) => gap === "scan");
+    const isScan = omissions.every(({ omission }) => omission === "scan");
     const reason = isScan
       ? ": it may be scanned images, which need OCR"
       : `. ${warnings.at(-1)?.message.slice(0, -1)}`;

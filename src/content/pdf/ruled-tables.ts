@@ -84,7 +84,7 @@ function cellIndex(edges: number[], rules: Segment[], place: number, beside: num
   return ruled ? edges.findLastIndex((edge) => edge <= ruled.at) : 0;
 }
 
-/** The rows between two rules: one as a rule, but many where only the columns and the header are ruled. */
+/** The rows between two rules: usually one, but many where only the columns and the header are ruled. */
 function rowsOfBand(cells: Word[][], isMostOfTable: boolean): Grid {
   const columnOf = new Map(
     cells.flatMap((words, column) => fragmentsOf(words).map((one) => [one, column] as const)),

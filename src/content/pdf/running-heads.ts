@@ -1,4 +1,4 @@
-import type { Box } from "./geometry.js";
+import { type Box, heightOf } from "./geometry.js";
 import { type Fragment, type Row, rowsOf, textOf } from "./lines.js";
 
 /** The text of a page outside its ruled tables. */
@@ -51,12 +51,12 @@ function signaturesOf(row: Row, page: number): string[] {
 
 /**
  * Finds the headers, footers and page numbers of each page. Of those with words, the first of each series is
- * `kept`, since it may say something that the body does not, such as the unit of all amounts.
+ * kept, since it may say something that the body does not, such as the unit of all amounts.
  */
 export function runningHeads(pages: PageText[], bodySize: number): { row: Row; isKept: boolean }[][] {
   const candidates = pages.map(({ number, box, fragments }) => {
     const rows = rowsOf(fragments);
-    const margin = (box.bottom - box.top) * MARGIN;
+    const margin = heightOf(box) * MARGIN;
     return [
       ...marginRows(rows, ({ y }) => y < box.top + margin),
       ...marginRows(rows.toReversed(), ({ y }) => y > box.bottom - margin),

@@ -6,9 +6,9 @@ import { type Box, heightOf, shareOf, widthOf } from "./geometry.js";
 import { formatPages } from "./page-range.js";
 
 /** Why part of a page is missing from its text. */
-export type Gap = "scan" | "font" | "formula" | "damage" | "time";
+export type Omission = "scan" | "font" | "formula" | "damage" | "time";
 
-const MESSAGES: Record<Gap, (pages: string) => string> = {
+const MESSAGES: Record<Omission, (pages: string) => string> = {
   scan: (pages) => `Scanned or image-only content on ${pages} of the PDF was not read: there is no OCR.`,
   font: (pages) =>
     `Some text on ${pages} of the PDF was not read: its font does not say which characters it shows.`,
@@ -40,30 +40,30 @@ function unmappedFonts(glyphs: Glyph[]): Set<Font> {
 }
 
 /** The glyphs of a page that can be read and that a person sees, and what else the page shows. */
-export function readableGlyphs(drawing: Drawing, page: Box): { glyphs: Glyph[]; gaps: Gap[] } {
+export function readableGlyphs(drawing: Drawing, page: Box): { glyphs: Glyph[]; omissions: Omission[] } {
   const areaOf = (box: Box): number => widthOf(box) * heightOf(box);
-  const pictured = drawing.images.reduce((sum, image) => sum + areaOf(image), 0) / areaOf(page);
+  const imageShare = drawing.images.reduce((sum, image) => sum + areaOf(image), 0) / areaOf(page);
   const visible = drawing.glyphs.filter(({ isInvisible }) => !isInvisible);
   const countOf = (glyphs: Glyph[]): number => glyphs.filter(({ text }) => text.trim()).length;
   const isPicture =
     countOf(visible) === 0
-      ? pictured > 0.05 || drawing.hasShapes
-      : pictured > 0.5 && countOf(visible) < MAX_STAMP_GLYPHS;
+      ? imageShare > 0.05 || drawing.hasShapes
+      : imageShare > 0.5 && countOf(visible) < MAX_STAMP_GLYPHS;
   // OCR programs put their text invisibly over the scan.
-  const shown = isPicture || pictured > 0.5 ? drawing.glyphs : visible;
+  const shown = isPicture || imageShare > 0.5 ? drawing.glyphs : visible;
   const unmapped = unmappedFonts(shown);
-  const found: Partial<Record<Gap, boolean>> = {
+  const found: Partial<Record<Omission, boolean>> = {
     scan: isPicture && shown.length === visible.length,
     font: drawing.hasBrokenFont || unmapped.size > 0,
     formula: shown.some(({ font }) => font.isMath),
   };
-  const gaps = (Object.keys(found) as Gap[]).filter((gap) => found[gap]);
-  return { glyphs: shown.filter(({ font }) => !unmapped.has(font)), gaps };
+  const omissions = (Object.keys(found) as Omission[]).filter((omission) => found[omission]);
+  return { glyphs: shown.filter(({ font }) => !unmapped.has(font)), omissions };
 }
 
-export function gapWarnings(gaps: { gap: Gap; page: number }[]): Warning[] {
+export function omissionWarnings(omissions: { omission: Omission; page: number }[]): Warning[] {
   return Object.entries(MESSAGES).flatMap(([kind, messageFor]) => {
-    const pages = gaps.filter(({ gap }) => gap === kind).map(({ page }) => page);
+    const pages = omissions.filter(({ omission }) => omission === kind).map(({ page }) => page);
     return pages.length > 0
       ? [incompleteContent(messageFor(`${pages.length > 1 ? "pages" : "page"} ${formatPages(pages)}`))]
       : [];

@@ -36,6 +36,11 @@ const COMBINING: Record<string, string> = Object.fromEntries(
 const MARK = /^\p{Mn}+$/u;
 export const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]/;
 
+/** The box of text on the baseline `y`, with the ascent and descent of a typical font. */
+export function textBox(left: number, right: number, y: number, size: number): Box {
+  return { left, right, top: y - size * 0.75, bottom: y + size * 0.2 };
+}
+
 /** The matrix that makes text of this direction horizontal. */
 export function uprightMatrix(angle: number): Matrix {
   const [cos, sin] = [Math.cos((angle * Math.PI) / 180), Math.sin((angle * Math.PI) / 180)];
@@ -95,7 +100,8 @@ function withoutDuplicates(words: Word[]): Word[] {
       if (Math.abs((others[index]?.y ?? 0) - word.y) < word.size * 0.3) return false;
     }
     others.push(word);
-    return seen.set(word.text, others);
+    seen.set(word.text, others);
+    return true;
   });
 }
 
@@ -130,10 +136,9 @@ export function wordsOf(glyphs: Glyph[], angle: number, rules: Box[]): Word[] {
       word.text += text;
       word.right = x + width;
     } else {
-      const box = { left: x, right: x + width, top: y - size * 0.75, bottom: y + size * 0.2 };
       words.push({
         text,
-        ...box,
+        ...textBox(x, x + width, y, size),
         y,
         size,
         font,

@@ -46,6 +46,7 @@ function paragraphPieces({ lines }: Paragraph, level: number | undefined, join: 
     const { markdown, text } = renderText(run.map((line) => line.text).join(""));
     const { page } = run[0];
     if (level) return { page, text, markdown: `${index === 0 ? `${"#".repeat(level)} ` : ""}${markdown}` };
+    // A numbered line is a list item in Markdown too, so its number is not escaped.
     if (index === 0 && /^\d{1,3}\. \S[^\n]*$/.test(text)) return { page, text, markdown };
     const bullet = index === 0 && BULLET.test(text) ? "- " : "";
     return {

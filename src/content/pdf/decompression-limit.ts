@@ -12,14 +12,14 @@ const { pdfStreamMb, pdfStreamsMb } = CONTENT_LIMITS;
  *
  * PDF.js recovers from most errors, so `work` is given `check`, which throws once the cap has been met.
  */
-export async function metered<T>(work: (check: () => void) => Promise<T>): Promise<T> {
+export async function withDecompressionLimit<T>(work: (check: () => void) => Promise<T>): Promise<T> {
   const originals = { Uint8Array, DecompressionStream };
   let allocated = 0;
   let excess: Error | undefined;
   const check = (): void => {
     if (excess) throw excess;
   };
-  const spend = (bytes: number): void => {
+  const count = (bytes: number): void => {
     allocated += bytes;
     if (bytes > pdfStreamMb * MB) excess ??= overLimit(pdfStreamMb, "MB in one compressed stream");
     if (allocated > pdfStreamsMb * MB) excess ??= overLimit(pdfStreamsMb, "MB in compressed streams");
@@ -28,7 +28,7 @@ export async function metered<T>(work: (check: () => void) => Promise<T>): Promi
 
   const CappedArray: Uint8ArrayConstructor = new Proxy(Uint8Array, {
     construct(target, args, subclass) {
-      if (typeof args[0] === "number" && args[0] >= MB) spend(args[0]);
+      if (typeof args[0] === "number" && args[0] >= MB) count(args[0]);
       return Reflect.construct(target, args, subclass === CappedArray ? target : subclass);
     },
   });
@@ -45,7 +45,7 @@ export async function metered<T>(work: (check: () => void) => Promise<T>): Promi
             );
           } catch (error) {
             if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE")
-              spend(Number.POSITIVE_INFINITY);
+              count(Number.POSITIVE_INFINITY);
             throw error;
           }
         },

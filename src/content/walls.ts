@@ -5,14 +5,14 @@ import { check } from "../core/util/check.js";
 import type { Given } from "../core/util/optional.js";
 import { type ParsedHtml, parsePage } from "./page.js";
 import { botWall } from "./walls/bot-check.js";
-import { centreOf, TEXT } from "./walls/centre.js";
+import { centreOf, MAX_TEXT } from "./walls/centre.js";
 import { isLoginWall } from "./walls/login.js";
 
 /** The wall that a parsed page is, if any. A page with much text of its own is never one. */
 export function wallOf(page: ParsedHtml, status = 200): Wall | undefined {
-  if (page.visible.prose > TEXT.wall * 10) return undefined;
+  if (page.visible.prose > MAX_TEXT.wall * 10) return undefined;
   const centre = centreOf(page);
-  if (centre.ownText > TEXT.wall) return undefined;
+  if (centre.ownText > MAX_TEXT.wall) return undefined;
   return botWall(page, centre, status) ?? (isLoginWall(page, centre, status) ? "login" : undefined);
 }
 

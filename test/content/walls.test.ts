@@ -71,6 +71,10 @@ const pages: Record<string, [name: string, html: string, status?: number][]> = {
     ["an engine", "<h1>We're sorry...</h1><p>Your network may be sending automated queries.</p>", 403],
   ],
   login: [
+    [
+      "a first step whose path has the letters of a search",
+      '<h1>Portal</h1><form action="/research/login"><input name="user"><button>Next</button></form>',
+    ],
     ["a bare form", LOGIN],
     ["a form with 401", site(`<main>${prose("Members", 6)}${LOGIN}</main>`), 401],
     ["a form in a site's frame", site(`<main><h1>Sign in</h1>${prose("Members", 6)}${LOGIN}</main>`)],

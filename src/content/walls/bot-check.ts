@@ -1,15 +1,19 @@
 import type { Wall } from "../../core/page.js";
 import { closest, type Element, find } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { type Centre, isPassword, isPeripheral, TEXT } from "./centre.js";
+import { type Centre, isPassword, isPeripheral, MAX_TEXT } from "./centre.js";
 import { isCaptcha, vendorWall } from "./vendors.js";
 import { BOT_CHECK, BOT_REFUSAL } from "./wording.js";
+
+function hasHeadline({ headlines }: Centre, wording: RegExp): boolean {
+  return headlines.some((line) => line.length < 60 && wording.test(line));
+}
 
 /** Whether a page with little text is a bot check, or a bot defence's refusal. */
 export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall | undefined {
   const { ownText, fields, text } = centre;
   const isRefused = [401, 403, 405, 429, 503].includes(status);
-  if (centre.hasArticle && !isRefused && ownText > TEXT.line) return undefined;
+  if (centre.hasArticle && !isRefused && ownText > MAX_TEXT.line) return undefined;
   // A CAPTCHA beside other fields, or in a sidebar, protects a form and not the page.
   const guardsForm =
     fields.some((field) => !isCaptcha(field) && !/code|answer|char/i.test(field.attrs.name ?? "")) ||
@@ -29,20 +33,22 @@ export function botWall(page: ParsedHtml, centre: Centre, status: number): Wall 
 
   const isShown = find(centre.root, isCaptcha) !== undefined;
   const isLoaded = isShown || page.elements.some(isCaptcha);
-  const asks = BOT_CHECK.test(text);
-  const asksFirst = centre.headlines.some((line) => line.length < 60 && BOT_CHECK.test(line));
+  const textAsks = BOT_CHECK.test(text);
+  const headlineAsks = hasHeadline(centre, BOT_CHECK);
   const hasFrame = page.elements.some(
     (element) => element.tag === "iframe" && isCaptcha(element) && !closest(element, isPeripheral),
   );
-  if (isLoaded && asksFirst && (isShown || isRefused || ownText < TEXT.notice)) return "captcha";
+  // The weaker the evidence of a CAPTCHA, the less text the page may have, unless its status is a refusal.
+  if (isLoaded && headlineAsks && (isShown || isRefused || ownText < MAX_TEXT.notice)) return "captcha";
   if (isLoaded && !guardsForm) {
-    if (asks && (isRefused || ownText < (isShown ? TEXT.notice * 2 : TEXT.line))) return "captcha";
-    if ((isShown || hasFrame) && (isRefused || ownText < TEXT.line)) return "captcha";
+    if (textAsks && (isRefused || ownText < (isShown ? MAX_TEXT.notice * 2 : MAX_TEXT.line)))
+      return "captcha";
+    if ((isShown || hasFrame) && (isRefused || ownText < MAX_TEXT.line)) return "captcha";
   }
+  // From here on the wording decides, with or without a CAPTCHA in the markup.
   if (BOT_REFUSAL.test(text) && isRefused) return "blocked";
-  if (asks && isRefused && status !== 503 && ownText < TEXT.notice) return "captcha";
-  if (asks && ownText < TEXT.line && /captcha to (continue|proceed)/i.test(text)) return "captcha";
-  if (asksFirst && ownText < TEXT.line && /human|robot|\bbot|browser/i.test(text)) return "captcha";
-  const refusesFirst = centre.headlines.some((line) => line.length < 60 && BOT_REFUSAL.test(line));
-  return refusesFirst && ownText < TEXT.notice ? "blocked" : undefined;
+  if (textAsks && isRefused && status !== 503 && ownText < MAX_TEXT.notice) return "captcha";
+  if (textAsks && ownText < MAX_TEXT.line && /captcha to (continue|proceed)/i.test(text)) return "captcha";
+  if (headlineAsks && ownText < MAX_TEXT.line && /human|robot|\bbot|browser/i.test(text)) return "captcha";
+  return hasHeadline(centre, BOT_REFUSAL) && ownText < MAX_TEXT.notice ? "blocked" : undefined;
 }

@@ -15,8 +15,8 @@ import type { ParsedHtml } from "../page.js";
 import { oneLine } from "../text.js";
 import { isCaptcha } from "./vendors.js";
 
-/** Amounts of a page's own text: the most that any wall has, that of a short notice, and a line or two. */
-export const TEXT = { wall: 1500, notice: 400, line: 150 };
+/** The most text of its own that a page has if it is a wall of any kind, a short notice, or a line or two. */
+export const MAX_TEXT = { wall: 1500, notice: 400, line: 150 };
 
 const PERIPHERAL_TAGS = setOf("header footer nav aside");
 const PERIPHERAL_NAME =
@@ -28,7 +28,7 @@ export interface Centre {
   root: Element;
   /** The amount of text outside its forms. Running text counts in full, labels and links for less. */
   ownText: number;
-  /** Whether it has text that is marked up as an article and is more than the frame of a form. */
+  /** Whether it has text that is marked up as an article and is more than the wrapper of a form. */
   hasArticle: boolean;
   /** The title and the first heading. */
   headlines: string[];
@@ -41,7 +41,7 @@ function isSearch(field: Element): boolean {
   const form = closest(field, ({ tag }) => tag === "form");
   return (
     /^(q|s|query|search.*)$/i.test(field.attrs.name ?? "") ||
-    /search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`)
+    /(?<!re)search/i.test(`${form?.attrs.role} ${form?.attrs.action?.split("?")[0]}`)
   );
 }
 
@@ -70,19 +70,19 @@ export function centreOf({ visible, declared }: ParsedHtml): Centre {
   measure(root);
   const own = clone(root);
   // Some frameworks wrap a whole page in a form.
-  prune(own, ({ tag, prose }) => CONTROLS.has(tag) || (tag === "form" && prose < TEXT.notice));
+  prune(own, ({ tag, prose }) => CONTROLS.has(tag) || (tag === "form" && prose < MAX_TEXT.notice));
   measure(own);
-  const headings = findAll(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend").slice(0, 1);
+  const heading = find(root, ({ tag }) => HEADINGS.has(tag) || tag === "legend");
   const article = find(own, ({ tag, prose }) => tag === "article" && prose >= 40);
-  const framesForm =
+  const wrapsForm =
     article &&
-    article.prose < TEXT.line &&
+    article.prose < MAX_TEXT.line &&
     find(root, (one) => (isPassword(one) || isCaptcha(one)) && closest(one, ({ tag }) => tag === "article"));
   return {
     root,
     ownText: (own.prose * 2 + own.size) / 3 + root.linked / 5,
-    hasArticle: article !== undefined && !framesForm,
-    headlines: [declared.title, ...headings.map((heading) => oneLine(textOf(heading)))],
+    hasArticle: article !== undefined && !wrapsForm,
+    headlines: heading ? [declared.title, oneLine(textOf(heading))] : [declared.title],
     text: oneLine(`${declared.title} ${textOf(root)}`, 4000),
     fields: findAll(root, (element) => isField(element) && (isPassword(element) || !isSearch(element))),
   };

@@ -1,6 +1,6 @@
 import { closest, type Element, find, findAll, textOf } from "../html/tree.js";
 import type { ParsedHtml } from "../page.js";
-import { type Centre, isPassword, TEXT } from "./centre.js";
+import { type Centre, isPassword, MAX_TEXT } from "./centre.js";
 import { NEWSLETTER, ONE_TIME_CODE, SIGN_IN, SIGN_OUT, TO_COMMENT } from "./wording.js";
 
 const LOGIN_PATH =
@@ -11,7 +11,7 @@ export function isLoginPath(url = ""): boolean {
   return LOGIN_PATH.test(url.replace(/^\w+:\/\/[^/]*|\?.*/g, ""));
 }
 
-/** The labels of the links and buttons under `root` that have one of the `tags`. */
+/** The labels of the submit buttons under `root`, and of its elements that have one of the `tags`. */
 function labelsOf(root: Element, tags: RegExp): string[] {
   return findAll(
     root,
@@ -21,13 +21,13 @@ function labelsOf(root: Element, tags: RegExp): string[] {
 
 /** Whether the title or the first heading has the wording. Above a longer text, it must say little else. */
 function announces({ headlines, ownText }: Centre, wording: RegExp): boolean {
-  const longest = ownText > TEXT.notice ? 30 : 80;
+  const longest = ownText > MAX_TEXT.notice ? 30 : 80;
   return headlines
     .flatMap((line) => line.split(/ [|·–—-] /))
     .some((part) => part.length < longest && wording.test(part));
 }
 
-/** The steps of a sign-in that ask for no password: a user name or email first, a one-time code last. */
+/** Whether a page is a step of a sign-in that asks for no password: a user name or email first, a one-time code last. */
 function isLoginStep(centre: Centre, isAnnounced: boolean, isRefused: boolean): boolean {
   const { fields, root, text } = centre;
   const hasField = (pattern: RegExp): boolean =>
@@ -49,20 +49,24 @@ export function isLoginWall(page: ParsedHtml, centre: Centre, status: number): b
   const isRefused = status === 401 || status === 403;
   const isAnnounced = announces(centre, SIGN_IN) || isLoginPath(page.url);
   if (!isRefused) {
-    if (status >= 400 || (centre.hasArticle && !(isAnnounced && ownText < TEXT.notice))) return false;
-    if (TO_COMMENT.test(text) && !(isAnnounced && ownText < TEXT.line)) return false;
+    if (status >= 400 || (centre.hasArticle && !(isAnnounced && ownText < MAX_TEXT.notice))) return false;
+    if (TO_COMMENT.test(text) && !(isAnnounced && ownText < MAX_TEXT.line)) return false;
     const isSignedIn = labelsOf(page.visible, /^(a|button)$/).some((label) => SIGN_OUT.test(label));
     if (isSignedIn && !isLoginPath(page.url)) return false;
   }
   if (centre.fields.some(isPassword)) {
-    return isAnnounced || isRefused || ownText < (SIGN_IN.test(text.slice(0, 300)) ? TEXT.notice : TEXT.line);
+    return (
+      isAnnounced ||
+      isRefused ||
+      ownText < (SIGN_IN.test(text.slice(0, 300)) ? MAX_TEXT.notice : MAX_TEXT.line)
+    );
   }
-  if (ownText > TEXT.notice) return false;
+  if (ownText > MAX_TEXT.notice) return false;
   // A form in a side panel counts only on a page that says what it is for.
   if ((isAnnounced || status === 401) && find(page.visible, isPassword)) return true;
   if (isLoginStep(centre, isAnnounced, isRefused)) return true;
   const offersSignIn = labelsOf(centre.root, /^(a|button)$/).some(
     (label) => SIGN_IN.test(label) || /continue with/i.test(label),
   );
-  return offersSignIn && (isRefused || (isAnnounced && ownText < TEXT.line));
+  return offersSignIn && (isRefused || (isAnnounced && ownText < MAX_TEXT.line));
 }

@@ -1,4 +1,5 @@
-/** These phrases only confirm evidence in the markup. They decide alone only for a page with almost no text. */
+// These phrases confirm evidence in the markup. They decide alone only for a page with almost no text.
+
 const anyPhrase = (phrases: string): RegExp => new RegExp(phrases.trim().replace(/\s*\n\s*/g, "|"), "iu");
 
 export const SIGN_IN = anyPhrase(String.raw`

@@ -25,6 +25,12 @@ export class BrowserProcess {
     this.#onEnded = onEnded;
   }
 
+  /** The folder of its profile, once it has started. */
+  get profileDir(): string | undefined {
+    const flag = "--user-data-dir=";
+    return this.#child?.spawnargs.findLast((arg) => arg.startsWith(flag))?.slice(flag.length);
+  }
+
   /** Runs `launch`, and adopts the process that it starts with the argument `marker`. */
   adopt<T>(marker: string, launch: () => Promise<T>): Promise<T> {
     const stop = onSpawn((child) => child.spawnargs.includes(marker) && this.#own(child));

@@ -20,7 +20,7 @@ import { ignore, keepAlive } from "./lifetime.js";
 import { profileInUse } from "./profiles.js";
 import { startProxies } from "./proxies.js";
 import { requireGuardProxy } from "./proxy-check.js";
-import { clearSingleton } from "./singleton.js";
+import { clearSingleton, removeSocketFolder, singletonSocket } from "./singleton.js";
 import { forwardUserLinks } from "./user-links.js";
 
 /** Which browser to start, and how. */
@@ -168,11 +168,13 @@ async function launchCandidate<T extends Handle>(
   const lost = new AbortController();
   const onClosed = (): void => lost.abort(browserLost());
   const child = new BrowserProcess(onClosed);
+  let socket: string | undefined;
   const cleanUp = async (): Promise<void> => {
     onClosed();
     await child.kill();
     await proxies.close();
     if (dir) await clearSingleton(dir);
+    if (socket) await removeSocketFolder(socket);
   };
   const failed = linkedController(settings.signal, lost.signal);
   const stopWatching = watchForPolicyRefusal(executablePath, (error) => failed.abort(error));
@@ -200,6 +202,8 @@ async function launchCandidate<T extends Handle>(
       }),
     );
     const handle = await step(starting);
+    // The backend deletes a temporary profile as its browser ends, and with it the link to the socket.
+    if (!dir && child.profileDir) socket = await singletonSocket(child.profileDir);
     if (!settings.allowManagedProxy) await step(requireGuardProxy(handle, proxies));
     const browser = browserOf(handle);
     if (browser && process.platform === "darwin") await step(forwardUserLinks(browser, executablePath));

@@ -12,7 +12,7 @@ const LINKS = ["SingletonLock", "SingletonSocket", "SingletonCookie"];
 export async function hasLiveBrowser(dir: string): Promise<boolean> {
   const lock = await readlink(join(dir, "SingletonLock")).catch(ignore);
   if (!lock) return false;
-  const socket = await readlink(join(dir, "SingletonSocket")).catch(ignore);
+  const socket = await singletonSocket(dir);
   if (socket && (await isListening(socket))) return true;
   const [, host, pid] = /^(.*)-(\d+)$/.exec(lock) ?? [];
   if (host !== hostname() || !isRunning(Number(pid))) return false;
@@ -27,10 +27,23 @@ export async function hasLiveBrowser(dir: string): Promise<boolean> {
  */
 export async function clearSingleton(dir: string): Promise<boolean> {
   if (await hasLiveBrowser(dir)) return false;
-  const socket = await readlink(join(dir, "SingletonSocket")).catch(ignore);
-  const folders = socket ? [dirname(socket), dir] : [dir];
-  const files = folders.flatMap((folder) => LINKS.map((name) => join(folder, name)));
-  await Promise.all(files.map((file) => rm(file, { force: true }).catch(ignore)));
-  if (socket) await rmdir(dirname(socket)).catch(ignore);
+  const socket = await singletonSocket(dir);
+  if (socket) await removeSocketFolder(socket);
+  await removeLinks(dir);
   return true;
+}
+
+/** The socket that a profile's browser listens on, in a temporary folder that only a graceful exit removes. */
+export function singletonSocket(dir: string): Promise<string | undefined> {
+  return readlink(join(dir, "SingletonSocket")).catch(ignore);
+}
+
+/** Removes the temporary folder of a dead browser's socket. */
+export async function removeSocketFolder(socket: string): Promise<void> {
+  await removeLinks(dirname(socket));
+  await rmdir(dirname(socket)).catch(ignore);
+}
+
+async function removeLinks(folder: string): Promise<void> {
+  await Promise.all(LINKS.map((name) => rm(join(folder, name), { force: true }).catch(ignore)));
 }

@@ -9,7 +9,8 @@ import { forwardUserLinks } from "../../src/browser/user-links.js";
 import { createGuard } from "../../src/network/guard.js";
 import { listen } from "../network/support.js";
 import { runCli, tempFile } from "../support/cli.js";
-import { tempDir } from "../support/resources.js";
+import { browserProcesses } from "../support/own-processes.js";
+import { closing, tempDir } from "../support/resources.js";
 import { canMountPolicies, managedBrowser, script, workingWrapper } from "./stand-ins.js";
 
 const POLICY_HANG = 'echo "DevTools remote debugging is disallowed by the system admin." >&2; exec sleep 100';
@@ -78,6 +79,22 @@ describe.runIf(process.platform === "linux")("a browser that cannot be used", ()
     expect(readFileSync(log, "utf8").split(`--user-data-dir=${profile} `)).toHaveLength(3);
   });
 });
+
+test.runIf(process.platform === "linux")(
+  "a browser without a profile that has to be killed leaves no temporary folder",
+  async () => {
+    const temp = tempDir();
+    vi.stubEnv("TMPDIR", temp);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const browser = closing(
+      await launchBrowser({ args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"] }),
+    );
+    const [main] = browserProcesses(temp).filter(({ isMain }) => isMain);
+    process.kill(main?.pid ?? expect.unreachable(), "SIGSTOP");
+    expect(await browser.close(AbortSignal.abort())).toBe(false);
+    await expect.poll(() => readdirSync(temp)).toEqual([]);
+  },
+);
 
 test("install makes no profile, which under sudo would be root's", async () => {
   const parent = tempDir();

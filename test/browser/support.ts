@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { type Driver, type OpenOptions, type StealthOptions, stealth } from "searchwright";
 import { onTestFinished, type TestContext, vi } from "vitest";
+import { isRunning } from "../../src/core/util/platform.js";
 import { guardFor, HTML, NEVER, reply, site } from "../support/driver-contract.js";
 import { closing, tempDir } from "../support/resources.js";
 
@@ -66,15 +67,21 @@ export function processesOf(pid: number) {
     .sort((a, b) => Number(b.pid === pid) - Number(a.pid === pid));
 }
 
-/** Kills a browser's renderers. One that is no longer needed may end by itself after it was listed. */
-export function killRenderers(browser: number) {
-  for (const { pid, command } of processesOf(browser)) {
+/**
+ * Kills a browser's renderers at once, and resolves when the browser has reaped them. Until then it may give a new
+ * tab its spare renderer, which is dead too.
+ */
+export async function killRenderers(browser: number) {
+  const renderers = processesOf(browser).filter(({ command }) => command.includes("--type=renderer"));
+  for (const { pid } of renderers) {
     try {
-      if (command.includes("--type=renderer")) process.kill(pid, "SIGKILL");
+      process.kill(pid, "SIGKILL");
     } catch (error) {
+      // One that is no longer needed may end by itself after it was listed.
       if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
     }
   }
+  await vi.waitUntil(() => !renderers.some(({ pid }) => isRunning(pid)), PATIENCE);
 }
 
 /** Skips a test that looks at Linux's processes. */

@@ -182,8 +182,9 @@ describe("recovery", () => {
     const { open, load, pid } = ownDriver(server);
     let tab = await open();
     await tab.navigate(`${server.url}/set`, NEVER);
-    killRenderers(pid());
+    const reaped = killRenderers(pid());
     expect(await failure(tab.read(NEVER))).toMatchObject(LOST);
+    await reaped;
     await tab.close();
     expect(await load("/echo")).toContain(BOTH);
 

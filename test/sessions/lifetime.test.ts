@@ -113,8 +113,9 @@ test("a crashed page loads again, and after a browser crash a new session works"
   const session = await sessions.start();
   const url = site.add("<title>Alive</title>");
   await session.navigate(url);
-  killRenderers(browserWith(marker));
+  const reaped = killRenderers(browserWith(marker));
   expect((await failure(session.waitFor({ timeMs: 30_000 }))).message).toMatch(/crashed.*browser_navigate/);
+  await reaped;
   expect((await session.navigate(url)).title).toBe("Alive");
 
   const running = failure(session.evaluate("new Promise(() => {})"));

@@ -149,6 +149,11 @@ describe("the author and the date", () => {
 });
 
 describe("the author", () => {
+  test("of a paper is all who have a citation tag", async () => {
+    const tags = ["Lima, Ana", "van Berg, Bo", "Cy Dunn"].map((name) => meta("citation_author", name));
+    expect((await read(article("", "", tags.join("")))).author).toBe("Ana Lima, Bo van Berg, Cy Dunn");
+  });
+
   test("is read from a box beside the text", async () => {
     const box = '<aside class="author-box"><h3><a href="/author/ana">About Ana Lima</a></h3></aside>';
     expect((await read(article("", box))).author).toBe("Ana Lima");

@@ -11,6 +11,8 @@ export interface Declared {
   language: string | undefined;
   /** The first `<meta>` of each name, by its lower-case name. */
   meta: Map<string, string>;
+  /** The `citation_author` tags, of which a paper has one for each author. */
+  paperAuthors: string[];
   /** The top-level JSON-LD objects. */
   data: Data[];
   /** The schema.org types of `data` and of microdata, separated by spaces. */
@@ -61,6 +63,7 @@ function metaName({ attrs, parent }: Element): string | undefined {
 /** Call it before `removeHidden`, which removes the head. */
 export function readDeclared(root: Element): Declared {
   const meta = new Map<string, string>();
+  const paperAuthors: string[] = [];
   const scripts: Element[] = [];
   const types = new Set<unknown>();
   let title: string | undefined;
@@ -74,6 +77,7 @@ export function readDeclared(root: Element): Declared {
     else if (tag === "meta" && attrs.content) {
       const name = metaName(element);
       if (name && !meta.has(name)) meta.set(name, attrs.content);
+      if (name === "citation_author") paperAuthors.push(attrs.content);
     }
     // The `<meta>` tags in the microdata of a comment or a reader's review describe that, not the page.
     if (/\/(Comment|UserComments|Answer)$/.test(attrs.itemtype ?? "") || attrs.itemprop === "review")
@@ -87,6 +91,7 @@ export function readDeclared(root: Element): Declared {
     base,
     language: root.attrs.lang || root.attrs["xml:lang"],
     meta,
+    paperAuthors,
     data,
     types: [...types].filter((type) => typeof type === "string").join(" "),
   };

@@ -6,7 +6,7 @@ import type { CreditLines, TextLine } from "./lines.js";
 import { isFullName, isName, splitNames } from "./names.js";
 import { comparable, siteNameTest } from "./site-name.js";
 
-const AUTHOR_TAGS = `citation_author author article:author article:author_name dc.creator dcterms.creator
+const AUTHOR_TAGS = `author article:author article:author_name dc.creator dcterms.creator
   dc.author parsely-author sailthru.author cxenseparse:author byl og:author og:article:author`.split(/\s+/);
 /** How Yoast, Rank Math and Ghost label the author in a Twitter card. */
 const CARD_LABEL = /\b(by|von|par|por|da|door|przez|author)$/i;
@@ -30,9 +30,16 @@ function authorsInData(declared: Declared): string[] {
   return [...new Set(authors.map(nameOf).map(withoutLabel).filter(isName))];
 }
 
-function authorsInTags({ meta }: Declared): string[] {
+/** A paper's tag often has "Surname, Given", which would read as two names in a list. */
+function givenNameFirst(name: string): string {
+  return name.replace(/^([^,]+), *([^,]+)$/, "$2 $1");
+}
+
+function authorsInTags({ meta, paperAuthors }: Declared): string[] {
+  const ofPaper = paperAuthors.slice(0, 10).map(fieldOf).map(givenNameFirst).join(", ");
   const card = CARD_LABEL.test(meta.get("twitter:label1") ?? "") ? ["twitter:data1"] : [];
-  return [...AUTHOR_TAGS, ...card].map((tag) => withoutLabel(fieldOf(meta.get(tag)))).filter(isName);
+  const tagged = [...AUTHOR_TAGS, ...card].map((tag) => withoutLabel(fieldOf(meta.get(tag))));
+  return [ofPaper, ...tagged].filter(isName);
 }
 
 /** The names in a value of the metadata. That of an organisation may have a comma or an "and" of its own. */

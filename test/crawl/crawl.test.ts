@@ -9,6 +9,7 @@ import {
   client,
   flatSite,
   messagesOf,
+  NETWORK,
   page,
   pathsOf,
   type Route,
@@ -366,6 +367,18 @@ describe("robots.txt", () => {
   ])("allows everything after %s", async (_name, robots) => {
     const { url } = await withRobots(robots);
     expect(await rowsOf(client().crawl(url))).toHaveLength(6);
+  });
+
+  test("a redirect to a refused host allows nothing, and that host is not contacted", async () => {
+    const other = await site({ "/robots.txt": "User-agent: *\nAllow: /" });
+    const { url, host } = await withRobots(redirect(`${other.url}/robots.txt`));
+    const web = client({ network: { ...NETWORK, allowPrivate: [host] } });
+    expect(await failure(rowsOf(web.crawl(url)))).toMatchObject({
+      code: "blocked",
+      message: expect.stringMatching(/robots.txt redirects to an address that is refused.*robots/),
+    });
+    expect(await rowsOf(web.crawl(url, { robots: false }))).toHaveLength(6);
+    expect(other.paths).toEqual([]);
   });
 
   test.each<[Route, RegExp]>([

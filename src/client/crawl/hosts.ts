@@ -148,7 +148,10 @@ export class Hosts {
       SITE_LIMITS.robotsBytes,
     ).catch((error: unknown) => {
       if (isSearchwrightError(error, "too_large")) return undefined;
-      throw error;
+      if (!isSearchwrightError(error, "address_refused")) throw error;
+      // The origin itself has passed the guard. RFC 9309 counts a file that cannot be reached as a refusal.
+      const fact = `${url} redirects to an address that is refused, so the site's rules are unknown. ${error.message}`;
+      throw createError("blocked", fact, ADVICE, { retryable: false, cause: error });
     });
     if (outcome?.kind === "file") {
       return this.#call.parts.workers.run("readRobots", { ...outcome, origin }, this.#call.signal);

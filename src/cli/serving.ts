@@ -1,5 +1,7 @@
+import { check } from "../core/util/check.js";
 import { type JsonLogger, jsonLogger } from "../server/log.js";
 import type { ServerOptions } from "../server/options.js";
+import { fixedOptionsSchema } from "../tools/fixed.js";
 import type { ClientExtras, OpenClient } from "./open-client.js";
 import type { Settings } from "./settings/load.js";
 
@@ -15,6 +17,7 @@ interface Serving {
 /** Opens the log, and turns the settings into a server's options. */
 export async function prepare(settings: Settings, extras?: ClientExtras): Promise<Serving> {
   const { tools, fixed, toolPrefix, isError, toolTimeoutMs, maxQueue, logFile, token } = settings.server;
+  if (fixed) check(fixedOptionsSchema, fixed, "--fixed");
   const hasBrowser = tools?.some((name) => name.startsWith("browser"));
   const browser = hasBrowser ? await (await import("./open-sessions.js")).openSessions(settings) : undefined;
   const sessions = browser?.sessions;

@@ -2,6 +2,7 @@ import { createTools as createAiTools } from "searchwright/ai";
 import { serveHttp } from "searchwright/server";
 import { createTools } from "searchwright/tools";
 import { describe, expect, test, vi } from "vitest";
+import { runCli } from "../support/cli.js";
 import { closing, failure, serve } from "../support/resources.js";
 import { connect, echoClient } from "./support.js";
 
@@ -107,6 +108,11 @@ describe("fixed options", () => {
     const page = await call("fetch", { url, max_tokens: 5000 });
     expect(page).toMatchObject({ driver: "http", next_cursor: expect.any(String) });
     expect(page.length).toBeLessThan(300);
+  });
+
+  test("are checked under the name of their flag", async () => {
+    const { stderr } = await runCli(["mcp", "--allow-hosts", "127.0.0.1", "--fixed", '{"regoin":"DE"}']);
+    expect(stderr).toContain('--fixed: unknown option "regoin". Did you mean "region"?');
   });
 
   test("are checked when the tools are made", () => {

@@ -53,6 +53,18 @@ describe("documents, known by their bytes", () => {
     expect(page.content).toContain("Oslo\t\t45");
   });
 
+  test("white text in a Word file is read only where something can lie behind it", async () => {
+    const white = (text: string, more = "") =>
+      `<w:r><w:rPr><w:color w:val="FFFFFF"/>${more}</w:rPr><w:t>${text}</w:t></w:r>`;
+    const shading = '<w:shd w:val="clear" w:fill="1F3864"/>';
+    const body = `<w:p><w:r><w:t>Dues</w:t></w:r>${white("Secret")}</w:p><w:p>${white("Run", shading)}</w:p>
+      <w:p><w:pPr>${shading}</w:pPr>${white("Banner")}</w:p><w:tbl><w:tr><w:tc><w:p>${white("Cell")}</w:p></w:tc></w:tr></w:tbl>`;
+    expect((await contentOf(withBody(body))).match(/\w+/g)).toEqual(["Dues", "Run", "Banner", "Cell"]);
+    expect(await contentOf(withBody(`<w:p>${white("Cover")}<w:r><w:pict></w:pict></w:r></w:p>`))).toBe(
+      "Cover",
+    );
+  });
+
   test("an exponent that an editor split into runs is one number", async () => {
     const raised = (text: string) =>
       `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>${text}</w:t></w:r>`;

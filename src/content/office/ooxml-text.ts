@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
 import { textContent } from "domutils";
 import { shifted } from "../markdown/marked-text.js";
-import { attribute, childNamed, escapeMarkup, parentOf, visitXml, type XmlRules } from "../xml.js";
+import { attribute, childNamed, escapeMarkup, localName, parentOf, visitXml, type XmlRules } from "../xml.js";
 import { cascade, Styles, type TextStyle } from "./styles.js";
 
 const SCRIPTS: Record<string, TextStyle["script"]> = {
@@ -19,11 +19,40 @@ function flag(properties: Element | undefined, name: string): boolean | undefine
   return element && !/^(0|false|off)$/.test(attribute(element, "val") ?? "");
 }
 
+const WHITE = /^(f[89a-f]){3}$/i;
+/** A page colour, or a picture or shape that text can lie on. */
+const BACKDROP = /<(\w+:)?(background|anchor|pict)[\s>]/;
+
+/** Whether a part of a Word file can put something other than white paper behind a text. */
+export function hasBackdrop(xml: string): boolean {
+  return BACKDROP.test(xml);
+}
+
+function isShaded(properties: Element | undefined): boolean {
+  const shading = childNamed(properties, "shd");
+  const fill = attribute(shading, "fill") ?? "auto";
+  return (
+    (fill !== "auto" && !WHITE.test(fill)) ||
+    !/^(clear|nil)$/.test(attribute(shading, "val") ?? "nil") ||
+    !/^(none|white)$/.test(childValue(properties, "highlight") ?? "none")
+  );
+}
+
+/** Whether a run is in a table, whose style can shade it. */
+function isInTable(run: Element): boolean {
+  let outer = parentOf(run);
+  while (outer && localName(outer.name) !== "tc") outer = parentOf(outer);
+  return outer !== undefined;
+}
+
 /** The properties of a run or of a cell's font. PowerPoint gives a shift of the baseline, and the others a name. */
 export function styleOf(properties: Element | undefined): TextStyle {
   const shift = Number.parseFloat(attribute(properties, "baseline") ?? "");
   const direction = shift > 0 ? "sup" : "sub";
+  const color = childValue(properties, "color");
   return {
+    isWhite: color === undefined ? undefined : WHITE.test(color),
+    isShaded: isShaded(properties),
     script: shift ? direction : SCRIPTS[childValue(properties, "vertAlign") ?? ""],
     isHidden: flag(properties, "vanish"),
     isStruck: flag(properties, "strike"),
@@ -37,22 +66,34 @@ export function wordStyles(xml: string): Styles {
     style: (style) =>
       styles.define(
         attribute(style, "styleId"),
-        styleOf(childNamed(style, "rPr")),
+        cascade(styleOf(childNamed(style, "rPr")), { isShaded: isShaded(childNamed(style, "pPr")) }),
         childValue(style, "basedOn"),
       ),
   });
   return styles;
 }
 
-/** Rules for Word and PowerPoint that remove hidden runs, and mark raised and lowered text. */
-export function runRules(styles: Styles): XmlRules {
+/**
+ * Rules for Word and PowerPoint that remove hidden runs, and mark raised and lowered text. `isOnPaper` says that
+ * only shading can lie behind a text, so that white text without it is hidden too.
+ */
+export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
   const styleOfRun = (run: Element | undefined): TextStyle => {
     const properties = childNamed(run, "rPr");
-    const named = cascade(styles.get(childValue(properties, "rStyle")), styles.get(paragraphStyleOf(run)));
+    const named = cascade(
+      styles.get(childValue(properties, "rStyle")),
+      styles.get(childValue(paragraphPropertiesOf(run), "pStyle")),
+    );
     return cascade(styleOf(properties), named);
   };
+  const isHidden = (run: Element): boolean => {
+    const style = styleOfRun(run);
+    if (style.isHidden) return true;
+    if (!isOnPaper || !style.isWhite || style.isShaded || styles.get("Normal").isShaded) return false;
+    return !isShaded(paragraphPropertiesOf(run)) && !isInTable(run);
+  };
   return {
-    r: (run) => (styleOfRun(run).isHidden ? "" : undefined),
+    r: (run) => (isHidden(run) ? "" : undefined),
     t: (text) => {
       const { script } = styleOfRun(parentOf(text));
       if (!script || script === "baseline") return undefined;
@@ -62,7 +103,9 @@ export function runRules(styles: Styles): XmlRules {
 }
 
 /** A paragraph's properties are its first child. Searching all of them for each run would take quadratic time. */
-function paragraphStyleOf(run: Element | undefined): string | undefined {
-  const first = parentOf(run)?.children.find((child) => "attribs" in child);
-  return childValue(first, "pStyle");
+function paragraphPropertiesOf(run: Element | undefined): Element | undefined {
+  let paragraph = parentOf(run);
+  // A link or a tracked insertion lies between a run and its paragraph.
+  while (paragraph && localName(paragraph.name) !== "p") paragraph = parentOf(paragraph);
+  return paragraph?.children.find((child) => "attribs" in child);
 }

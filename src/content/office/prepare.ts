@@ -4,7 +4,7 @@ import { encrypted } from "../file.js";
 import { incompleteContent } from "../incomplete.js";
 import { visitXml, type XmlRules } from "../xml.js";
 import { type Archive, resolvePart } from "./archive.js";
-import { runRules, wordStyles } from "./ooxml-text.js";
+import { hasBackdrop, runRules, wordStyles } from "./ooxml-text.js";
 import { openDocumentRules } from "./opendocument.js";
 import { xlsxRules } from "./xlsx.js";
 
@@ -17,21 +17,26 @@ const SHARED_PART = /^(styles|xl\/workbook|xl\/sharedStrings)\.xml$/;
 const EMBEDDED_FILE = /^(word|ppt|xl)\/embeddings\/oleObject[^/]+$|^Object \d+$|^word\/afchunk/;
 const SHEET_DRAWING = /^xl\/drawings\/[^/]+\.xml$/;
 
-/** The rules for a file, and the names of the parts that they apply to. */
-async function rulesFor(archive: Archive, onUncalculated: () => void): Promise<[XmlRules, RegExp]> {
+/** The rules for a part of a file, and the names of the parts that they apply to. */
+async function rulesFor(
+  archive: Archive,
+  onUncalculated: () => void,
+): Promise<[(xml: string) => XmlRules, RegExp]> {
   if (archive.has("content.xml")) {
     const isSpreadsheet = (await archive.optionalXml("mimetype")).includes("spreadsheet");
-    return [openDocumentRules(isSpreadsheet), /^(styles|content)\.xml$/];
+    const rules = openDocumentRules(isSpreadsheet);
+    return [() => rules, /^(styles|content)\.xml$/];
   }
   if (archive.has("xl/workbook.xml")) {
-    return [
-      await xlsxRules(archive, onUncalculated),
-      /^xl\/(workbook|sharedStrings|worksheets\/[^/]+)\.xml$/,
-    ];
+    const rules = await xlsxRules(archive, onUncalculated);
+    return [() => rules, /^xl\/(workbook|sharedStrings|worksheets\/[^/]+)\.xml$/];
   }
   const styles = wordStyles(await archive.optionalXml("word/styles.xml"));
+  let isPlain = true;
+  for (const name of archive.names.filter((one) => /^word\/(header|footer)\d*\.xml$/.test(one)))
+    isPlain &&= !hasBackdrop(await archive.xml(name));
   return [
-    runRules(styles),
+    (xml) => runRules(styles, isPlain && /<(\w+:)?body>/.test(xml) && !hasBackdrop(xml)),
     /^(word\/(document\d*|footnotes|endnotes)|ppt\/(slides|notesSlides)\/[^/]+)\.xml$/,
   ];
 }
@@ -57,12 +62,13 @@ export async function prepare(archive: Archive): Promise<{ bytes: Uint8Array; wa
     throw encrypted("document");
   await checkNoneMissing(archive);
   let uncalculated = 0;
-  const [rules, editedPart] = await rulesFor(archive, () => uncalculated++);
+  const [rulesOf, editedPart] = await rulesFor(archive, () => uncalculated++);
   const names = archive.names.sort((a, b) => Number(SHARED_PART.test(b)) - Number(SHARED_PART.test(a)));
   const parts = new Map<string, Buffer>();
   for (const name of names) {
     if (editedPart.test(name)) {
-      const { edited, isWellFormed } = visitXml(await archive.xml(name), rules);
+      const xml = await archive.xml(name);
+      const { edited, isWellFormed } = visitXml(xml, rulesOf(xml));
       if (!isWellFormed) throw new Error(`${name} is not well-formed XML`);
       parts.set(name, Buffer.from(edited));
     } else if (TEXT_PART.test(name) && !CACHE_PART.test(name)) parts.set(name, await archive.bytes(name));

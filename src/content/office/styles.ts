@@ -5,6 +5,9 @@ export interface TextStyle {
   script?: Script | "baseline";
   isHidden?: boolean;
   isStruck?: boolean;
+  isWhite?: boolean;
+  /** It has a colour behind it. */
+  isShaded?: boolean;
 }
 
 const MAX_ANCESTORS = 20;
@@ -15,6 +18,8 @@ export function cascade(own: TextStyle, inherited: TextStyle): TextStyle {
     script: own.script ?? inherited.script,
     isHidden: own.isHidden ?? inherited.isHidden,
     isStruck: own.isStruck ?? inherited.isStruck,
+    isWhite: own.isWhite ?? inherited.isWhite,
+    isShaded: own.isShaded || inherited.isShaded,
   };
 }
 

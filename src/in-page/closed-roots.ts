@@ -1,8 +1,8 @@
 import { createDom } from "./dom.js";
 
 /**
- * The elements that may have a closed shadow root, which no script can ask for: custom elements, and empty
- * elements that something other than their style gives a size. Each is given once. It runs in the page.
+ * The elements that may have a closed shadow root, which no script can ask for: custom elements, elements with
+ * children for slots, and elements that have a size but render nothing of their own. Each is given once. It runs in the page.
  */
 export function possibleHosts(_: undefined, helpers = { createDom }): Element[] | undefined {
   const MAX_HOSTS = 200;
@@ -13,11 +13,18 @@ export function possibleHosts(_: undefined, helpers = { createDom }): Element[] 
   const checked: WeakSet<Element> = Reflect.get(globalThis, key) ?? new WeakSet();
   Reflect.set(globalThis, key, checked);
 
+  const range = document.createRange();
+  const showsText = (element: Element): boolean => {
+    if (!element.textContent?.trim()) return false;
+    if (/^(p|span)$/.test(nameOf(element))) return true;
+    range.selectNodeContents(element);
+    return range.getClientRects().length > 0;
+  };
   const hasUnexplainedSize = (element: Element): boolean =>
     !element.firstElementChild &&
-    !element.textContent?.trim() &&
     (element as HTMLElement).offsetHeight >= 8 &&
     (element as HTMLElement).offsetWidth >= 8 &&
+    !showsText(element) &&
     !element.closest("nav,a,button,pre") &&
     ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none");
   const hosts: Element[] = [];
@@ -32,8 +39,9 @@ export function possibleHosts(_: undefined, helpers = { createDom }): Element[] 
       const isCustom = name.includes("-");
       if (!isCustom && !/^(div|span|p|section|article|main|blockquote|body)$/.test(name)) continue;
       const count = counts.get(name) ?? 0;
-      if (!(isCustom && count < MAX_PER_NAME && element.matches(":defined")) && !hasUnexplainedSize(element))
-        continue;
+      const isComponent =
+        (isCustom && element.matches(":defined")) || element.firstElementChild?.hasAttribute("slot");
+      if (!(count < MAX_PER_NAME && isComponent) && !hasUnexplainedSize(element)) continue;
       counts.set(name, count + 1);
       checked.add(element);
       hosts.push(element);

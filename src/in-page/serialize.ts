@@ -87,6 +87,8 @@ export function serializePage(
     const frame = element as HTMLIFrameElement;
     const body = frame.contentDocument?.body;
     if (!body?.textContent?.trim() || Math.min(frame.clientWidth, frame.clientHeight) < 50) return undefined;
+    const [load] = frame.contentWindow?.performance.getEntriesByType("navigation") ?? [];
+    if (load && (load as PerformanceNavigationTiming).responseStatus >= 400) return undefined;
     // A PDF viewer draws only the pages in view.
     if (/pdf/i.test(frame.src)) return undefined;
     // biome-ignore lint/performance/useDomNodeTextContent: scripts and hidden text must not count.

@@ -169,6 +169,13 @@ describe.each(["stealth", "relay", "http"] as const)("with the %s driver", (name
     expect((await failure(fetch({ "/": part }))).message).toContain("/gone.pdf");
   });
 
+  it("a button inside a sentence is read", async () => {
+    const { content } = await fetch({
+      "/": article("<p>Press <button>Save</button> once.</p>"),
+    });
+    expect(content).toContain("Press Save once.");
+  });
+
   it("a declarative closed shadow root is read", async () => {
     const part = '<div><template shadowrootmode="closed"><p>Closes at dusk.</p></template></div>';
     expect((await fetch({ "/": article(part) })).content).toContain("Closes at dusk.");
@@ -184,6 +191,11 @@ describe.each(["stealth", "relay", "http"] as const)("with the %s driver", (name
       'the tab "Yearly"',
       `<div role="tablist"><button role="tab" aria-selected="true">Monthly</button>
       <button role="tab" aria-selected="false">Yearly</button></div><div role="tabpanel">77 euros</div>`,
+    ],
+    [
+      'the section "Can I cancel?"',
+      `<div><h3><button aria-expanded="false" aria-controls="a">Can I cancel?</button></h3><div id="a" hidden></div></div>
+      <div><h3><button aria-expanded="false" aria-controls="b">Is there power?</button></h3></div><p id="b" hidden>Yes</p>`,
     ],
   ])("%s is named", async (name, part) => {
     const { lacks } = await fetch({ "/": article(`<h2>Dues</h2>${part}`) });
@@ -267,6 +279,23 @@ describe.each(["stealth", "relay"] as const)("the %s driver", (name) => {
       root.lastChild.attachShadow({ mode: "closed" }).innerHTML = "<p>Closes at dusk.</p>";
     </script>`;
     const { content } = await fetchWith(name, { "/": article("<lock-times>dawn</lock-times>", script) });
+    expect(content).toContain("Opens at dawn.\n\nCloses at dusk.");
+    expect(content).not.toContain("Secret");
+  });
+
+  it("names a frame that failed, on a page with little text of its own", async () => {
+    const { content, lacks } = await fetchWith(name, {
+      "/": `<h1>Dues</h1><p>These hold for the whole of the season.</p>${frame("/gone")}`,
+      "/gone": reply(404, { "content-type": "text/html" }, "<p>No such file</p>"),
+    });
+    expect(content).not.toContain("No such file");
+    expect(lacks).toEqual([expect.stringContaining("/gone")]);
+  });
+
+  it("reads a closed shadow root on a plain element with slotted or fallback text", async () => {
+    const part = `<div><template shadowrootmode="closed">Opens at <slot name="at"></slot>.</template><span slot="at">dawn</span></div>
+      <div><template shadowrootmode="closed">Closes at dusk.</template>Secret</div>`;
+    const { content } = await fetchWith(name, { "/": article(part) });
     expect(content).toContain("Opens at dawn.\n\nCloses at dusk.");
     expect(content).not.toContain("Secret");
   });

@@ -273,7 +273,7 @@ function isInSentence({ tag, parent, size }: Element): boolean {
     /^(a|span|em|strong|b|i|time|button)$/.test(tag) &&
     parent !== undefined &&
     parent.children.length < 100 &&
-    parent.children.some((child) => !isElement(child) && child.trim().length > 20)
+    parent.children.some((child) => !isElement(child) && child.trim().length > (tag === "button" ? 3 : 20))
   );
 }
 

@@ -19,7 +19,8 @@ function describe(part: MissingPart): string {
   }
   const heading = JSON.stringify(oneLine(part.heading ?? "", 100));
   const place = heading === '""' ? "" : ` under ${heading}`;
-  if (part.kind === "tab") return `the tab ${heading}, which the page fills only when it is opened.`;
+  if (part.kind === "tab" || part.kind === "section")
+    return `the ${part.kind} ${heading}, which the page fills only when it is opened.`;
   if (part.kind === "canvas") return `a chart or drawing${place}, which is a picture on a canvas.`;
   if (part.kind === "video") return `a video${place}.`;
   if (part.kind === "rows")

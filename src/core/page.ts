@@ -43,6 +43,8 @@ export interface Layout {
   gap?: "before" | "after" | "both";
   /** How many of its children stand side by side: the columns of a grid that places them itself, or `all`. */
   columns?: string;
+  /** On a child of a grid with `columns`: how many of them it takes, if more than one. */
+  span?: string;
   script?: "sup" | "sub";
   /** On a line inside an inline box: it has a border above or below, as a fraction's parts do. */
   rule?: "above" | "below";

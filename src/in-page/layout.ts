@@ -69,6 +69,12 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     return count && style.gridAutoFlow === "row" ? String(count) : "all";
   };
 
+  /** Whether a box is the first of three or more that floats or `inline-block` set side by side. */
+  const leadsRow = (element: Element, style: CSSStyleDeclaration): boolean =>
+    !element.previousElementSibling &&
+    Boolean(element.nextElementSibling?.nextElementSibling) &&
+    (style.float === "left" || style.display === "inline-block");
+
   /** A font can raise or lower digits by itself, with glyphs that have the usual box. */
   const scriptOf = (style: CSSStyleDeclaration, children: Node[]): Layout["script"] => {
     const only = children.length === 1 ? children[0] : undefined;
@@ -110,13 +116,17 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     const columns = columnsOf(style, display, parent);
     const isRow = columns !== undefined;
     if (isRow && children.length > 2 && element.childElementCount > 2) layout.columns = columns;
-    // A child that spans columns or names its place leaves the places of the others unknown.
-    if (
-      Number(parent?.layout.columns) > 1 &&
-      !isRow &&
-      `${style.gridColumn} ${style.gridRow}` !== "auto auto"
-    )
-      delete parent?.layout.columns;
+    if (parent && Number(parent.layout.columns) > 1) {
+      const place = `${style.gridColumn};${style.gridRow}`;
+      const span =
+        place === "1 / -1;auto"
+          ? parent.layout.columns
+          : /^(?:auto \/ )?span (\d+)(?: \/ span \d+)?;auto$/.exec(place)?.[1];
+      if (span) layout.span = span;
+      // A child that spans rows or names its place leaves the places of the others unknown.
+      else if (!isRow && place !== "auto;auto") delete parent.layout.columns;
+    } else if (parent && !parent.isRow && name === "div" && leadsRow(element, style))
+      parent.layout.columns = "all";
     if (name === "span" && layout.display === "block" && parent?.isBlock === false && !inCode) {
       if (style.borderTopWidth !== "0px") layout.rule = "above";
       else if (style.borderBottomWidth !== "0px") layout.rule = "below";
@@ -171,22 +181,28 @@ export function createLayoutReader({ isText, nameOf, attribute }: Dom): LayoutRe
     const [before, after] = [left.data, right.data];
     const touches = !hasSpace && !/\s/.test(`${before.at(-1)}${after[0]}`);
     if (!touches && !(/^\s*\d\d\s*$/.test(after) && /\d\s*$/.test(before.slice(-100)))) return;
-    if (/^[.,;:!?)\]’”]/.test(after) || /[([‘“]/.test(before.at(-1) ?? "")) return;
+    // `12` and `.305` are two numbers if they stand well apart.
+    const mayBeDecimals = hasGeometry && /^[.,]\d/.test(after) && /\d/.test(before.at(-1) ?? "");
+    if ((/^[.,;:!?)\]’”]/.test(after) && !mayBeDecimals) || /[([‘“]/.test(before.at(-1) ?? "")) return;
     const isDropCap = before.length < 4 && /^\W*\p{Lu}$/u.test(before) && /^(\p{Ll}|\p{L}.{3})/su.test(after);
     if (isDropCap && !/^\p{Lu}\p{Ll}/u.test(after)) return;
-    let isApart = crossesBox;
+    let isApart = crossesBox && !mayBeDecimals;
     if (hasGeometry) {
       const a = characterBox(left, before.trimEnd().length - 1);
       const b = characterBox(right, after.search(/\S/));
       if (b.top < a.bottom - 1 && b.bottom > a.top + 1) {
         const distance = Math.max(b.left - a.right, a.left - b.right) / a.height;
-        if (side === "before" && distance < 0.5 && b.height < a.height * 0.95 && after.trim().length <= 8) {
+        // Word shifts a number without making it smaller.
+        const mayBeScript =
+          b.height < a.height * 0.95 ||
+          (/^[-−+]?\d{1,3}$/.test(after) && parent.isInline && parent.style.position === "relative");
+        if (side === "before" && distance < 0.5 && mayBeScript && after.trim().length <= 8) {
           if ((a.top + a.bottom - b.top - b.bottom) / 2 > a.height * 0.1) parent.layout.script ??= "sup";
           else if (b.bottom - a.bottom > a.height * 0.08) parent.layout.script ??= "sub";
         }
         // Inline code and highlights have some padding, also in the middle of a word.
         const isWord = !crossesBox && /\p{L}\p{Ll}/u.test(`${before.at(-1)}${after[0]}`);
-        isApart = distance > (isWord ? 0.4 : 0.15) && !parent.layout.script;
+        isApart = distance > (isWord || mayBeDecimals ? 0.4 : 0.15) && !parent.layout.script;
       }
     } else
       isApart ||= Number.parseFloat(side === "before" ? box.style.marginLeft : box.style.marginRight) >= 3;

@@ -96,9 +96,21 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     Number.parseFloat(letterSpacing) < -0.4 * fontSize ||
     (maskImage.match(/rgba?\([^)]*\)/g)?.every((color) => contrast.alphaOf(color) < MIN_OPACITY) ?? false);
 
-  const isOffPage = (element: Element, box: DOMRect, position: string, isTransformed: boolean): boolean => {
+  const isStill = (style: CSSStyleDeclaration): boolean =>
+    style.animationName === "none" && !/[1-9]/.test(style.transitionDuration);
+
+  const isOffPage = (
+    element: Element,
+    box: DOMRect,
+    style: CSSStyleDeclaration,
+    isTransformed: boolean,
+  ): boolean => {
+    const { position } = style;
     const isFixed = position === "fixed";
-    const isFar = box.left + scrolledX >= viewWidth * (isFixed ? 1 : 3);
+    // A wide page is scrolled to its far parts, but not to what a transform has moved there for good.
+    const isMovedOut = isTransformed && isStill(style) && (element as HTMLElement).offsetLeft < viewWidth;
+    const isFar =
+      box.left + scrolledX >= viewWidth * (isFixed || (isMovedOut && position !== "absolute") ? 1 : 3);
     // A carousel moves its slides far to the right too, but inside a box that crops them.
     const crops = (above: Element): boolean =>
       above !== body && getComputedStyle(above).overflowX !== "visible";
@@ -145,7 +157,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     const isTransformed = style.transform !== "none" || style.scale !== "none" || style.translate !== "none";
     if (isTransformed && Math.max(box.width, box.height) <= 1) return 0;
     const isMoved = position !== "static" || isTransformed || (isOutside && /-\d{3}/.test(style.margin));
-    if (isMoved && box.width + box.height > 0 && isOffPage(element, box, position, isTransformed)) return 0;
+    if (isMoved && box.width + box.height > 0 && isOffPage(element, box, style, isTransformed)) return 0;
     if (isInline) return inherited;
     const area = offsetWidth * offsetHeight;
     if (!isResized || area === 0 || thickness === 0) return inherited;
@@ -159,8 +171,7 @@ export function createVisibilityTest(dom: Dom, sections: Sections, contrast: Con
     if (style.position !== "absolute" || contrast.alphaOf(style.backgroundColor) < 1) return false;
     const isPlain =
       style.opacity === "1" && style.visibility === "visible" && style.mixBlendMode === "normal";
-    const isStill = style.animationName === "none" && !/[1-9]/.test(style.transitionDuration);
-    return isPlain && isStill && style.clipPath === "none" && !(Number(style.zIndex) < 0);
+    return isPlain && isStill(style) && style.clipPath === "none" && !(Number(style.zIndex) < 0);
   };
 
   /** The box of an empty, opaque layer over an element's text: its first or last child, or its `::after`. */

@@ -123,6 +123,100 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
     `<div style="display:grid;grid-template-columns:1fr 1fr"><div>A</div><div>B</div><div style="grid-column:span 2">1</div><div>2</div></div>`,
     "A B 1 2",
   ],
+  "a grid with a row of one box": [
+    `<div style="display:grid;grid-template-columns:repeat(3,1fr)"><div>A</div><div>B</div><div>C</div>
+    <div style="grid-column:1/-1">Summer</div><div>x</div><div>1</div><div>2</div><div>y</div><div style="grid-column:span 2">3</div></div>`,
+    table("A | B | C", "Summer |  | ", "x | 1 | 2", "y | 3 | 3"),
+  ],
+  "a grid of words under headings": [
+    `<div style="display:grid;grid-template-columns:repeat(3,1fr)"><div class="th">Port</div><div class="th">Master</div><div class="th">State</div>
+    <div>Oslo</div><div>Ann</div><div>Open</div><div>Hull</div><div></div><div>Shut</div></div>`,
+    table("Port | Master | State", "Oslo | Ann | Open", "Hull |  | Shut"),
+  ],
+  "rows of floats": [
+    `<style>.floats>div{clear:both}.floats>div>div{float:left;width:30%}</style><div class="floats" style="display:flow-root">
+    <div><div>A</div><div>B</div><div>C</div></div><div><div>x</div><div></div><div>1</div></div><div><div>y</div><div>2</div><div>3</div></div></div>`,
+    table("A | B | C", "x |  | 1", "y | 2 | 3"),
+  ],
+  "an ARIA grid with a pinned column, written out of order": [
+    `<div role="grid">${[
+      [1, 1, "A"],
+      [3, 1, "y"],
+      [2, 1, "x"],
+      [1, 2, "B"],
+      [3, 2, "2"],
+      [2, 2, "1"],
+    ]
+      .map(
+        ([row, column, text]) =>
+          `<div role="row" aria-rowindex="${row}"><div role="gridcell" aria-colindex="${column}">${text}</div></div>`,
+      )
+      .join("")}</div>`,
+    table("A | B", "x | 1", "y | 2"),
+  ],
+  "ARIA rows and cells that are links or buttons": [
+    `<div role="table"><a role="row" href="https://site.example/"><span role="columnheader">A</span><span role="columnheader">B</span></a>
+    <div role="row"><a role="cell" href="https://site.example/x">x</a><button role="cell">1</button></div></div>`,
+    table("A | B", "[x](https://site.example/x) | 1"),
+  ],
+  "a price with a box for each part": [
+    '<p style="display:flex"><span>$</span><span>1</span><span>,</span><span>249</span><span>.95</span></p>',
+    "$1,249.95",
+  ],
+  "a number beside one that begins with a point": [
+    '<p style="display:flex;gap:1em"><span>12</span><span>.305</span></p>',
+    "12 .305",
+  ],
+  "padded numbers": [
+    '<p><span style="padding:2px 8px">38</span><span style="padding:2px 8px">40</span></p>',
+    "38 40",
+  ],
+  "an exponent that Word raised": [
+    '<p>10<span style="position:relative;top:-4.0pt">5</span> ways</p>',
+    "10^5 ways",
+  ],
+  "text raised by a transform": [
+    '<p>2<span style="display:inline-block;transform:translateY(-.4em);font-size:70%">8</span> ways</p>',
+    "2^8 ways",
+  ],
+  "raised cents with their comma and currency": ["<p>19<sup>,99 €</sup></p>", "19,99 €"],
+  "exponents and lines in a chart's labels": [
+    `<svg width="200" height="60"><text y="20">10<tspan baseline-shift="super">3</tspan></text><text x="60" y="20">10<tspan dy="-6" font-size="8">4</tspan></text>
+    <text y="40"><tspan x="0">12</tspan><tspan x="0" dy="14">5</tspan></text></svg>`,
+    "10^3  \n10^4  \n12 5",
+  ],
+  "radio buttons between their labels": [
+    '<form><p><input type="radio" name="stay"> Day <input type="radio" name="stay" checked> Week</p></form>',
+    "[ ] Day [x] Week",
+  ],
+  "code whose line numbers have no name": [
+    "<pre><i>9</i>x = 1 +\n<i>10</i>20\n<i>11</i>\n<i>12</i>  y</pre>",
+    fenced("x = 1 +\n20\n\n  y"),
+  ],
+  "code whose lines begin with numbers of its own": [
+    '<pre><span>1</span> fig\n<span>2</span> figs</pre><pre><span class="mi">1</span>st\n<span class="mi">2</span>nd</pre>',
+    `${fenced("1 fig\n2 figs")}\n\n${fenced("1st\n2nd")}`,
+  ],
+  "code with a floating column of line numbers": [
+    '<pre><code style="float:left">1\n2\n</code><code>a\nb</code></pre>',
+    fenced("a\nb"),
+  ],
+  "code before its gutter": [
+    '<div><pre>a\nb</pre><div class="line-numbers-wrapper"><span>1</span><br><span>2</span></div></div>',
+    fenced("a\nb"),
+  ],
+  "an editor's gutter": [
+    '<div><div><div>1</div><div>2</div></div><div style="white-space:pre;font-family:monospace"><div>if a:</div><div>  b</div></div></div>',
+    fenced("if a:\n  b"),
+  ],
+  "code with an element for each token": [
+    '<div><div class="line number1"><code>if</code> <code>a:</code></div><div class="line number2"><code>&nbsp;&nbsp;</code><code>b</code></div></div>',
+    fenced("if a:\n  b"),
+  ],
+  "the signs of a diff": [
+    '<pre><span class="line diff remove">port 80</span>\n<span data-code-marker="+">port 443</span></pre>',
+    fenced("-port 80\n+port 443"),
+  ],
   "a grid of words": [
     `<div style="display:grid;grid-template-columns:1fr 1fr"><div>Wifi</div><div>Pool</div><div>2 beds</div><div>Gym</div></div>`,
     "Wifi Pool  \n2 beds Gym",
@@ -303,10 +397,6 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
 
 /** These need computed styles or scripts. */
 export const FROM_BROWSER: Record<string, LayoutCase> = {
-  "text raised by a transform": [
-    '<p>2<span style="display:inline-block;transform:translateY(-.4em);font-size:70%">8</span> ways</p>',
-    "2^8 ways",
-  ],
   "cents at the top of a flex row": [
     '<p style="display:flex;align-items:flex-start"><span>$</span><span style="font-size:30px">24</span><span>99</span></p>',
     "$24.99",
@@ -380,19 +470,20 @@ export const HIDING_STYLES = [
   "transform:rotate3d(1,0,0,90deg)",
   "color:light-dark(white,black)",
   "max-height:0;overflow:auto",
+  "transform:translateX(200vw)",
+  "transform:skewX(89.9deg)",
+  "filter:blur(40px)",
+  "--ink:white;color:var(--ink)",
 ];
 
 /** Styles that only a browser finds to hide text. */
 export const COMPUTED_HIDING_STYLES = [
   "color:color-mix(in srgb, white 99%, black)",
   "color:rgb(from white r g b)",
-  "--ink:white;color:var(--ink)",
   "color:black;background:currentcolor",
   "transform:rotateY(180deg);backface-visibility:hidden",
-  "transform:skewX(89.9deg)",
   "font-size:calc(1px / 2)",
   "mask-image:linear-gradient(transparent, transparent)",
-  "filter:blur(40px)",
   "filter:brightness(0) invert(1)",
   "clip-path:inset(0 0 999px 0)",
   "clip-path:path('M0 0')",

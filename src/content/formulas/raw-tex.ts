@@ -13,7 +13,7 @@ import { withoutInvisible } from "../text.js";
 
 const DELIMITED =
   /\\\(((?:[^\\]|\\[^()]){1,2000}?)\\\)|\\\[((?:[^\\]|\\[^[\]]){1,5000}?)\\\]|\$\$([^$]{1,5000})\$\$|(\\begin\{(equation|align|gather|multline|eqnarray)\*?\}(?:(?!\\begin\{\5)[\s\S]){1,5000}?\\end\{\5\*?\})|(?<![\w$\\])\$(?=\S)([^$\n]{1,300})(?<=\S)\$(?![\w$])/g;
-const TEX_SYNTAX = /\\[a-zA-Z]{2}|[\w)}][_^][{\w\\]/;
+const TEX_SYNTAX = /\\[a-zA-Z]{2}|[\w)}|][_^][{\w\\]/;
 /** Stands for `<br>` while text is searched. The parser has removed every NUL of the page's own. */
 const LINE_BREAK = "\n\0";
 

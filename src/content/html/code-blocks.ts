@@ -14,6 +14,7 @@ import {
 
 const LINE_NUMBER_NAME =
   /\b(line-?(numbers?|nos?|num)(-rows)?|gutters?|lnt?|pre-numbering|copy-?(button|btn))(\s|$)/;
+const NUMBER_TOKEN = /^(m[if]?|dv|lit|(hljs-|cm-|token )number)$/;
 const PROSE_TAG = /^(h[1-6]|p|ul|ol|pre|img|blockquote)$/;
 
 function isPreformatted({ layout }: Element): boolean {
@@ -31,17 +32,63 @@ function firstText(element: Element): string {
   return isElement(first) ? firstText(first) : (first ?? "");
 }
 
-/** Whether an element shows only consecutive numbers, in a column to the left of a code block. */
+function isConsecutive(numbers: number[]): boolean {
+  return numbers.every((number, index) => number === (numbers[0] ?? 0) + index);
+}
+
+/** Whether an element shows only consecutive numbers, in a column beside a code block. */
 export function isGutter(element: Element): boolean {
-  if (!/^\s*\d/.test(firstText(element))) return false;
-  const code = nextElement(element);
+  if (element.size === 0 || !/^\s*\d/.test(firstText(element))) return false;
   const isCode = (one: Element): boolean => one.tag === "pre" || isCodeBlock(one);
-  if (!code || element.size > code.size || !(isCode(code) || find(code, isCode))) return false;
-  const numbers = textOf(element).trim().split(/\s+/).map(Number);
-  const isColumn = element.tag === "td" || (numbers.length > 1 && element.tag !== code.tag);
-  return (
-    isColumn && element.size > 0 && numbers.every((number, index) => number === (numbers[0] ?? 0) + index)
+  const holdsCode = (one: Element): boolean => isCode(one) || find(one, isCode) !== undefined;
+  const isNamed = LINE_NUMBER_NAME.test(namesOf(element).replace(/-(wrapper|container)\b/g, ""));
+  // A gutter that CSS positions can be written after its code.
+  const code = (isNamed ? childElements(element.parent) : [nextElement(element)]).find(
+    (one) => one && one !== element && (isNamed || element.size <= one.size) && holdsCode(one),
   );
+  if (!code) return false;
+  const numbers = textOf(element).trim().split(/\s+/).map(Number);
+  // Numbers in a code block of their own, before another, are a program's input or output.
+  const isColumn = numbers.length > 1 && (element.tag !== code.tag || !holdsCode(element));
+  return (element.tag === "td" || isNamed || isColumn) && isConsecutive(numbers);
+}
+
+/** An element that begins a line of code and holds only a number. */
+export interface LeadingNumber {
+  element: Element;
+  /** The rest of its line. */
+  rest: string;
+}
+
+/**
+ * Whether the numbers that begin the lines of a code block count them. A highlighter also wraps the numbers
+ * of the code itself, but names them as literals, does not pad them, and leaves a delimiter after them.
+ */
+export function countsLines(numbers: LeadingNumber[]): boolean {
+  const isSetApart = ({ element, rest }: LeadingNumber): boolean =>
+    /\d\s+$/.test(textOf(element)) ||
+    (/^[\p{L}\d#<{}$@_]|^\/[/*]/u.test(rest) && !NUMBER_TOKEN.test(element.attrs.class ?? ""));
+  return (
+    numbers.length > 1 &&
+    isConsecutive(numbers.map(({ element }) => Number(textOf(element)))) &&
+    numbers.some(isSetApart)
+  );
+}
+
+/** Whether the first of a code block's two parts is a column with a number for each line of the second. */
+export function isInnerGutter(element: Element): boolean {
+  const [first, code] = element.parent?.children.length === 2 ? childElements(element.parent) : [];
+  if (first !== element || !code || !/^\s*\d+\s*\n/.test(textOf(element))) return false;
+  const numbers = textOf(element).trim().split(/\s+/).map(Number);
+  return (
+    numbers.length > 1 && numbers.length === textOf(code).trim().split("\n").length && isConsecutive(numbers)
+  );
+}
+
+/** The sign that a style sheet puts before an added or a removed line. */
+export function diffSign({ attrs }: Element): string | undefined {
+  const change = /(?:^| )diff[ -](add|remove|rm|del)(?: |$)/.exec(attrs.class ?? "")?.[1];
+  return change ? (change === "add" ? "+" : "-") : /^[-+ ]$/.exec(attrs["data-code-marker"] ?? "")?.[0];
 }
 
 /** The cells of a table that sets code one line a row, after its line number. */
@@ -89,6 +136,15 @@ export function codeLines(element: Element): Element[] | undefined {
   return lines.length > 1 ? lines : undefined;
 }
 
+/** Whether an element is a line as SyntaxHighlighter writes it, with a `<code>` for each token. */
+function isLineOfTokens(line: Element): boolean {
+  return (
+    line.tag === "div" &&
+    /^line number\d/.test(line.attrs.class ?? "") &&
+    line.children.every((token) => (isElement(token) ? token.tag === "code" : !token.trim()))
+  );
+}
+
 /** Whether an element other than `<pre>` is laid out as a code block. */
 export function isCodeBlock(element: Element): boolean {
   const { tag, attrs, children, layout } = element;
@@ -110,6 +166,7 @@ export function isCodeBlock(element: Element): boolean {
     tag === "code" ||
     (layout.whiteSpace === "pre" && isIndented()) ||
     (attrs.class === "fragment" && lines.some(isLine)) ||
+    (lines.length > 0 && lines.every(isLineOfTokens)) ||
     (lines.length > 1 &&
       lines.every(
         (line) => isLine(line) && line.layout.whiteSpace === "code" && !textOf(line).trim().includes("\n"),

@@ -12,7 +12,28 @@ export function rowsOf(table: Element): Element[][] {
     Number(parent?.tag === "tfoot") - Number(parent?.tag === "thead");
   const rows = findOutermost(table, ({ tag }) => tag === "tr").sort((a, b) => placeOf(a) - placeOf(b));
   // ARIA allows wrappers between a row and its cells.
-  return rows.map((row) => findOutermost(row, ({ tag }) => tag === "td" || tag === "th"));
+  const cells = rows.map((row) => findOutermost(row, ({ tag }) => tag === "td" || tag === "th"));
+  return inStatedOrder(rows, cells) ?? cells;
+}
+
+/**
+ * The rows of a grid that states the place of each row and cell. Such a grid positions them by CSS, writes them
+ * in any order, and divides a row where some columns are pinned.
+ */
+function inStatedOrder(rows: Element[], cells: Element[][]): Element[][] | undefined {
+  const columnOf = ({ attrs }: Element): number => Number(attrs["aria-colindex"]);
+  if (!cells.every((row) => row.every((cell) => columnOf(cell) > 0))) return undefined;
+  const isNumbered = rows.every(({ attrs }) => Number(attrs["aria-rowindex"]) > 0);
+  const joined = new Map<number, Element[]>();
+  for (const [index, { attrs }] of rows.entries()) {
+    const place = isNumbered ? Number(attrs["aria-rowindex"]) : index;
+    const row = [...(joined.get(place) ?? []), ...(cells[index] ?? [])];
+    if (row.length > MAX_COLUMNS || new Set(row.map(columnOf)).size < row.length) return undefined;
+    joined.set(place, row);
+  }
+  return [...joined]
+    .sort(([a], [b]) => a - b)
+    .map(([, row]) => row.sort((a, b) => columnOf(a) - columnOf(b)));
 }
 
 /** Whether a table that holds tables or code blocks is still one of data, by its headings or its regular shape. */

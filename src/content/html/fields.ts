@@ -5,6 +5,7 @@ import {
   createElement,
   type Element,
   findAll,
+  isElement,
   namesOf,
   nextElement,
   setChildren,
@@ -64,6 +65,14 @@ function isLabelled(input: Element): boolean {
   );
 }
 
+/** Whether a field or one beside it is checked. With only that one shown, its mark could belong to either label. */
+function isInCheckedGroup(input: Element): boolean {
+  const siblings = input.parent?.children ?? [];
+  return (siblings.length <= 400 ? siblings : [input]).some(
+    (one) => isElement(one) && one.attrs.type === input.attrs.type && one.attrs.checked !== undefined,
+  );
+}
+
 /** Whether a field is a check box or radio button whose state tells a reader something. */
 export function showsState(input: Element): boolean {
   const { attrs, parent } = input;
@@ -74,6 +83,6 @@ export function showsState(input: Element): boolean {
     (parent.tag === "label" && parent.size > 0) ||
     parent.attrs["aria-checked"] !== undefined ||
     (attrs.type === "checkbox" && isLabelled(input)) ||
-    (attrs.checked !== undefined && closest(parent, ({ tag }) => tag === "form") !== undefined)
+    (isInCheckedGroup(input) && closest(parent, ({ tag }) => tag === "form") !== undefined)
   );
 }

@@ -127,7 +127,7 @@ export function removeHidden(
   const hasBackdrops =
     linksSheet || elements.some(({ tag, attrs }) => tag === "img" || tag === "video" || attrs.bgcolor);
   const visit = (element: Element, text: TextStyle): void => {
-    const isUnreadable = text.isTiny || text.lacksContrast;
+    const isUnreadable = text.isTiny || text.isWipedOut || text.lacksContrast;
     element.children = element.children.filter((child) => {
       if (!isElement(child)) return !isUnreadable || !child.trim();
       const style = styleOf(

@@ -3,7 +3,8 @@ import type { Style } from "./styles.js";
 
 /** A CSS length in pixels, roughly, or NaN. */
 export const lengthOf = (value: string | undefined): number =>
-  Number.parseFloat(value ?? "") * (/r?em$/.test(value ?? "") ? 16 : /(%|vw|vh)$/.test(value ?? "") ? 10 : 1);
+  Number.parseFloat(value ?? "") *
+  (/r?em$/.test(value ?? "") ? 16 : /(%|vw|vh|ex)$/.test(value ?? "") ? 10 : 1);
 
 const EMPTY_CLIP_PATH =
   /^(inset\((50%\)|[^)]*\b100%)|(circle|ellipse)\(0(px|%)?[ )]|(polygon|rect)\((0(px|%)?[\s,]*)+\))/;
@@ -27,7 +28,9 @@ function isTransformedAway({ transform = "", scale, zoom, rotate = "", translate
     Math.min(x, y) <= -999 ||
     /(rotate[xy]\(|^[xy] |rotate3d\([^)]*,\s*0\s*,\s*)-?(90|270)deg/.test(transform + rotate) ||
     /translate(?:[xy]|3d)?\((?:[^,)]*,\s*)?-(\d{4,}px|[2-9]\d\dv)/.test(transform) ||
-    /-(\d{4,}px|[2-9]\d\dv)/.test(translate)
+    /-(\d{4,}px|[2-9]\d\dv)/.test(translate) ||
+    /(translatex?\(|^)(\d{5,}px|[5-9]\d{3}px|[2-9]\d\dvw)/.test(transform + translate) ||
+    /skew[xy]?\(-?(89|90)(\.\d+)?deg/.test(transform)
   );
 }
 
@@ -66,6 +69,9 @@ export function isOutOfSight(style: Style): boolean {
 /** What text inherits, and a descendant can set anew. */
 export interface TextStyle {
   isTiny?: boolean;
+  /** A wide blur or the product of the opacities so far leaves nothing of it. No descendant can undo that. */
+  isWipedOut?: boolean;
+  opacity?: number;
   /** It is transparent, or has the colour of its background. */
   lacksContrast?: boolean;
   /** The colour behind the text, where it is known for sure. */
@@ -86,5 +92,12 @@ export function textStyleOf(style: Style, inherited: TextStyle): TextStyle {
       : isTransparent(color)
         ? !own
         : isSameColor(color, background);
-  return { isTiny: lengthOf(size) < 2 || (isRelative && inherited.isTiny), lacksContrast, background };
+  // An opacity near 0 belongs to a tab or an animation, which `isCollapsed` judges.
+  const ownOpacity = Number(style.opacity) >= 0.05 ? Number(style.opacity) : 1;
+  const opacity = (inherited.opacity ?? 1) * ownOpacity;
+  const isBlurred =
+    Number(/blur\(([\d.]+)px/.exec(style.filter ?? "")?.[1]) > 16 && !style.transition && !style.animation;
+  const isWipedOut = inherited.isWipedOut || opacity < 0.05 || isBlurred;
+  const isTiny = lengthOf(size) < 2 || (isRelative && inherited.isTiny);
+  return { isTiny, isWipedOut, opacity, lacksContrast, background };
 }

@@ -51,10 +51,18 @@ function stackedRows(element: Element): Element[][] {
 function gridRows(element: Element): Element[][] {
   const width = Number(element.layout.columns);
   const boxes = width > 1 && element.tag === "div" ? boxesOf(element) : [];
-  if (boxes.length < width * 2 || boxes.length % width !== 0) return [];
-  return Array.from({ length: boxes.length / width }, (_, row) =>
-    boxes.slice(row * width, (row + 1) * width),
-  );
+  const rows: Element[][] = [];
+  let free = 0;
+  for (const box of boxes) {
+    if (free === 0) {
+      rows.push([]);
+      free = width;
+    }
+    rows.at(-1)?.push(box);
+    free -= Number(box.layout.span ?? 1);
+    if (free < 0) return [];
+  }
+  return free === 0 && rows.length > 1 ? rows : [];
 }
 
 /** Whether a box holds one short text. A card holds several. */
@@ -64,16 +72,31 @@ function isValue(box: Element): boolean {
   return !find(box, (part) => NOT_IN_CELL.test(part.tag) || isLine(part));
 }
 
-/** Whether the first row labels its columns, and one after the first mostly holds numbers, icons or blanks. */
-function holdsData([head = [], ...body]: Element[][]): boolean {
+/** Whether the boxes of a first row of three or more are marked up alike, and unlike those of two or more below. */
+function standsOut(head: Element[], body: Element[][]): boolean {
+  const lookOf = (box: Element): string =>
+    `${box.tag} ${box.attrs.class} ${box.attrs.style} ${childElements(box)[0]?.tag}`;
+  const [look, other] = new Set(head.slice(1).map(lookOf));
+  return (
+    head.length > 2 &&
+    body.length > 1 &&
+    !other &&
+    body.every((row) => row.slice(1).every((box) => lookOf(box) !== look))
+  );
+}
+
+/** Whether the first row labels its columns: it stands out, or a later column mostly holds numbers, icons or blanks. */
+function holdsData([head = [], ...rest]: Element[][]): boolean {
+  const body = rest.filter((row) => row.length === head.length);
   const isFigure = (box: Element | undefined): boolean =>
     !box?.size || (box.size <= MAX_CELL_SIZE && /\d/.test(textOf(box)));
   return (
     head.slice(1).every(({ size }) => size > 0) &&
-    head.some(
-      (_, column) => column > 0 && body.filter((row) => isFigure(row[column])).length * 2 > body.length,
-    ) &&
-    [head, ...body].every((row) => row.every(isValue))
+    (standsOut(head, body) ||
+      head.some(
+        (_, column) => column > 0 && body.filter((row) => isFigure(row[column])).length * 2 > body.length,
+      )) &&
+    [head, ...rest].every((row) => row.every(isValue))
   );
 }
 
@@ -85,6 +108,7 @@ export function laidOutRows(element: Element): Element[] | undefined {
   );
   const cellOf = (box: Element): Element => {
     const cell = setChildren(createElement("td"), [box]);
+    cell.attrs.colspan = box.layout.span;
     const icon = box.size === 0 && iconLabel(cell);
     if (icon) cell.children = [icon];
     return cell;

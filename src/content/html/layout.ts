@@ -1,6 +1,7 @@
 // Derives each element's layout from markup and inline style sheets, for pages that no browser laid out.
 import type { Layout } from "../../core/page.js";
 import { lengthOf } from "./hiding-styles.js";
+import { joinNumber } from "./split-numbers.js";
 import type { Style, StyleLookup } from "./styles.js";
 import {
   BLOCKS,
@@ -31,6 +32,13 @@ const UTILITY_CLASSES: [RegExp, Style][] = [
     { "grid-auto-flow": "row", "grid-template-columns": `repeat(${count}, 1fr)` },
   ]),
   [/(^|:)(col|row)-(span|start)-/, { "grid-column": "span" }],
+  ...[2, 3, 4, 5, 6].map((count): [RegExp, Style] => [
+    RegExp(`^col-span-${count}$`),
+    { "grid-column": `span ${count}` },
+  ]),
+  [/^col-span-full$/, { "grid-column": "1 / -1" }],
+  [/:col-span-|(^|:)(row-span|(col|row)-start)-/, { "grid-row": "span" }],
+  [/^col(-(xs|sm|md|lg|xl))?(-\d\d?)?$/, { float: "left" }],
   [/^flex-col(umn)?$/, { "flex-direction": "column" }],
   [/(^|-)(line-through|strike(-?through)?)$/, { "text-decoration": "line-through" }],
   [/^(align-super|superscript)$/, { "vertical-align": "super" }],
@@ -84,6 +92,22 @@ function columnsOf(style: Style, parent: Context): Layout["columns"] {
   return count > 1 ? String(count) : undefined;
 }
 
+/** Whether an element begins directly after a text of its parent's. */
+function followsText(element: Element): boolean {
+  const siblings = element.parent?.children ?? [];
+  const previous = siblings.length <= 400 ? siblings[siblings.indexOf(element) - 1] : undefined;
+  return (
+    previous !== undefined && (!isElement(previous) || previous.size < 200) && /\S$/.test(textOf(previous))
+  );
+}
+
+/** How many columns a child of a grid takes. Undefined if it spans rows or names its place. */
+function spanOf(style: Style, columns: string | undefined): string | undefined {
+  if (style["grid-row"] ?? style["grid-area"]) return undefined;
+  const place = style["grid-column"]?.replaceAll(" ", "") ?? "span1";
+  return place === "1/-1" ? columns : /^(?:auto\/)?span(\d+)(?:\/span\d+)?$/.exec(place)?.[1];
+}
+
 function scriptOf(element: Element, style: Style): Layout["script"] {
   const { size } = element;
   const align = style["vertical-align"] ?? "";
@@ -92,19 +116,32 @@ function scriptOf(element: Element, style: Style): Layout["script"] {
   if (/\bsub\b|["']subs["'](?! 0)/.test(place)) return "sub";
   // A box of stacked parts is lowered to centre them.
   if (childElements(element).length > 1) return undefined;
-  if (size > 8 || !style["font-size"]) return undefined;
+  if (size > 8) return undefined;
+  const isNumber = size <= 4 && /^[-−+]?\d{1,3}$/.test(textOf(element));
+  const isShifted = style.position === "relative";
+  // Word shifts a number without making it smaller.
+  if (!style["font-size"] && !(isNumber && isShifted && followsText(element))) return undefined;
+  const moved = /translate(?:y\(|\(0\w*, *)([^)]*)\)/.exec(style.transform ?? "")?.[1];
   const shift =
-    style.position === "relative" ? -lengthOf(style.top) || lengthOf(style.bottom) : lengthOf(align);
-  if (shift >= 3 || (align.endsWith("top") && size <= 2)) return "sup";
+    -lengthOf(moved) || (isShifted ? -lengthOf(style.top) || lengthOf(style.bottom) : lengthOf(align));
+  if (shift >= 3 || (align.endsWith("top") && (size <= 2 || isNumber))) return "sup";
   return shift <= -3 ? "sub" : undefined;
 }
 
-function gapOf(style: Style, parent: Context): Layout["gap"] {
+function gapOf(element: Element, style: Style, parent: Context): Layout["gap"] {
   const isBox =
     parent.isRow || style.display === "table-cell" || (style.display === "inline-block" && style.width);
   const [top, right = top, , left = right] = style.margin?.split(/\s+/) ?? [];
+  const [block, inline = block] = style.padding?.split(/\s+/) ?? [];
+  const padding = style["padding-inline"] ?? inline;
+  // A highlight is padded too, also in the middle of a word.
+  const isChip =
+    padding !== undefined &&
+    (style.display === "inline-block" || (element.size < 20 && /^\d(.*\d)?$/.test(textOf(element))));
   const isWide = (...lengths: (string | undefined)[]): boolean =>
-    [style["margin-inline"], ...lengths].some((length) => lengthOf(length) >= 3);
+    [style["margin-inline"], isChip ? padding : undefined, ...lengths].some(
+      (length) => lengthOf(length) >= 3,
+    );
   const before =
     isBox ||
     style.float === "right" ||
@@ -152,16 +189,6 @@ function seemApart(left: Element, right: Element): boolean {
   return (BOXES.has(left.tag) || BOXES.has(right.tag)) && right.tag !== "sup";
 }
 
-/** Whether a box in a row is the cents of a price that has a box for each of its parts. */
-function isCents(box: Element, previous: Node | undefined): boolean {
-  const row = box.size === 2 && isElement(previous) && box.parent && box.parent.size < 16 ? box.parent : "";
-  const parts = isElement(row) ? childElements(row).map((part) => textOf(part).trim()) : [];
-  return (
-    /^(\p{Sc} ?[\d.,]+ \d\d|[\d.,]+ \d\d \p{Sc})$/u.test(parts.join(" ")) &&
-    /\d\s*$/.test(textOf(previous ?? ""))
-  );
-}
-
 function layoutOf(element: Element, style: Style, parent: Context): [Layout, Context] {
   const { tag } = element;
   const layout: Layout = { display: displayOf(element, style, parent) };
@@ -189,7 +216,7 @@ function layoutOf(element: Element, style: Style, parent: Context): [Layout, Con
     if (!isBlock) layout.script = scriptOf(element, style);
     const isDropCap = style.float === "left" && element.size === 1 && /\p{Lu}/u.test(textOf(element));
     if (!isBlock && !layout.script && !isDropCap && !MONOSPACE_TAGS.has(tag))
-      layout.gap = gapOf(style, parent);
+      layout.gap = gapOf(element, style, parent);
     if (layout.display === "block" && /\d/.test(style["border-top"] ?? "")) layout.rule = "above";
     else if (layout.display === "block" && /\d/.test(style["border-bottom"] ?? "")) layout.rule = "below";
     if (tag === "li") layout.listStyle = listStyle ?? parent.listStyle;
@@ -221,6 +248,7 @@ export function deriveLayout(root: Element, styleOf: StyleLookup): void {
   };
   const visit = (element: Element, context: Context, inCodeSpan: boolean): void => {
     let previous: Node | undefined;
+    let isFirst = element.children.length > 2;
     for (const child of element.children) {
       if (isElement(child) && child.tag !== "math") {
         const isGrid = Number(element.layout.columns) > 1;
@@ -228,10 +256,20 @@ export function deriveLayout(root: Element, styleOf: StyleLookup): void {
         const utility = utilityStyleOf(child.attrs.class);
         const style = own ? { ...utility, ...own } : utility;
         const [layout, inner] = layoutOf(child, style, context);
-        // A child that spans columns or names its place leaves the places of the others unknown.
-        if (isGrid && !inner.isRow && (style["grid-column"] ?? style["grid-row"] ?? style["grid-area"]))
-          element.layout = { ...element.layout, columns: undefined };
-        if (context.isRow && isCents(child, previous)) layout.script = "sup";
+        const span = isGrid ? spanOf(style, element.layout.columns) : "1";
+        if (span !== "1") layout.span = span;
+        // A child that spans rows or names its place leaves the places of the others unknown.
+        if (!span && !inner.isRow) element.layout = { ...element.layout, columns: undefined };
+        const isSetBeside = style.float === "left" || style.display === "inline-block";
+        if (
+          isFirst &&
+          isSetBeside &&
+          child.tag === "div" &&
+          !context.isRow &&
+          childElements(element).length > 2
+        )
+          element.layout = { ...element.layout, columns: "all" };
+        isFirst = false;
         if (!inCodeSpan && !layout.script && isElement(previous) && seemApart(previous, child))
           layout.gap = layout.gap && layout.gap !== "before" ? "both" : "before";
         child.layout = Object.values(layout).some(Boolean) ? layout : DEFAULT_LAYOUT;
@@ -239,6 +277,7 @@ export function deriveLayout(root: Element, styleOf: StyleLookup): void {
       }
       previous = child;
     }
+    if (context.isRow) joinNumber(element);
   };
   const context = { isRow: false, isColumn: false, isTableRow: false, isCode: false, isMonospace: false };
   visit(root, { ...context, whiteSpace: "normal", listStyle: undefined }, false);

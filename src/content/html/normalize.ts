@@ -56,8 +56,15 @@ function retag(element: Element, tag: string): void {
 /** Gives an element the tag that its ARIA role or its `display` stands for. */
 function applyRole(element: Element): void {
   const { tag, attrs, layout } = element;
-  if (tag !== "div" && tag !== "span" && !(attrs.role && /^(ul|li|p|section)$|-/.test(tag))) return;
   const role = ROLE_TAGS.get(attrs.role ?? "");
+  const isTablePart =
+    /^t[rdh]$/.test(role ?? "") && /^(a|button|label|article|header|strong|time)$/.test(tag);
+  if (tag !== "div" && tag !== "span" && !isTablePart && !(attrs.role && /^(ul|li|p|section)$|-/.test(tag)))
+    return;
+  if (tag === "a" && role !== "tr")
+    setChildren(element, [
+      setChildren({ ...element, attrs: { href: attrs.href }, layout: DEFAULT_LAYOUT }, element.children),
+    ]);
   if (attrs.role === "heading") retag(element, `h${/^[1-6]$/.exec(attrs["aria-level"] ?? "")?.[0] ?? 2}`);
   else if (role && (isBlock(element) || !/^(li|ul|dt|dd)$/.test(role))) {
     retag(element, role);

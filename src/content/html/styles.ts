@@ -24,12 +24,12 @@ interface Rule {
 const VISIBILITY_PROPERTIES =
   /^(display|(content-)?visibility|opacity|font(-size)?|(-webkit-text-fill-)?color|filter|scale|zoom|rotate|translate|background(-color|-image|-clip)?|position|left|top|right|bottom|margin-(left|top)|text-indent|clip(-path)?|(max-)?(width|height)|overflow(-[xy])?|transform|transition|animation(-name)?|padding(-top|-bottom)?)$/;
 const LAYOUT_PROPERTIES =
-  /^(white-space|font-(family|variant-position|feature-settings)|border-(top|bottom)|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-(template-columns|auto-flow|column|row|area)|margin(-right|-inline(-start|-end)?)?|padding-(left|right)|content)$/;
+  /^(white-space|font-(family|variant-position|feature-settings)|border-(top|bottom)|vertical-align|text-decoration(-line)?|(-webkit-)?user-select|list-style(-type)?|float|flex-(direction|flow)|grid-(template-columns|auto-flow|column|row|area)|margin(-right|-inline(-start|-end)?)?|padding-(left|right|inline)|content)$/;
 const LAYOUT_VALUE =
-  /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|contents|table-|(lower|upper)-|decimal)|monospace/;
+  /^(pre|break-spaces|line-through|(inline-)?(flex|grid)|inline|contents|left$|table-|(lower|upper)-|decimal)|monospace/;
 
 const HIDING_VALUE =
-  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle)\(|(scale\w*|opacity|matrix)\(0?[.,)]|rotate[xy]|90deg|\d{3}v[wh]|^\.\d|^100%$|[,/]\s*0%?\)$/;
+  /^(none|hidden|collapse|transparent|[01](\.\d+)?(px|r?em|%|pt)?)$|^0\/|-\d{3}|\d{4}px|(rect|inset|circle|blur|skew[xy]?)\(|(scale\w*|opacity|matrix)\(0?[.,)]|rotate[xy]|90deg|\d{3}v[wh]|^\.\d|^100%$|[,/]\s*0%?\)$/;
 
 const DESKTOP_WIDTH = 1280;
 /** Bounds the work for one element, whatever the size of the style sheets. */
@@ -83,6 +83,24 @@ function canHide(declarations: Declaration[]): boolean {
           (value !== "100%" || property === "text-indent"),
     )
   );
+}
+
+/** Gives a colour with its CSS variable replaced, if the page defines that once and so needs no cascade for it. */
+function colorResolver(sheets: Element[], elements: Element[]): (color: string) => string {
+  let values: Map<string, string | undefined> | undefined;
+  const read = (): Map<string, string | undefined> => {
+    const found = new Map<string, string | undefined>();
+    for (const css of [...sheets.map(textOf), ...elements.flatMap(({ attrs }) => attrs.style ?? [])]) {
+      for (const [, name = "", value = ""] of css.matchAll(/(?<![\w-])(--[\w-]{1,80})\s*:([^;{}]{0,100})/g))
+        found.set(name.toLowerCase(), found.has(name.toLowerCase()) ? undefined : value.trim().toLowerCase());
+    }
+    return found;
+  };
+  return (color) =>
+    color.replace(/var\((--[\w-]+)\)/, (variable, name) => {
+      values ??= read();
+      return values.get(name) ?? variable;
+    });
 }
 
 /** The declarations of a rule for `::before` or `::after`, as properties of the element. */
@@ -186,6 +204,7 @@ export type StyleLookup = (element: Element, isNeeded: boolean) => Style | undef
 export function cascade(sheets: Element[], elements: Element[]): StyleLookup {
   const index = new Map<string, Rule[]>();
   const mayMatch = namesTest(sheets.length > 0 ? elements : []);
+  const resolveColor = colorResolver(sheets, elements);
   let order = 0;
   for (const sheet of sheets.filter(({ attrs }) => holdsOnDesktop(attrs.media ?? ""))) {
     for (const [selectors, body] of rulesOf(textOf(sheet))) {
@@ -251,6 +270,9 @@ export function cascade(sheets: Element[], elements: Element[]): StyleLookup {
     for (const list of lists) {
       for (const one of list) (one.important ? important : normal)[one.property] = one.value;
     }
-    return Object.assign(normal, important);
+    const style = Object.assign(normal, important);
+    for (const property of ["color", "background", "background-color"])
+      if (style[property]?.includes("var(")) style[property] = resolveColor(style[property]);
+    return style;
   };
 }

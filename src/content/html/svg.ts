@@ -8,11 +8,30 @@ import {
   setChildren,
 } from "./tree.js";
 
+/** Marks a `<tspan>` as raised or lowered, or parts it from the text before it if it starts a line. */
+function placePart(part: Element, label: Element): void {
+  const { x, dy, "baseline-shift": shift = "", "font-size": fontSize, style = "" } = part.attrs;
+  const named = /super|sub/.exec(shift || (/baseline-shift:[^;]*/.exec(style)?.[0] ?? ""))?.[0];
+  const drop = Number.parseFloat(dy ?? "") || 0;
+  const isShifted =
+    x === undefined && drop !== 0 && fontSize !== undefined && part.size < Math.min(5, label.size);
+  if (named || isShifted) {
+    const script = named === "super" || (!named && drop < 0) ? "sup" : "sub";
+    part.layout = { ...part.layout, script, gap: undefined };
+  } else if ((x ?? dy) && !/^[\d.]+ /.test(x ?? "") && (part.size > 1 || (x && drop > 0)))
+    part.children.unshift(" ");
+}
+
 /** The labels of a diagram, each on its own line. */
 export function svgLabels(svg: Element): Node[] {
-  const isHidden = ({ attrs }: Element): boolean =>
+  const isHidden = ({ tag, attrs }: Element): boolean =>
     attrs.display === "none" ||
     attrs.visibility === "hidden" ||
+    (tag === "text" &&
+      /^(none|transparent)$/.test(attrs.fill ?? "") &&
+      !attrs.stroke &&
+      !attrs.class &&
+      !attrs.style) ||
     [attrs.opacity, attrs["fill-opacity"], attrs["font-size"]].some(
       (value) => Number.parseFloat(value ?? "") === 0,
     );
@@ -27,8 +46,7 @@ export function svgLabels(svg: Element): Node[] {
   return labels
     .filter((label) => !isHidden(label) && !isFallback(label) && label.size > 0)
     .map((label) => {
-      for (const line of findAll(label, ({ tag, attrs }) => tag === "tspan" && (attrs.x ?? attrs.dy)))
-        if (!/^[\d.]+ /.test(line.attrs.x ?? "") && line.size > 1) line.children.unshift(" ");
+      for (const part of findAll(label, ({ tag }) => tag === "tspan")) placePart(part, label);
       const span = setChildren(createElement("span"), label.children);
       span.layout = { display: "block" };
       return span;

@@ -1,4 +1,4 @@
-import { isLineNumbers } from "../html/code-blocks.js";
+import { countsLines, diffSign, isInnerGutter, isLineNumbers } from "../html/code-blocks.js";
 import { type Element, find, isBlock, isElement, textOf } from "../html/tree.js";
 import { withoutDataUris } from "../text.js";
 import { codeDelimiters, fenceFor, type Rendered } from "./inline.js";
@@ -8,14 +8,28 @@ const LANGUAGE =
   /(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode |mw-highlight-lang-)([\w+#.-]{1,30})/;
 
 function isNumbering(element: Element): boolean {
+  if (element.size >= 2000) return false;
   return (
-    element.size < 2000 && (element.children.length === 1 || element.tag === "ul") && isLineNumbers(element)
+    ((element.children.length === 1 || element.tag === "ul") && isLineNumbers(element)) ||
+    isInnerGutter(element)
   );
+}
+
+/** The parts of a code block joined, without the elements at `numbers` if they count its lines. */
+function withoutLineNumbers(parts: string[], numbers: Map<number, Element>): string {
+  const leading = [...numbers].map(([at, element]) => ({ element, rest: parts[at + 1] ?? "" }));
+  if (!countsLines(leading)) return parts.join("");
+  const code = parts.filter((_, at) => !numbers.has(at)).join("");
+  const lines = code.split("\n").filter((line) => line.trim());
+  return lines.length <= numbers.size ? code : parts.join("");
 }
 
 function sourceOf(listing: Element): string {
   const parts: string[] = [];
-  const endLine = (): unknown => parts.length > 0 && !parts.at(-1)?.endsWith("\n") && parts.push("\n");
+  /** The elements that begin a line and hold only a number, by their place in `parts`. */
+  const numbers = new Map<number, Element>();
+  const isLineStart = (): boolean => parts.at(-1)?.endsWith("\n") ?? true;
+  const endLine = (): unknown => isLineStart() || parts.push("\n");
   const visit = (element: Element): void => {
     /** A line that is a block has ended itself, so a line break after it would double that. */
     let hasEndedLine = false;
@@ -29,7 +43,11 @@ function sourceOf(listing: Element): string {
       else if (child.tag !== "button" && !isNumbering(child)) {
         const isLine = isBlock(child) && child.tag !== "td";
         if (isLine) endLine();
-        visit(child);
+        const sign = isLineStart() && diffSign(child);
+        if (sign === " " || (sign && !textOf(child).trimStart().startsWith(sign))) parts.push(sign);
+        if (child.size < 7 && !isLine && isLineStart() && /^[ \u00a0]*\d+[ \u00a0]*$/.test(textOf(child)))
+          numbers.set(parts.push(textOf(child)) - 1, child);
+        else visit(child);
         if (isLine) endLine();
       }
       hasEndedLine = isElement(child) && isBlock(child) && parts.length > count;
@@ -38,7 +56,10 @@ function sourceOf(listing: Element): string {
     }
   };
   visit(listing);
-  return withoutDataUris(parts.join("")).replaceAll("\u00a0", " ").replace(/^\n+/, "").trimEnd();
+  return withoutDataUris(withoutLineNumbers(parts, numbers))
+    .replaceAll("\u00a0", " ")
+    .replace(/^\n+/, "")
+    .trimEnd();
 }
 
 function languageOf(listing: Element): string {

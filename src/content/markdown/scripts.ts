@@ -2,7 +2,7 @@ export type Script = "sup" | "sub";
 
 const SUBSCRIPT_DIGITS = "₀₁₂₃₄₅₆₇₈₉";
 /** Ordinal endings, trade marks, bracketed note marks and cents mean the same on the baseline. */
-const SAME_ON_BASELINE = /^(st|nd|rd|th|er|ère|ème|TM|SM|\[.*\]|[.,]\d\d|\p{Sc}\d\d)$/u;
+const SAME_ON_BASELINE = /^(st|nd|rd|th|er|ère|ème|TM|SM|\[.*\]|[.,]\d\d(\s?\p{Sc})?|\p{Sc}\d\d)$/u;
 /** Longer text is small print, not an exponent or an index. */
 const MAX_LENGTH = 30;
 

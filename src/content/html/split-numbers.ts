@@ -1,0 +1,35 @@
+// Without a browser, the boxes of a flex row count as apart. This finds those that spell one number.
+import { childElements, type Element, textOf } from "./tree.js";
+
+const MAX_ROW_SIZE = 30;
+const PART = /^[\d.,\p{Sc}]+$/u;
+const UNIT = /^(\/|(each|ea|per)\b)/i;
+const NUMBER = /^\p{Sc}?(\d+|\d{1,3}([.,]\d{3})+)([.,]\d\d?)?\p{Sc}?$/u;
+const PRICE_WITHOUT_POINT = /^(\p{Sc} ?[\d.,]+ \d\d|[\d.,]+ \d\d \p{Sc})$/u;
+
+/** Whether the parts are one number. `12` and `.305` may be two, so it needs a currency or a lone separator. */
+function spellsNumber(parts: string[]): boolean {
+  const spaced = parts.join(" ");
+  if (!NUMBER.test(parts.join(""))) return false;
+  const hasSeparator = / [.,] /.test(spaced);
+  return /\d \d/.test(spaced)
+    ? hasSeparator && parts.every((part) => part.length === 1)
+    : hasSeparator || /\p{Sc}/u.test(spaced);
+}
+
+/** Joins the boxes of a row that has one for each part of a number, and raises cents that lack their point. */
+export function joinNumber(row: Element): void {
+  const boxes = row.size < MAX_ROW_SIZE ? childElements(row).filter(({ size }) => size > 0) : [];
+  const texts = boxes.map((box) => textOf(box).trim());
+  const end = texts.findIndex((text) => !PART.test(text));
+  if (end >= 0 && !UNIT.test(texts[end] ?? "")) return;
+  const parts = end < 0 ? texts : texts.slice(0, end);
+  if (parts.length < 2) return;
+  const isWhole = spellsNumber(parts);
+  if (!isWhole && !PRICE_WITHOUT_POINT.test(parts.join(" "))) return;
+  const cents = isWhole ? -1 : parts.findLastIndex((part) => /\d/.test(part));
+  for (const [index, box] of boxes.slice(0, parts.length).entries()) {
+    const gap = index === 0 ? "before" : index === boxes.length - 1 ? "after" : undefined;
+    box.layout = { ...box.layout, gap, script: index === cents ? "sup" : undefined };
+  }
+}

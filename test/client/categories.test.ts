@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type ApiEngine, fileStore, http, SearchClient, type SearchClientOptions } from "searchwright";
 import { type MockEngineOptions, startMockEngine } from "searchwright/testing";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   CATEGORY_SEARCHES,
   COOLDOWNS_ONLY,
@@ -26,6 +26,9 @@ describe.each(CATEGORY_SEARCHES)("%s, %s", (engine, category) => {
   const options = { engine, category };
 
   test("gives the results with their fields, page by page up to the last", async () => {
+    // The mock dates its results from today, so the date is held in case midnight passes.
+    vi.setSystemTime(Date.now());
+    onTestFinished(() => void vi.useRealTimers());
     const { mock, web } = await start({}, { results: 24 });
     const answer = await web.search(QUERY, { ...options, limit: 100 });
     // Bing's video tiles have no description, and Google and DuckDuckGo give news a time of day.

@@ -302,6 +302,11 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
     <td><i class="icon"></i><span class="sr-only" style="position:absolute;left:-9999px">Soon</span></table>`,
     table("A | B | C", "✓ | ✗ | Soon"),
   ],
+  "bars in cells": [
+    `<table><tr><th>A<th>B<th>C<tr><td><progress value="7" max="10"></progress><td><meter min="2" max="6" value="3"></meter>
+    <td><div role="progressbar" aria-valuenow="40" style="height:9px"></div></table>`,
+    table("A | B | C", "(bar at 70%) | (bar at 25%) | (bar at 40%)"),
+  ],
   "code in a cell": [
     "<table><tr><th>A<th>B<tr><td><pre>a\nb</pre><td>2</table>",
     table("A | B", "`a`<br>`b` | 2"),

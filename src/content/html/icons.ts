@@ -88,12 +88,23 @@ function signOf(parts: Element[]): string | undefined {
   return SIGNS.find(([pattern]) => pattern.test(words))?.[1];
 }
 
-/** What the icon in a table cell stands for. */
+/** How full a progress bar or a meter is drawn. */
+function filledShare({ tag, attrs }: Element): string | undefined {
+  const isNative = tag === "progress" || tag === "meter";
+  if (!isNative && attrs.role !== "progressbar" && attrs.role !== "meter") return undefined;
+  const [value, min = 0, max = isNative ? 1 : 100] = isNative
+    ? [attrs.value, attrs.min, attrs.max]
+    : [attrs["aria-valuenow"], attrs["aria-valuemin"], attrs["aria-valuemax"]];
+  const share = (Number(value) - Number(min)) / (Number(max) - Number(min));
+  return share >= 0 && share <= 1 ? `(bar at ${Math.round(share * 100)}%)` : undefined;
+}
+
+/** What the icon or bar in a table cell stands for. */
 export function iconLabel(cell: Element): string | undefined {
   // An empty cell can get its icon from a style sheet, by a class of its own.
   if (!cell.children.some(isElement)) return CELL_SIGNS.find(([name]) => name.test(namesOf(cell)))?.[1];
   const parts = partsOf(cell);
-  return parts?.some(isIcon) ? labelOf(cell, parts) : undefined;
+  return parts?.map(filledShare).find(Boolean) ?? (parts?.some(isIcon) ? labelOf(cell, parts) : undefined);
 }
 
 /** What the icon of each table cell stands for. It is used if the cell turns out to show no text. */

@@ -6,7 +6,7 @@ import { parse } from "yaml";
 import { fileNamesOf } from "../../src/cli/crawl/file-names.js";
 import { runCli, startCli } from "../support/cli.js";
 import { tempDir } from "../support/resources.js";
-import { flatSite, page, pathsOf, type Route, site } from "./support.js";
+import { flatSite, page, pathsOf, type Route, redirect, site, status } from "./support.js";
 
 const FLAGS = ["--allow-private", "127.0.0.1", "--driver", "http", "--host-gap-ms", "0"];
 const STATE = ".searchwright-crawl.jsonl";
@@ -54,6 +54,28 @@ test("--out writes a file for each page, and a later run rewrites only what chan
   expect(filesIn(dir).filter((file, index) => statSync(join(dir, file)).mtimeMs !== times[index])).toEqual([
     "_con.md",
   ]);
+});
+
+test("a later run names the files of pages that are gone or have moved, and deletes none", async () => {
+  const routes: Record<string, Route> = { "/docs/": page("Docs", ["gone", "moved", "refused", "unlinked"]) };
+  for (const path of ["/docs/gone", "/docs/moved", "/docs/refused", "/docs/unlinked", "/docs/new", "/blog/"])
+    routes[path] = page(path);
+  const { url } = await site(routes);
+  const dir = tempDir();
+  const crawl = async (path: string, ...flags: string[]) =>
+    (await runCli(["crawl", url + path, "--out", dir, ...FLAGS, ...flags])).json;
+  await crawl("/blog/");
+  expect((await crawl("/docs/")).staleFiles).toEqual([]);
+  Object.assign(routes, {
+    "/docs/": page("Docs", ["gone", "moved", "refused"]),
+    "/docs/gone": status(410),
+    "/docs/moved": redirect("new"),
+    "/docs/refused": status(400),
+  });
+  const stale = ["gone.md", "moved.md", "unlinked.md"].map((name) => join("docs", name));
+  expect((await crawl("/docs/")).staleFiles).toEqual(stale);
+  expect(stale.filter((name) => existsSync(join(dir, name)))).toEqual(stale);
+  expect(await crawl("/docs/", "--limit", "1")).not.toHaveProperty("staleFiles");
 });
 
 test("a file or folder of the user's in a page's way is left alone, and the front matter is valid YAML", async () => {

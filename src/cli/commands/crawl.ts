@@ -65,9 +65,16 @@ export const command: Command = {
           throw error;
         }
         const { summary } = crawl;
-        if (files && output.json) output.answer({ ...summary, dir, files: files.counts }, () => []);
+        const isWhole = summary.resumed === 0 && summary.warnings.length === 0;
+        const staleFiles = isWhole ? await files?.stale() : undefined;
+        if (files && output.json)
+          output.answer({ ...summary, dir, files: files.counts, staleFiles }, () => []);
         for (const { message } of summary.warnings) output.warn(message);
         output.note(describe(summary, files && `${flags.out}: ${describeFiles(files)}`));
+        if (staleFiles?.length) {
+          const kept = `Kept ${countOf(staleFiles.length, "file")} of pages that this run did not find`;
+          output.note(`${kept}, such as ${staleFiles[0]}. --json lists them.`, "yellow");
+        }
         for (const line of describeSkips(summary)) output.note(line, "dim");
         return EXIT.ok;
       },
@@ -83,6 +90,7 @@ async function save(crawl: Crawl, files: PageFiles | undefined, { output }: Invo
   for await (const row of crawl) {
     const { url, page, error } = row;
     firstError ??= error;
+    if (error && error.status !== 404 && error.status !== 410) files?.keep(url);
     if (!files) await output.line(row);
     else if (page) await files.write(url, page);
     else

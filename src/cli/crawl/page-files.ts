@@ -1,4 +1,4 @@
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { keyOf } from "../../client/crawl/urls.js";
 import type { FetchAnswer } from "../../core/answers.js";
@@ -13,6 +13,9 @@ import { fileNamesOf } from "./file-names.js";
  */
 export class PageFiles {
   readonly counts = { added: 0, changed: 0, unchanged: 0 };
+  /** The keys of this run's pages, and the longest folder URL that they all begin with. */
+  readonly #found = new Set<string>();
+  #folder?: string;
 
   constructor(
     private readonly dir: string,
@@ -20,6 +23,7 @@ export class PageFiles {
   ) {}
 
   async write(url: string, page: FetchAnswer): Promise<void> {
+    this.keep(url);
     const { file, old } = await this.#placeOf(url);
     const text = fileOf(url, page);
     // Git and editors on Windows turn line ends into CRLF and may add a BOM, which changes no content.
@@ -32,13 +36,36 @@ export class PageFiles {
     await rename(`${file}.tmp`, file);
   }
 
+  /** Notes that a page is still on the site. */
+  keep(url: string): void {
+    const key = keyOf(new URL(url));
+    this.#found.add(key);
+    let folder = this.#folder ?? key.replace(/[^/]*$/, "");
+    while (!key.startsWith(folder)) folder = folder.replace(/[^/]*\/$/, "");
+    this.#folder = folder;
+  }
+
+  /** The files of pages that this run did not find. Other sites and other folders of the site may share `dir`. */
+  async stale(): Promise<string[]> {
+    const folder = this.#folder;
+    if (!folder || !URL.canParse(folder)) return [];
+    const names = await readdir(this.dir, { recursive: true }).catch(() => []);
+    const stale: string[] = [];
+    for (const name of names.filter((each) => each.endsWith(".md")).sort()) {
+      const owner = ownerOf(await readFile(join(this.dir, name), "utf8").catch(() => ""));
+      if (owner?.startsWith(folder) && !this.#found.has(owner)) stale.push(name);
+    }
+    return stale;
+  }
+
   /** The page's file, and the text that it has now. */
   async #placeOf(url: string): Promise<{ file: string; old?: string }> {
     const [plain, distinct] = fileNamesOf(new URL(url), this.withHost);
     const [atPlain, atDistinct] = await Promise.all([this.#find(plain), this.#find(distinct)]);
     // A file of the user's has the name of one of the folders.
     if (atDistinct.isBlocked) return this.#find(basename(distinct));
-    const isFree = !atPlain.isBlocked && (atPlain.old === undefined || isOwnedBy(atPlain.old, url));
+    const isFree =
+      !atPlain.isBlocked && (atPlain.old === undefined || ownerOf(atPlain.old) === keyOf(new URL(url)));
     return isFree && atDistinct.old === undefined ? atPlain : atDistinct;
   }
 
@@ -65,7 +92,8 @@ function fileOf(url: string, { title, author, date, language, warnings, content 
   return `---\n${lines.join("\n")}\n---\n\n${content.trimEnd()}\n`;
 }
 
-function isOwnedBy(file: string, url: string): boolean {
+/** The key of the URL in a file's front matter. */
+function ownerOf(file: string): string | undefined {
   const owner = webUrl(/^\ufeff?---\r?\nurl: "(.*)"/.exec(file)?.[1]?.replaceAll("\\\\", "\\") ?? "");
-  return owner !== undefined && keyOf(owner) === keyOf(new URL(url));
+  return owner && keyOf(owner);
 }

@@ -23,6 +23,15 @@ const ACTIONS: [string, string][] = [
   ["/account/close", "Delete my account"],
   ["/mail/unsubscribe", "No more mail"],
   ["/list?u=7", "Unsubscribe"],
+  ["/u/1", "Sair"],
+  ["/u/2", "Wyloguj się"],
+  ["/u/3", "로그아웃"],
+  ["/uitloggen", ""],
+  ["/index.php?title=Sp%C3%A9cial:D%C3%A9connexion", ""],
+  ["/pages/7/supprimer", "×"],
+  ["/pages/7/x", "Seite löschen"],
+  ["/course?hide=7&sesskey=f00", "Hide"],
+  ["/index.php?action=rollback&token=f00", "Undo"],
 ];
 
 test("a mixed site is read over plain HTTP where it can be, and in the browser where it must be", async () => {
@@ -114,7 +123,8 @@ describe("a signed-in crawl", () => {
       const pages = ["/", "/1", "/2", "/3", "/4"];
       const { url } = await site((path) => {
         if (path === "/3" && stage === "first") stage = "ended";
-        if (path === "/login") return stage === "ended" ? SSO : redirect("/");
+        if (path === "/login" || path === "/anmelden") return stage === "ended" ? SSO : redirect("/");
+        if (path === "/start") return page("Start");
         if (path === "/help") return page("/help", ["/login"]);
         if (!pages.includes(path)) return undefined;
         return stage === "ended" ? signedOut : page(path, [...pages, "/help", "/gone", ["/logout", label]]);
@@ -145,19 +155,29 @@ describe("a signed-in crawl", () => {
       expect(read).toEqual(titles);
     });
 
-    test("stops when every page turns into a 404, and the next run loses none", async () => {
-      const { url, signIn, titles } = await expiring(status(404));
-      const web = withBrowser({ maxFetchTabsPerHost: 1 });
-      const options = { driver: "stealth", stateFile: join(tempDir(), "state.jsonl") };
-      const read: unknown[] = [];
-      const readOn = async () => {
-        for await (const row of web.crawl(url, options)) read.push(row.page?.title ?? row.error?.status);
-      };
-      expect(await failure(readOn())).toMatchObject({ code: "blocked", action: "login" });
-      signIn();
-      await readOn();
-      expect(read).toEqual(titles);
-    });
+    const GERMAN = `<!doctype html><meta charset="utf-8"><title>Acme</title><p>Die Sitzung ist abgelaufen.`;
+
+    test.each<[string, Route, string]>([
+      ["a 404", status(404), "Sign out"],
+      ["a notice with no link", GERMAN, "Abmelden"],
+      ["a notice in another language", `${GERMAN} <a href="/start">Anmelden</a>`, "Konto"],
+      ["a redirect to one page", redirect("/anmelden"), "Konto"],
+    ])(
+      "stops when every page turns into %s, and the next run loses none",
+      async (_name, signedOut, label) => {
+        const { url, signIn, titles } = await expiring(signedOut, label);
+        const web = withBrowser({ maxFetchTabsPerHost: 1 });
+        const options = { driver: "stealth", stateFile: join(tempDir(), "state.jsonl") };
+        const read: unknown[] = [];
+        const readOn = async () => {
+          for await (const row of web.crawl(url, options)) read.push(row.page?.title ?? row.error?.status);
+        };
+        expect(await failure(readOn())).toMatchObject({ code: "blocked", action: "login" });
+        signIn();
+        await readOn();
+        expect(read).toEqual(titles);
+      },
+    );
   });
 
   test("by a password in its URL follows no link that may act", async () => {

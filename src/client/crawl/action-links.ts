@@ -3,12 +3,19 @@ import type { PageLink } from "../../core/page-fields.js";
 import { percentDecoded } from "../../core/util/urls.js";
 
 const SIGNS_IN = /^(log|sign)[io]n$/;
-const SIGNS_OUT = /^((log|sign)(out|off)|endsession|abmelden|deconnexion)$/;
-const UNSUBSCRIBES = /^(unsub(scribe)?|optout)$/;
+const SIGNS_OUT =
+  /^((log|sign)(out|off)|endsession|abmelden|ausloggen|deconnexion|cerrarsesion|uitloggen|afmelden|wyloguj)$/;
+const UNSUBSCRIBES = /^(unsub(scribe)?|optout|abbestellen|desabonner|uitschrijven)$/;
 const DELETES =
-  /^((delete|remove)(?![ds]$)[a-z]*|del|destroy|trash|purge|revoke|deactivate|unwatch|unfollow)$/;
-const ACTION_TEXT =
-  /^[^\p{L}]*((delete|remove|destroy|trash|purge|revoke|deactivate|unsubscribe|unwatch|unfollow|opt[ -]out|move to trash|(close|cancel) (my |your )?(account|subscription))\b|löschen|entfernen|abbestellen|supprimer|se désabonner|eliminar|borrar|excluir|удалить|отписаться|删除|退订|削除)/iu;
+  /^((delete|remove)(?![ds]$)[a-z]*|del|destroy|trash|purge|revoke|deactivate|unwatch|unfollow|loe?schen|entfernen|supprimer|eliminar?|borrar|excluir|verwijder(en)?|usun)$/;
+/** A verb comes first in most languages, and last in German, Dutch, Japanese and Korean. */
+const ACTION_TEXT = [
+  /^\P{L}*(delete|remove|destroy|trash|purge|revoke|deactivate|unsubscribe|unwatch|unfollow|opt[ -]out|move to trash|(close|cancel) (my |your )?(account|subscription))\b/iu,
+  /^\P{L}*(supprimer|se désabonner|elimina|borrar|darse de baja|excluir|apagar|remover|rimuovi|verwijder|usuń|smazat|ta bort|удалить|видалити|отписаться|删除|刪除|退订|削除)/iu,
+  /(^\P{L}*(löschen|entfernen|abbestellen)|(löschen|entfernen|abbestellen|verwijderen|uitschrijven|削除(する)?|삭제)\P{L}*$)/iu,
+];
+/** A site puts a token against request forgery in a link only if following it changes something. */
+const FORGERY_TOKEN = /[cx]srf|nonce$|^(sesskey|sectok|(atl|authenticity|form)_token)$/i;
 /** The parameters by which one script does many things. */
 const VERB_PARAMETER = /^(a|act|action|cmd|do|_?method|mode|op|task)$/i;
 const STATIC_FILE = /\.(html?|md|txt|pdf)$/i;
@@ -23,14 +30,17 @@ export function actionRisk(url: URL, text: string, isListed: boolean): "certain"
   const parameters = [...url.searchParams];
   const last = segments.at(-1) ?? "";
   const isNamed = segments.some((segment) => mentions(segment, SIGNS_OUT, UNSUBSCRIBES, DELETES));
-  const isLabelled = text.length < 40 && (ACTION_TEXT.test(text) || SIGN_OUT.test(text));
+  const isLabelled = text.length < 40 && [...ACTION_TEXT, SIGN_OUT].some((wording) => wording.test(text));
   if (parameters.length > 0) {
     const acts = ([name, value]: [string, string]): boolean =>
       mentions(name, SIGNS_OUT, UNSUBSCRIBES, DELETES) ||
       mentions(value, SIGNS_OUT, UNSUBSCRIBES) ||
       (VERB_PARAMETER.test(name) && mentions(value, DELETES, SIGNS_IN));
     if (isNamed || isLabelled || is(last, SIGNS_IN) || parameters.some(acts)) return "certain";
-    return parameters.some(([, value]) => mentions(value, DELETES)) ? "likely" : undefined;
+    const hasVerb = parameters.some(([name]) => VERB_PARAMETER.test(name));
+    const mayAct = ([name, value]: [string, string]): boolean =>
+      mentions(value, DELETES) || FORGERY_TOKEN.test(name) || (hasVerb && name === "token");
+    return parameters.some(mayAct) ? "likely" : undefined;
   }
   const isVerb = (segment: string): boolean => is(segment, UNSUBSCRIBES, DELETES);
   const isBesideId = (index: number): boolean =>
@@ -57,10 +67,12 @@ export function isSignInUrl({ pathname }: URL): boolean {
 /** The words of a name in any style, such as `sign_out.php` or `UserLogout`. */
 function wordsOf(name: string): string[] {
   return percentDecoded(name)
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
     .replace(/\.(html?|php|aspx?|jsp|cgi|do|action)$/i, "")
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()
-    .replace(/(log|sign|opt|end)[ _-](out|off|in|on|session)(?![a-z])/g, "$1$2")
+    .replace(/(log|sign|opt|end|cerrar)[ _-](out|off|in|on|sess?ion)(?![a-z])/g, "$1$2")
     .split(/[^a-z\d]+/)
     .filter(Boolean);
 }

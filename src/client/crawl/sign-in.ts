@@ -1,9 +1,11 @@
+import { SIGN_IN, SIGN_OUT } from "../../content/walls/wording.js";
 import { createError } from "../../core/advice.js";
 import type { SearchwrightError } from "../../core/errors.js";
 import type { LoadedPage } from "../fetch/load/types.js";
 import { isSignInUrl, offersSignOut } from "./action-links.js";
 import type { Entry } from "./frontier.js";
 import type { SiteCall } from "./site-call.js";
+import { looseKeyOf } from "./urls.js";
 import type { Visit, VisitOptions } from "./visit.js";
 
 /** A page with a sign-in link and at most this many characters may stand in for the page that was asked for. */
@@ -53,14 +55,16 @@ export class SignIn {
 
   /**
    * Whether a visit met a wall, or could mean that the session has ended: many sites show a visitor who is signed
-   * out an error, or a page with a sign-in link.
+   * out an error or a page with a sign-in link, or redirect every page to one.
    */
-  mayBeClosed({ wall, page, error }: Visit): boolean {
+  mayBeClosed(found: Visit): boolean {
+    const { wall, page, error } = found;
     if (wall) return true;
     if (!this.state || this.state.isPublic) return false;
+    if (page && !hasSignOut(page) && redirectOf(found)) return true;
     if (!this.state.offersSignOut) return page !== undefined && isNotice(page);
     if (!page) return [401, 403, 404].includes(error?.status ?? 0);
-    return !hasSignOut(page) && signInLinkOf(page) !== undefined;
+    return !hasSignOut(page) && (isShort(page) || signInLinkOf(page) !== undefined);
   }
 
   /** Has a person open the site again if it has closed. A wall before one page becomes that page's error. */
@@ -98,11 +102,13 @@ export class SignIn {
     if (!state || !probe) return { url: found.entry.url };
     if (probe.wall) return { url: state.url };
     const lostSignOut =
-      state.offersSignOut && (probe.page ? !hasSignOut(probe.page) : probe.error?.status === 404);
+      state.offersSignOut &&
+      (probe.page ? !hasSignOut(probe.page) : [401, 404].includes(probe.error?.status ?? 0));
     // "Sign out" is often in a closed menu. The end of the session then shows as the same notice at both URLs.
     const isSameNotice =
       probe.page && isNotice(probe.page) && probe.page.document.text === found.page?.document.text;
-    if (lostSignOut || isSameNotice)
+    const isSameRedirect = redirectOf(probe) !== undefined && redirectOf(probe) === redirectOf(found);
+    if (lostSignOut || isSameNotice || isSameRedirect)
       return { url: found.wall ? found.entry.url : (signInLinkOf(found.page) ?? signInLinkOf(probe.page)) };
     this.#openAt = probe.beganAt;
     return undefined;
@@ -113,15 +119,29 @@ function hasSignOut({ document }: LoadedPage): boolean {
   return document.links?.some(offersSignOut) ?? false;
 }
 
-function isNotice(page: LoadedPage): boolean {
-  return page.document.text.length <= NOTICE_LENGTH && !hasSignOut(page) && signInLinkOf(page) !== undefined;
+/** Where a visit ended, if that is another page than the one asked for. */
+function redirectOf({ entry, page }: Visit): string | undefined {
+  const key = page && looseKeyOf(new URL(page.url));
+  return key === looseKeyOf(new URL(entry.url)) ? undefined : key;
 }
 
-/** The page's link to its own site's sign-in page. */
+function isShort({ document }: LoadedPage): boolean {
+  return document.text.length <= NOTICE_LENGTH;
+}
+
+function isNotice(page: LoadedPage): boolean {
+  return isShort(page) && !hasSignOut(page) && signInLinkOf(page) !== undefined;
+}
+
+/** The page's link to its own site's sign-in page, known by its path or else, in many languages, by its text. */
 function signInLinkOf(page: LoadedPage | undefined): string | undefined {
   if (!page) return undefined;
   const own = `${new URL(page.url).origin}/`;
-  return page.document.links?.find(({ url }) => url.startsWith(own) && isSignInUrl(new URL(url)))?.url;
+  const links = page.document.links?.filter(({ url }) => url.startsWith(own)) ?? [];
+  const saysSignIn = (text: string): boolean =>
+    text.length < 20 && SIGN_IN.test(text) && !SIGN_OUT.test(text);
+  return (links.find(({ url }) => isSignInUrl(new URL(url))) ?? links.find(({ text }) => saysSignIn(text)))
+    ?.url;
 }
 
 function stillClosed({ entry, wall: action = "login" }: Visit): SearchwrightError {

@@ -235,6 +235,20 @@ test("pages are whole, documents are read, and a failure is that page's row", as
   expect(cut?.page?.tokens).toBeLessThanOrEqual(100);
 });
 
+test("pages are found through image maps, rel=next, frames, a base URL and a refresh", async () => {
+  const maps = `<img src="plan.png" usemap="#plan"><map name="plan"><area href="/area" alt="Hall"></map>
+    <map name="unused"><area href="/unseen"></map>`;
+  const { url } = await site({
+    "/": page("Home", ["/frames", "/old"], '<link rel="next" href="/second">') + maps,
+    "/frames": '<!doctype html><title>API</title><frameset><frame src="/menu"></frameset>',
+    "/menu": page("Menu", ["class"], '<base href="/api/">'),
+    "/old": '<!doctype html><meta http-equiv="refresh" content="0; url=/new">',
+    ...Object.fromEntries(["/area", "/second", "/api/class", "/new"].map((path) => [path, page(path)])),
+  });
+  const paths = pathsOf(await rowsOf(client().crawl(url)));
+  expect(paths).toEqual(["/", "/frames", "/new", "/area", "/second", "/menu", "/api/class"]);
+});
+
 test("with a query the likeliest pages come first", async () => {
   const { url } = await site({
     ...flatSite(20),
@@ -334,6 +348,9 @@ describe("robots.txt", () => {
       "a BOM, CRLF and upper case",
       `\ufeff${rules.replace(/^[\w-]+/gm, (name) => name.toUpperCase()).replaceAll("\n", "\r\n")}`,
     ],
+    ["a BOM that was encoded twice", `ï»¿${rules}`],
+    ["misspelled fields", rules.replace("User-agent", "useragent").replaceAll("Disallow", "Dissallow")],
+    ["no colons", rules.replaceAll(":", "")],
     ["UTF-16", Buffer.from(`\ufeff${rules}`, "utf16le")],
     ["a group for this crawler", `User-agent: *\nDisallow: /\n\n${rules.replace("*", "SearchWright/1.0")}`],
     ["too long", `${rules}${"# filler\n".repeat(80_000)}Disallow: /open`],

@@ -121,6 +121,7 @@ export class Traversal {
     const links = [
       ...(canonical ? [{ url: canonical.href, text: page?.document.title ?? "" }] : []),
       ...(page?.document.links ?? []),
+      ...(page?.document.namedPages ?? []).map((url) => ({ url, text: "" })),
       ...[...(listed?.pages.values() ?? [])].map(({ url, title = "" }) => ({ url, text: title })),
     ];
     return this.#started.filter.accept(links, entry, listed?.pages);

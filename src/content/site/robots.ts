@@ -15,9 +15,22 @@ let last: (RobotsFile & { rules: ReturnType<typeof robotsParser> }) | undefined;
 
 function rulesOf({ origin, text }: RobotsFile): ReturnType<typeof robotsParser> {
   if (last?.origin !== origin || last.text !== text) {
-    last = { origin, text, rules: robotsParser(`${origin}/robots.txt`, withOneSpelling(text)) };
+    last = {
+      origin,
+      text,
+      rules: robotsParser(`${origin}/robots.txt`, withOneSpelling(withFieldsMended(text))),
+    };
   }
   return last.rules;
+}
+
+/** Mends a misspelled field, a missing colon and a twice-encoded BOM, each of which would void a site's rules. */
+function withFieldsMended(text: string): string {
+  return text
+    .replace(/^ï»¿/, "")
+    .replace(/^[ \t]*user[ _-]?agent[ \t:]+/gim, "User-agent: ")
+    .replace(/^[ \t]*dis{1,2}al{1,2}ow[ \t:]+/gim, "Disallow: ")
+    .replace(/^[ \t]*allow[ \t]+(?=\/)/gim, "Allow: ");
 }
 
 /** RFC 9309 compares paths with unreserved characters decoded. `'` is escaped, as `URL` does it in a query. */

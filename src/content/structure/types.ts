@@ -26,6 +26,8 @@ export interface Structure {
   /** In page order. They can nest. */
   definitions?: Definition[];
   links?: PageLink[];
+  /** The URLs of its next page and of the frames of its frameset. */
+  namedPages?: string[];
   data?: PageData;
   /** Set for each field of which a size limit left something out. */
   truncated?: { links?: boolean; data?: boolean };

@@ -26,6 +26,8 @@ const ACTIONS: [string, string][] = [
   ["/u/1", "Sair"],
   ["/u/2", "Wyloguj się"],
   ["/u/3", "로그아웃"],
+  ["/u/4", "注销"],
+  ["/u/5", "注销账号"],
   ["/uitloggen", ""],
   ["/index.php?title=Sp%C3%A9cial:D%C3%A9connexion", ""],
   ["/pages/7/supprimer", "×"],

@@ -9,12 +9,12 @@ export const SIGN_IN = anyPhrase(String.raw`
   autentific|giriş|oturum aç|\bmasuk\b|đăng nhập|войти|войдите|вход|авториз|увійти|вхід|σύνδεση
   登录|登入|登錄|ログイン|サインイン|로그인|تسجيل الدخول|ورود|התחבר|लॉग ?इन|साइन इन|เข้าสู่ระบบ`);
 
-/** The last words also mean "exit", so they count only as a whole label. */
+/** The last words have other meanings too, so they count only as a whole label. */
 export const SIGN_OUT = anyPhrase(String.raw`
   \b(sign|log)[ _-]?(out|off)\b|abmelden|ausloggen|(se |me )?déconne|cerrar sesión|(termin|encerr)ar sessão
   disconnetti|uitloggen|afmelden|logga ut|logg ut|\blog ud\b|kirjaudu ulos|wyloguj|odhl[aá]si|kijelentkez
   deconectare|çıkış yap|oturumu kapat|đăng xuất|выйти|вийти|αποσύνδεση|تسجيل الخروج|התנתק|लॉग ?आउट|साइन आउट
-  ออกจากระบบ|退出|登出|注销|ログアウト|サインアウト|로그아웃|^\s*(sair|salir|esci|keluar|çıkış|выход|вихід)\s*$`);
+  ออกจากระบบ|退出|登出|ログアウト|サインアウト|로그아웃|^\s*(sair|salir|esci|keluar|çıkış|выход|вихід|注销(登录)?)\s*$`);
 
 export const ONE_TIME_CODE = anyPhrase(String.raw`
   (verification|security|authentication|one-time|digit|confirmation) (pass)?code|enter (the|your) code

@@ -55,6 +55,25 @@ describe("layout", () => {
     expect(warnings).toEqual([]);
   });
 
+  test("columns above and below a short heading that spans them", async () => {
+    const { content } = await fetchFile(fixture("layouts.pdf"), { pages: "1" });
+    expect(content.match(/\d|Later/g)?.join("")).toBe("112233Later445566");
+  });
+
+  test.each([
+    ["centred headings", "| Name | Q1 | Q2 | Q3 |\n| --- | --- | --- | --- |\n| Oslo | 12 |  | 14 |"],
+    ["one row under a bold header", "| Cork | 8 |  | 9 |"],
+    ["a wrapped heading", "| Date | Entry | Debit (EUR) | Balance |"],
+    ["wrapped cells", "| 05 Mar | Salary Ref 99812 |  | 2,350.00 |\n| 09 Mar | Shop Ref 7 | 12.40 |"],
+    ["turned headings", "| Name | Weight | Age |"],
+    ["a table's second page", "| Berth | Loaded | Landed |\n| --- | --- | --- |\n| C |  | 5 |"],
+    ["spaced letters and a fraction", "ISSUE 2024 with 3 1/2 pages"],
+    ["an Arabic decimal separator", "السعر ١٢٣٫٥٠ ريال"],
+    ["a negative number in Hebrew", "הטמפרטורה -5 מעלות"],
+  ])("%s", async (_, part) => {
+    expect((await fetchFile(fixture("layouts.pdf"))).content).toContain(part);
+  });
+
   test("scanned pages are named by number", async () => {
     expect((await fetchFile(fixture("pdf-part-scanned.pdf"))).warnings).toEqual([
       { code: "incomplete_content", message: expect.stringContaining("pages 2-4") },

@@ -1,6 +1,6 @@
 import { type Box, boundsOf, overlapOf, runsOf, shareOf, widthOf } from "./geometry.js";
 import { type Fragment, isMonospace, type Row, textOf } from "./lines.js";
-import { type Grid, type GridLine, mergeWrappedLines } from "./table-rows.js";
+import { type GridLine, isHalfStep, mergeWrappedLines, type Table } from "./table-rows.js";
 
 /** What begins an item of a list, a note or a numbered heading. */
 const LABEL = /^([•◦▪‣●■○∙·*–—-]|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\w+\]|\d+(\.\d+)+\.?)$/i;
@@ -23,7 +23,7 @@ function hasCells({ fragments }: Row): boolean {
  * The columns that rows have in common. Rows with the usual number of cells are placed first and those with fewer
  * last, so that a cell that spans two columns does not merge them.
  */
-function columnsOf(rows: Row[]): { columns: Column[]; spanning: Fragment[] } {
+function overlappingColumns(rows: Row[]): { columns: Column[]; spanning: Fragment[] } {
   const columns: Column[] = [];
   const spanning: Fragment[] = [];
   const usual =
@@ -36,13 +36,44 @@ function columnsOf(rows: Row[]): { columns: Column[]; spanning: Fragment[] } {
     else if (column) Object.assign(column, boundsOf([column, fragment])).fragments.push(fragment);
     else columns.push({ ...boundsOf([fragment]), fragments: [fragment] });
   }
-  return {
-    columns: withHeadersJoined(
-      columns.sort((a, b) => a.left - b.left),
-      rows[0]?.y ?? 0,
-    ),
-    spanning,
-  };
+  return { columns: columns.sort((a, b) => a.left - b.left), spanning };
+}
+
+function nearestTo<T extends Box>(box: Box, others: T[]): T | undefined {
+  return others.toSorted((a, b) => overlapOf(b, box) - overlapOf(a, box))[0];
+}
+
+/**
+ * Gives each column the heading that is nearest to it, since a centred heading may overlap none of its cells.
+ * Only the first column may have none.
+ */
+function withNearestHeadings(columns: Column[], headings: Column[]): Column[] | undefined {
+  const own = columns.map((column) => {
+    const heading = nearestTo(column, headings);
+    return heading && nearestTo(heading, columns) === column ? heading : undefined;
+  });
+  const spare = headings.filter((heading) => !own.includes(heading));
+  // Where headings are aligned left, a number that is aligned right is nearest to the next one.
+  const areCentred = Math.abs((own[0]?.left ?? Number.NaN) - (columns[0]?.left ?? 0)) > 1.5;
+  if (own.includes(undefined, 1) || (spare.length > 0 && !areCentred)) return undefined;
+  const headed = [
+    ...columns.map(({ fragments }, index) => fragments.concat(own[index]?.fragments ?? [])),
+    ...spare.map(({ fragments }) => fragments),
+  ]
+    .map((fragments) => ({ ...boundsOf(fragments), fragments }))
+    .sort((a, b) => a.left - b.left);
+  return headed.every(({ left }, index) => left > (headed[index - 1]?.right ?? -Infinity))
+    ? headed
+    : undefined;
+}
+
+function columnsOf(rows: Row[], header: Row): { columns: Column[]; spanning: Fragment[] } {
+  const [lines = []] = runsOf(rows, (row, previous) => isHalfStep(previous, row));
+  const [head, body] = [overlappingColumns(lines), overlappingColumns(rows.slice(lines.length))];
+  const headed = head.spanning.length === 0 && withNearestHeadings(body.columns, head.columns);
+  if (headed) return { ...body, columns: headed };
+  const { columns, spanning } = overlappingColumns(rows);
+  return { columns: withHeadersJoined(columns, header.y), spanning };
 }
 
 /** Joins a column that has no heading to its neighbour. A left-aligned heading may not overlap its right-aligned numbers. */
@@ -72,16 +103,20 @@ function isAligned({ fragments }: Column): boolean {
   });
 }
 
-function gridOf(rows: Row[], rules: Box[]): Grid | undefined {
+function tableOf(rows: Row[], rules: Box[]): Table | undefined {
   const divided = rows.filter(hasCells);
   if (divided.length < 2) return undefined;
-  const { columns, spanning } = columnsOf(rows);
+  const { columns, spanning } = columnsOf(rows, divided[0] as Row);
   const cellCount = divided.reduce((sum, { fragments }) => sum + fragments.length, 0);
   const widestGap = ({ fragments }: Row): number =>
     Math.max(...fragments.map((one, index) => one.left - (fragments[index - 1]?.right ?? one.left)));
   // The spaces of justified text can be wide too, but they do not line up.
   const areGapsWide = divided.every((row) => widestGap(row) > row.size * 1.5);
-  const alignedShare = shareOf(columns, isAligned);
+  // A bold header shows a table even where one row below it has nothing to line up with.
+  const isHeaded =
+    columns.length > 2 &&
+    divided.every(({ words }, index) => words.every(({ font }) => font.isBold) === (index === 0));
+  const alignedShare = isHeaded && areGapsWide ? 1 : shareOf(columns, isAligned);
   if (columns.length < 2 || spanning.length > cellCount * 0.25) return undefined;
   if (divided.length === 2 ? !areGapsWide || alignedShare < 0.3 : alignedShare < (areGapsWide ? 0.3 : 0.6))
     return undefined;
@@ -100,7 +135,8 @@ function gridOf(rows: Row[], rules: Box[]): Grid | undefined {
       widthOf(rule) > (rows[0]?.size ?? 0) * 2,
   );
   const heights = [...new Set(between.map(({ top }) => Math.round(top)))];
-  return mergeWrappedLines(lines, heights.length >= Math.max(divided.length * 0.5, 3) ? heights : []);
+  const grid = mergeWrappedLines(lines, heights.length >= Math.max(divided.length * 0.5, 3) ? heights : []);
+  return { grid, columns, words: rows.flatMap(({ words }) => words) };
 }
 
 /** Whether a row with one fragment can be in the table that `rows` begin: a wrapped cell, or a subheading. */
@@ -123,26 +159,29 @@ function endOfTable(rows: Row[], start: number): number {
     pitch = Math.max(pitch, Math.min(gap, row.size * 2.5));
     if (hasCells(row)) end = index + 1;
     else if (!fitsIn(row, rows.slice(Math.max(start, index - 12), index))) break;
-    else if (end === index && gap < row.size * 1.5 && row.left > (rows[start]?.fragments[0]?.right ?? 0))
-      end = index + 1;
+    else if (end === index && gap < row.size * 1.5) {
+      const isInLaterColumn = row.left > (rows[start]?.fragments[0]?.right ?? 0);
+      const isWrapped = gap < pitch * 0.85 && /^\p{Ll}/u.test(textOf(row.words));
+      if (isInLaterColumn || isWrapped || isHalfStep(previous, row)) end = index + 1;
+    }
   }
   return end;
 }
 
 /** Divides the rows of one column into tables, which show by their aligned gaps, and runs of other rows. */
-export function withAlignedTables(
-  rows: Row[],
-  rules: Box[],
-  hasCode: boolean,
-): ({ grid: Grid; rows: Row[] } | Row)[] {
-  const parts: ({ grid: Grid; rows: Row[] } | Row)[] = [];
+export function withAlignedTables(rows: Row[], rules: Box[], hasCode: boolean): (Table | Row)[] {
+  const parts: (Table | Row)[] = [];
   for (let start = 0; start < rows.length; ) {
     const row = rows[start] as Row;
     // A listing keeps its own alignment.
     const isListing = hasCode && isMonospace(row.words);
-    const candidate = hasCells(row) && !isListing ? rows.slice(start, endOfTable(rows, start)) : [row];
-    const grid = gridOf(candidate, rules);
-    if (grid) parts.push({ grid, rows: candidate });
+    // The first line of a wrapped heading stands above the headings that are centred beside it.
+    const next = rows[start + 1];
+    const first = !hasCells(row) && next && isHalfStep(row, next) ? start + 1 : start;
+    const candidate =
+      hasCells(rows[first] as Row) && !isListing ? rows.slice(start, endOfTable(rows, first)) : [row];
+    const table = tableOf(candidate, rules);
+    if (table) parts.push(table);
     else parts.push(...candidate);
     start += candidate.length;
   }

@@ -15,6 +15,13 @@ function isProse(fragments: Fragment[]): boolean {
   return continuing.length >= Math.max(2, long.length * 0.3) && long.length >= fragments.length * 0.4;
 }
 
+/** In how many turns two sides were drawn: 2 if one was finished before the other was begun. */
+function turnsOf(left: Fragment[], right: Fragment[]): number {
+  const onLeft = new Set(left);
+  const drawn = [...left, ...right].sort((a, b) => a.order - b.order);
+  return runsOf(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
+}
+
 /** Whether the two sides of a gutter are columns that are read one after the other, and not parts of a table. */
 function areColumns(left: Fragment[], right: Fragment[]): boolean {
   if (Math.min(left.length, right.length) < 2) return false;
@@ -23,10 +30,7 @@ function areColumns(left: Fragment[], right: Fragment[]): boolean {
   const sides = [left, right];
   if (sides.every(isProse)) return true;
   // Producers draw a table row by row, and columns one after the other.
-  const onLeft = new Set(left);
-  const drawn = sides.flat().sort((a, b) => a.order - b.order);
-  const alternations = runsOf(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
-  if (alternations > 2 + Math.min(left.length, right.length) / 10) return false;
+  if (turnsOf(left, right) > 2 + Math.min(left.length, right.length) / 10) return false;
   const baselines = new Set(left.map(({ y }) => Math.round(y)));
   const areLevel = shareOf(right, ({ y }) => baselines.has(Math.round(y))) > 0.8;
   const hasNumbers = sides.some(
@@ -99,23 +103,56 @@ function stretchesAt<T extends Fragment>(bands: T[][], x: number): T[][] {
     .map((run) => withoutSurroundings(run, bands[bands.indexOf(run[0]) - 1], x));
 }
 
+/**
+ * The first set of columns in a stretch. A short heading or a table between two sets leaves the gutter clear, so
+ * only the order of drawing shows it: all that is above it is drawn before all that is below.
+ */
+function firstColumns<T extends Fragment>(stretch: T[], x: number): [left: T[], right: T[]] | undefined {
+  const sidesOf = (some: T[]): [T[], T[]] => [
+    some.filter(({ left }) => left < x),
+    some.filter(({ left }) => left >= x),
+  ];
+  const ranks = new Map(stretch.toSorted((a, b) => a.order - b.order).map((one, rank) => [one, rank]));
+  let [count, lastRank] = [0, -1];
+  const parts = runsOf(bandsOf(stretch), (_, previous) => {
+    count += previous.length;
+    lastRank = previous.reduce((last, one) => Math.max(last, ranks.get(one) ?? 0), lastRank);
+    return lastRank >= count;
+  }).map((bands) => sidesOf(bands.flat()));
+  const whole = sidesOf(stretch);
+  const isWhole = areColumns(...whole);
+  // Amid other rows, a few lines side by side are more likely the wrapped cells of a table.
+  const found = parts.findIndex(
+    (sides) =>
+      (isWhole || sides.every((side) => side.length >= 4 && isProse(side))) &&
+      turnsOf(...sides) === 2 &&
+      areColumns(...sides),
+  );
+  if (found < 0) return isWhole ? whole : undefined;
+  // One column may begin above the other, or end below it.
+  const start = parts.slice(0, found).findLastIndex(([, right]) => right.length > 0) + 1;
+  const end = parts.findIndex(([left], index) => index > found && left.length > 0);
+  return sidesOf(parts.slice(start, end < 0 ? undefined : end).flat(2));
+}
+
 /** Cuts a page into regions of one column each, in reading order. */
 export function regionsOf<T extends Fragment>(fragments: T[], depth = 0): T[][] {
   if (fragments.length === 0) return [];
   const bands = bandsOf(fragments);
-  let best: { left: T[]; right: T[]; weight: number } | undefined;
+  let best: { columns: T[][]; weight: number } | undefined;
   for (const x of depth < MAX_DEPTH ? gutterCandidates(fragments) : []) {
     for (const stretch of stretchesAt(bands, x)) {
-      const [left, right] = [stretch.filter((one) => one.left < x), stretch.filter((one) => one.left >= x)];
-      const weight = stretch.length * 1000 + Math.min(left.length, right.length);
-      if (weight > (best?.weight ?? 0) && areColumns(left, right)) best = { left, right, weight };
+      const onLeft = stretch.filter(({ left }) => left < x).length;
+      const weight = stretch.length * 1000 + Math.min(onLeft, stretch.length - onLeft);
+      const columns = weight > (best?.weight ?? 0) && firstColumns(stretch, x);
+      if (columns) best = { columns, weight };
     }
   }
   if (!best) return [fragments];
-  const inside = new Set([...best.left, ...best.right]);
+  const { columns } = best;
+  const inside = new Set(columns.flat());
   const { top } = boundsOf([...inside]);
   const outside = fragments.filter((fragment) => !inside.has(fragment));
-  const columns = [best.left, best.right];
   if (isRightToLeft([...inside].flatMap(({ words }) => words))) columns.reverse();
   const parts = [outside.filter((one) => one.top < top), ...columns, outside.filter((one) => one.top >= top)];
   return parts.flatMap((part) => regionsOf(part, depth + 1));

@@ -1,7 +1,7 @@
 import { withAlignedTables } from "./aligned-tables.js";
 import { regionsOf } from "./columns.js";
 import type { Drawing, Glyph } from "./drawing.js";
-import { type Box, boundsOf, commonest, runsOf, transformBox, widthOf } from "./geometry.js";
+import { type Box, boundsOf, commonest, runsOf, transformBox, transformPoint, widthOf } from "./geometry.js";
 import {
   type Fragment,
   fragmentsOf,
@@ -9,13 +9,14 @@ import {
   isRightToLeft,
   type Row,
   rowsOf,
+  textOf,
   UNSPACED,
 } from "./lines.js";
 import { type Listing, type Paragraph, paragraphsOf, SENTENCE_END } from "./paragraphs.js";
 import { type RuledTable, ruledTables } from "./ruled-tables.js";
 import { runningHeads } from "./running-heads.js";
-import type { Grid } from "./table-rows.js";
-import { uprightMatrix, type Word, wordsOf } from "./words.js";
+import { continuedTable, type Table } from "./table-rows.js";
+import { textBox, uprightMatrix, type Word, wordsOf } from "./words.js";
 
 /** A page, turned so that most of its text is horizontal. */
 export interface PageLayout {
@@ -29,7 +30,7 @@ export interface PageLayout {
 }
 
 /** `isAside` marks what may stand in the middle of a paragraph that continues on the next page. */
-export type Block = (Paragraph | Listing | { kind: "table"; page: number; grid: Grid }) & {
+export type Block = (Paragraph | Listing | (Table & { kind: "table"; page: number })) & {
   isAside?: boolean;
 };
 
@@ -58,6 +59,14 @@ function withVerticalText(glyphs: Glyph[]): Glyph[] {
   });
 }
 
+/** Text that is turned by `angle` as one horizontal word at its centre, so that a table can take it as a cell. */
+function asCell(fragment: Fragment, angle: number): Word {
+  const { left, top, right, bottom, size, words } = fragment;
+  const [x, middle] = transformPoint(uprightMatrix(-angle), (left + right) / 2, (top + bottom) / 2);
+  const y = middle + size * 0.3;
+  return { ...(words[0] as Word), ...textBox(x, x, y, size), y, text: textOf(words), followsSpace: true };
+}
+
 export function layoutOf(drawing: Drawing, number: number, pageBox: Box): PageLayout {
   const glyphs = withVerticalText(drawing.glyphs);
   const main = commonest(glyphs, ({ angle }) => direction(angle));
@@ -70,14 +79,33 @@ export function layoutOf(drawing: Drawing, number: number, pageBox: Box): PageLa
       angle,
       angle === main ? rules : [],
     );
-  const { tables, rest } = ruledTables(wordsAt(main), rules);
   const others = [...new Set(glyphs.map(({ angle }) => direction(angle)))].filter((angle) => angle !== main);
   const turned = others.map((angle) => fragmentsOf(wordsAt(angle)));
-  return { number, box: upright(pageBox), rules, fragments: fragmentsOf(rest), tables, turned };
+  const cells = new Map<Fragment, Word>();
+  for (const [index, angle] of others.entries()) {
+    if (Math.abs(angle - main) % 180 !== 90) continue;
+    for (const fragment of turned[index] ?? []) cells.set(fragment, asCell(fragment, angle - main));
+  }
+  const sideways = new Set(cells.values());
+  const { tables, rest } = ruledTables(
+    [...wordsAt(main), ...sideways].sort((a, b) => a.left - b.left),
+    rules,
+  );
+  const taken = new Set<Word | undefined>(tables.flatMap(({ words }) => words));
+  return {
+    number,
+    box: upright(pageBox),
+    rules,
+    fragments: fragmentsOf(rest.filter((word) => !sideways.has(word))),
+    tables,
+    turned: turned.map((fragments) => fragments.filter((fragment) => !taken.has(cells.get(fragment)))),
+  };
 }
 
-function tableBlock(grid: Grid, words: Word[], page: number): Block {
-  return { kind: "table", page, grid: isRightToLeft(words) ? grid.map((row) => row.toReversed()) : grid };
+function tableBlock({ grid, columns, words }: Table, page: number): Block {
+  const isReversed = isRightToLeft(words);
+  const inOrder = <T>(cells: T[]): T[] => (isReversed ? cells.toReversed() : cells);
+  return { kind: "table", page, grid: grid.map(inOrder), columns: inOrder(columns), words };
 }
 
 function blocksOfRegion(
@@ -88,17 +116,11 @@ function blocksOfRegion(
   const column = boundsOf(region);
   const sorted = region.toSorted((a, b) => a.y - b.y);
   return runsOf(sorted, (a, b) => !("grid" in a || "grid" in b)).flatMap((run) => {
-    if ("grid" in run[0]) return [tableBlock(run[0].grid, run[0].words, number)];
+    if ("grid" in run[0]) return [tableBlock(run[0], number)];
     const parts = withAlignedTables(rowsOf(run), rules, hasCode);
     return runsOf(parts, (a, b) => !("grid" in a || "grid" in b)).flatMap((rows): Block[] =>
       "grid" in rows[0]
-        ? [
-            tableBlock(
-              rows[0].grid,
-              rows[0].rows.flatMap(({ words }) => words),
-              number,
-            ),
-          ]
+        ? [tableBlock(rows[0], number)]
         : paragraphsOf(rows as Row[], column, number, hasCode),
     );
   });
@@ -145,6 +167,18 @@ function joinedRegions(regions: Block[][], bodySize: number): Block[] {
   return blocks;
 }
 
+function withHeadersRepeated(blocks: Block[]): Block[] {
+  let previous: Block | undefined;
+  return blocks.map((block) => {
+    if (block.isAside) return block;
+    previous =
+      block.kind === "table" && previous?.kind === "table" && block.page === previous.page + 1
+        ? continuedTable(block, previous)
+        : block;
+    return previous;
+  });
+}
+
 /** The content of pages in reading order, and the font size of their body text. */
 export function blocksOf(pages: PageLayout[]): { blocks: Block[]; bodySize: number } {
   const all = pages.flatMap(({ fragments, tables }) => [...fragments, ...tables]);
@@ -173,5 +207,5 @@ export function blocksOf(pages: PageLayout[]): { blocks: Block[]; bodySize: numb
       ...[...page.turned, kept.filter(({ y }) => y >= middle)].map(asides),
     ];
   });
-  return { blocks: joinedRegions(regions, bodySize), bodySize };
+  return { blocks: withHeadersRepeated(joinedRegions(regions, bodySize)), bodySize };
 }

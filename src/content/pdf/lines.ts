@@ -147,7 +147,7 @@ function scriptsText(words: Word[]): string {
 }
 
 const LEFT_TO_RIGHT_RUN =
-  /[\p{Sc}#]?[^\P{L}\u0590-\u08ff](?:[^\u0590-\u08ff]*(?:[^\P{L}\u0590-\u08ff]|\p{Nd}))?|\p{Sc}?\p{Nd}(?:[.,:/-]?\p{Nd})*[%\p{Sc}]?/gu;
+  /[\p{Sc}#]?[^\P{L}\u0590-\u08ff](?:[^\u0590-\u08ff]*(?:[^\P{L}\u0590-\u08ff]|\p{Nd}))?|(?:(?<![^\s(])[-+−])?\p{Sc}?\p{Nd}(?:[.,:/٫٬-]?\p{Nd})*[%\p{Sc}]?/gu;
 const RIGHT_TO_LEFT_RUN = /[\u0590-\u08ff](?:[^\p{L}]*[\u0590-\u08ff])*/gu;
 const MIRRORED: Record<string, string> = { "(": ")", ")": "(", "[": "]", "]": "[" };
 
@@ -161,6 +161,9 @@ function logicalOrder(visual: string): string {
     ? text.replace(/[()[\]]/g, (bracket) => MIRRORED[bracket] ?? "")
     : text;
 }
+
+/** A raised numerator and a lowered denominator, after any whole number. */
+const FRACTION = /(\d?)\^(\d+[/⁄][₀-₉]+)/g;
 
 /** The text of words on one line, in reading order. Give it to `renderText` when its lines have been joined. */
 export function textOf(words: Word[]): string {
@@ -178,6 +181,11 @@ export function textOf(words: Word[]): string {
     text = isRightToLeft(words) ? logicalOrder(text) : text.replace(RIGHT_TO_LEFT_RUN, logicalOrder);
   }
   return withoutInvisible(text)
+    .replace(
+      FRACTION,
+      (_, whole: string, parts: string) =>
+        `${whole && `${whole} `}${parts.replace(/[₀-₉]/g, (digit) => digit.normalize("NFKC"))}`,
+    )
     .replace(/(?: ?\.){5,}/g, " …")
     .replace(/ {2,}/g, " ")
     .trim();

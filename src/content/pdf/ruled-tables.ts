@@ -1,12 +1,17 @@
 import { type Box, boundsOf, contains, heightOf, runsOf, shareOf, widthOf } from "./geometry.js";
 import { type Fragment, fragmentOf, fragmentsOf, type Row, rowsOf } from "./lines.js";
-import { type Grid, type GridLine, isNumeric, mergeLines, mergeWrappedLines } from "./table-rows.js";
+import {
+  type Grid,
+  type GridLine,
+  isNumeric,
+  mergeLines,
+  mergeWrappedLines,
+  type Table,
+} from "./table-rows.js";
 import type { Word } from "./words.js";
 
 /** A table with lines between its cells. It takes its place on the page like one tall fragment. */
-export interface RuledTable extends Fragment {
-  grid: Grid;
-}
+export interface RuledTable extends Fragment, Table {}
 
 /** A rule along one axis: `at` is its place on the other. */
 interface Segment {
@@ -133,7 +138,11 @@ function tableOf({ across, down }: Frame, words: Word[]): RuledTable | undefined
       cells.flat().length > inside.length * 0.6,
     ),
   );
-  return { ...fragmentOf(inside), ...boundsOf(inside), y: box.top, grid };
+  const columns = xs
+    .slice(1)
+    .map((right, column) => ({ ...box, left: (xs[column] ?? 0) + 1, right: right - 1 }))
+    .filter((_, column) => isUsed[column]);
+  return { ...fragmentOf(inside), ...boundsOf(inside), y: box.top, grid, columns };
 }
 
 /** Finds the tables that have rules between their columns, and gives the words outside them as `rest`. */

@@ -2,7 +2,7 @@ import { shifted } from "../markdown/marked-text.js";
 import type { Script } from "../markdown/scripts.js";
 import type { Glyph } from "./drawing.js";
 import type { Font } from "./fonts.js";
-import { type Box, heightOf, type Matrix, transformPoint, widthOf } from "./geometry.js";
+import { type Box, heightOf, type Matrix, runsOf, shareOf, transformPoint, widthOf } from "./geometry.js";
 
 /** Text with a position. `y` is its baseline, and `order` its place in the order of drawing. */
 export interface Placed extends Box {
@@ -105,6 +105,34 @@ function withoutDuplicates(words: Word[]): Word[] {
   });
 }
 
+/**
+ * Joins the glyphs of letter-spaced words, which come in the order of drawing. A space that is drawn beside them
+ * shows that their own gaps are not spaces.
+ */
+function withSpacedLettersJoined(words: Word[]): Word[] {
+  const runs = runsOf(
+    words,
+    (word, previous) =>
+      !word.followsSpace &&
+      word.font === previous.font &&
+      word.y === previous.y &&
+      word.left > previous.right &&
+      word.left - previous.right < word.size * 0.45 &&
+      [word, previous].every(({ text, isField, isStruck }) => text.length <= 2 && !isField && !isStruck),
+  );
+  const isSpace = (word?: Word, previous?: Word): boolean =>
+    !!word?.followsSpace &&
+    !!previous &&
+    word.y === previous.y &&
+    word.left - previous.right < word.size * 1.5;
+  return runs.flatMap((run, index) => {
+    const last = run.at(-1) ?? run[0];
+    const isBesideSpace = isSpace(run[0], runs[index - 1]?.at(-1)) || isSpace(runs[index + 1]?.[0], last);
+    if (run.length < 3 || !isBesideSpace || shareOf(run, ({ text }) => text.length === 1) < 0.6) return run;
+    return { ...run[0], right: last.right, text: run.map(({ text }) => text).join("") };
+  });
+}
+
 /** The words of glyphs that all run in the direction `angle`, made horizontal and sorted by their left edge. */
 export function wordsOf(glyphs: Glyph[], angle: number, rules: Box[]): Word[] {
   const matrix = uprightMatrix(angle);
@@ -151,7 +179,7 @@ export function wordsOf(glyphs: Glyph[], angle: number, rules: Box[]): Word[] {
     }
     followsSpace = false;
   }
-  return withoutDuplicates(words.sort((a, b) => a.left - b.left));
+  return withoutDuplicates(withSpacedLettersJoined(words).sort((a, b) => a.left - b.left));
 }
 
 /** The glyphs that a rule strikes out, and those that stand on a fraction bar. */

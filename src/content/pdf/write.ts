@@ -39,7 +39,7 @@ function paragraphPieces({ lines }: Paragraph, level: number | undefined, join: 
   const ended = lines.map(({ text, page, isShort }, index) => {
     const next = lines[index + 1]?.text;
     if (next === undefined) return { page, text };
-    const isBroken = isShort && !level && !/\p{L}-$/u.test(text);
+    const isBroken = isShort && !level && !/\p{L}[-‐]$/u.test(text);
     return { page, text: isBroken ? `${text}\n` : join(text, next) };
   });
   return runsOf(ended, (a, b) => a.page === b.page).map((run, index) => {

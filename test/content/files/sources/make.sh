@@ -9,5 +9,7 @@ for type in docx odt doc rtf; do soffice --headless --convert-to $type sources/m
 for type in xlsx ods xls; do soffice --headless --convert-to $type sources/ledger.fods; done
 soffice --headless --convert-to odp report.pptx
 soffice --headless --convert-to pdf sources/ledger.fods report.docx
-chromium --headless --no-sandbox --no-pdf-header-footer --print-to-pdf=review.pdf sources/review.html
+for name in review layouts; do
+  chromium --headless --no-sandbox --no-pdf-header-footer --print-to-pdf=$name.pdf sources/$name.html
+done
 qpdf --encrypt "" owner 256 --extract=n -- report.pdf restricted.pdf

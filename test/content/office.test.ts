@@ -65,6 +65,19 @@ describe("documents, known by their bytes", () => {
     );
   });
 
+  test.each([
+    ["<w:t>10</w:t><w:noBreakHyphen/><w:t>12</w:t>", "10-12"],
+    ['<w:t>5</w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t>', "5μg"],
+    ['<w:sym w:font="Wingdings" w:char="F0FE"/><w:t>Paid</w:t>', "☑Paid"],
+    ['<w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>D\uf0b3 5 W</w:t>', "Δ≥ 5 Ω"],
+    [
+      "<w:ruby><w:rt><w:r><w:t>みなと</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>港</w:t></w:r></w:rubyBase></w:ruby>",
+      "港(みなと)",
+    ],
+  ])("the run %s reads as shown", async (run, shown) => {
+    expect(await contentOf(withBody(`<w:p><w:r>${run}</w:r></w:p>`))).toBe(shown);
+  });
+
   test("an exponent that an editor split into runs is one number", async () => {
     const raised = (text: string) =>
       `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>${text}</w:t></w:r>`;

@@ -3,6 +3,7 @@ import { textContent } from "domutils";
 import { shifted } from "../markdown/marked-text.js";
 import { attribute, childNamed, escapeMarkup, localName, parentOf, visitXml, type XmlRules } from "../xml.js";
 import { cascade, Styles, type TextStyle } from "./styles.js";
+import { shownIn } from "./symbols.js";
 
 const SCRIPTS: Record<string, TextStyle["script"]> = {
   superscript: "sup",
@@ -92,12 +93,33 @@ export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
     if (!isOnPaper || !style.isWhite || style.isShaded || styles.get("Normal").isShaded) return false;
     return !isShaded(paragraphPropertiesOf(run)) && !isInTable(run);
   };
+  /** A text element in place of `element`, which is part of a run. */
+  const asText = (element: Element, text: string): string => {
+    const name = element.name.replace(/\w+$/, "t");
+    const { script } = styleOfRun(parentOf(element));
+    return `<${name} xml:space="preserve">${escapeMarkup(shifted(text, script))}</${name}>`;
+  };
   return {
     r: (run) => (isHidden(run) ? "" : undefined),
-    t: (text) => {
-      const { script } = styleOfRun(parentOf(text));
-      if (!script || script === "baseline") return undefined;
-      return `<${text.name} xml:space="preserve">${escapeMarkup(shifted(textContent(text), script))}</${text.name}>`;
+    t: (element) => {
+      const run = parentOf(element);
+      const stored = textContent(element);
+      const text = shownIn(attribute(childNamed(childNamed(run, "rPr"), "rFonts"), "ascii"), stored);
+      const { script = "baseline" } = styleOfRun(run);
+      return script === "baseline" && text === stored ? undefined : asText(element, text);
+    },
+    // anydoc drops the following, so that 10‑12 would read as 1012.
+    noBreakHyphen: (element) => asText(element, "-"),
+    sym: (element) => {
+      const code = Number.parseInt(attribute(element, "char") ?? "", 16);
+      if (!(code >= 0x20 && code < 0xfdd0)) return undefined;
+      return asText(element, shownIn(attribute(element, "font"), String.fromCharCode(code)));
+    },
+    ruby: (element) => {
+      const [base = "", reading] = ["rubyBase", "rt"].map((name) =>
+        textContent(childNamed(element, name) ?? []).trim(),
+      );
+      return asText(element, reading ? `${base}(${reading})` : base);
     },
   };
 }

@@ -24,9 +24,12 @@ export function isFeed(text: string): boolean {
   return root === "rss" || root === "feed" || (root === "RDF" && text.includes("<channel"));
 }
 
-/** The first of these children that has text. */
+/** The first of these children that has text. `media:title` and the like describe an attachment, and come last. */
 function field(parent: Element, ...names: string[]): Element | undefined {
-  return names.flatMap((name) => childrenNamed(parent, name)).find((child) => textContent(child).trim());
+  const found = [parent, ...childrenNamed(parent, "group")]
+    .flatMap((outer) => names.flatMap((name) => childrenNamed(outer, name)))
+    .filter((child) => textContent(child).trim());
+  return found.find(({ name }) => !/^(media|itunes):/.test(name)) ?? found[0];
 }
 
 function textOf(element: Element | undefined): string {
@@ -36,7 +39,8 @@ function textOf(element: Element | undefined): string {
 /** Atom says whether a field is text or HTML. In RSS a title is text, and a description is HTML. */
 function htmlOf(element: Element | undefined): string {
   if (!element) return "";
-  const isHtmlByDefault = ["description", "encoded"].includes(localName(element.name));
+  const isHtmlByDefault =
+    ["description", "encoded"].includes(localName(element.name)) && !element.name.startsWith("media:");
   const type = attribute(element, "type") ?? (isHtmlByDefault ? "html" : "text");
   if (type.includes("xhtml")) return getInnerHTML(element, { xmlMode: true });
   return type.includes("html") ? textOf(element) : escapeMarkup(textOf(element));

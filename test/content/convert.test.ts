@@ -99,6 +99,14 @@ News of the harbour
     );
   });
 
+  test("an attachment's title and description stand in only for those that the entry lacks", async () => {
+    const atom = `<feed><title>Port</title><entry><media:title>Photo</media:title><title>Ice</title>
+      <media:group><media:description>At the lock</media:description></media:group></entry></feed>`;
+    expect((await fetchFile(atom, { type: "text/xml", convert: true })).content).toBe(
+      "# Port\n\n- Ice\n\n  At the lock",
+    );
+  });
+
   test("one that is cut short says so", async () => {
     const page = await fetchFile(RSS.slice(0, RSS.indexOf("<item><title>Ice")), { convert: true });
     expect(page.content).toContain("[Dues");

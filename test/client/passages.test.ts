@@ -119,6 +119,26 @@ describe("ranking", () => {
     expect(warnings).toEqual([]);
   });
 
+  test.each([
+    ["hi", "जुर्माना", "जुर्मानों"],
+    ["hi", "कंपनी", "कंपनियां"],
+    ["hi", "पाँच", "पांच"],
+    ["hi", "१९४७", "1947"],
+    ["ar", "٢٠٢٤", "2024"],
+    ["fa", "کتاب", "كتاب"],
+    ["es", "devoluciones", "devolución"],
+    ["pt", "informações", "informação"],
+    ["fr", "œuvre", "oeuvres"],
+  ])("in %s, %s is found by %s", async (lang, word, query) => {
+    const others = "<p>Lorem ipsum dolor sit amet, consectetur adipiscing elit.</p>".repeat(30);
+    const { passages = [] } = await ask(
+      query,
+      {},
+      pageOf(`${others}<p>Ipsum ${word}.</p>${others}`, "", lang),
+    );
+    expect(passages.find(({ score }) => score === 1)?.text).toContain(word);
+  });
+
   test("a name in parts gives its definition before the mentions in it", async () => {
     const mentions = `<p>${LONG}<p>Raise work_mem or lower work_mem, since work_mem counts twice.`;
     const html = pageOf(`<dl><dt>work_mem<dd><p>Bounds a sort.${mentions}</dl>${padding("a")}`);

@@ -36,6 +36,25 @@ const STEMMERS: [script: RegExp, names: Record<string, string>][] = [
   [/\p{sc=Armenian}/u, { hy: "armenian" }],
   [/\p{sc=Tamil}/u, { ta: "tamil" }],
 ];
+type Stem = (word: string) => string;
+/** Where a stemmer by itself gives two forms of a word different stems. */
+const CORRECTIONS: Record<string, (word: string, stem: Stem) => string> = {
+  // These two know their commonest ending only with the accents that `normalize` removes.
+  spanish: (word, stem) => stem(word.replace(/cion$/, "ción")),
+  portuguese: (word, stem) =>
+    stem(
+      word
+        .replace(/(?<=..)oes$/, "ao")
+        .replace(/cao$/, "ção")
+        .replace(/ao$/, "ão"),
+    ),
+  // It takes the end of जुर्माना for a verb's, but not that of जुर्मानों.
+  indian: (word, stem) => stem(word).replace(/(?<=...)ा?[नत]$/u, ""),
+};
+/** Letters that are typed for one another. */
+const VARIANTS: Record<string, string> = { œ: "oe", "\u0901": "\u0902", ک: "ك", ی: "ي" };
+/** The digits of Arabic, Persian, Devanagari, Bengali and Thai. Each set begins at 0 or 6 in its row of 16. */
+const DIGIT = /[٠-٩۰-۹०-९০-৯๐-๙]/g;
 const STOP_WORDS_ONLY: [script: RegExp, name: string][] = [
   [/\p{sc=Han}/u, "mandarin"],
   [/\p{sc=Hiragana}/u, "japanese"],
@@ -65,6 +84,8 @@ export function normalize(word: string): string {
     .normalize("NFKD")
     .replace(/(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u0640\u064b-\u065f\u093c]/g, "")
     .normalize("NFC")
+    .replace(/œ|\u0901|ک|ی/g, (letter) => VARIANTS[letter] ?? letter)
+    .replace(DIGIT, (digit) => `${(digit.charCodeAt(0) - (/[०-৯]/.test(digit) ? 6 : 0)) % 16}`)
     .replace(/^و(?=ال..)/, "");
 }
 
@@ -86,8 +107,9 @@ export async function languageOf(text: string, tag = ""): Promise<Language> {
   }));
   const stemmers = await Promise.all(
     used.map(async ({ script, name }) => {
-      const { stemmer }: { stemmer(word: string): string } = await import(`@orama/stemmers/${name}`);
-      return { script, stemmer };
+      const { stemmer }: { stemmer: Stem } = await import(`@orama/stemmers/${name}`);
+      const correct = CORRECTIONS[name ?? ""];
+      return { script, stemmer: correct ? (word: string) => correct(word, stemmer) : stemmer };
     }),
   );
   const unstemmed = STOP_WORDS_ONLY.flatMap(([script, name]) => (script.test(text) ? name : []));

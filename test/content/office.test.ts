@@ -276,6 +276,17 @@ describe("a workbook keeps the meaning of", () => {
     expect(content).toContain(`| 1 | ${shown} |`);
   });
 
+  test.each(["[h]:mm", "[h]:mm;\\-[h]:mm", "[h]:mm;[Red][h]:mm"])(
+    "a negative duration as %s",
+    async (pattern) => {
+      const content = await contentOf({
+        ...withRows(`<row r="1">${cell("A1", 1)}<c r="B1" s="3"><v>-1.25</v></c></row>`),
+        "xl/styles.xml": (xml) => xml.replace(/formatCode="[^"]*%"/g, `formatCode="${pattern}"`),
+      });
+      expect(content).toContain("| 1 | -30:00 |");
+    },
+  );
+
   test("a fraction set with raised and lowered digits", async () => {
     const run = (text: string, place = "baseline") =>
       `<r><rPr><vertAlign val="${place}"/></rPr><t>${text}</t></r>`;

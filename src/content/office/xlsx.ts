@@ -76,6 +76,14 @@ function withText(element: Element, attributes: string, child: string, text: str
   return `<${element.name}${attributes}><${inner} xml:space="preserve">${escapeMarkup(text)}</${inner}></${element.name}>`;
 }
 
+/** numfmt miscounts the days of a negative duration, so that -30 hours would read as -18:00. */
+function formatted(pattern: string, value: number): string {
+  if (value >= 0 || !/\[(h+|m+|s+)\]/i.test(pattern)) return format(pattern, value, { throws: false });
+  const [positive = "", negative] = pattern.split(";");
+  const text = format(negative ?? positive, -value, { throws: false });
+  return negative === undefined ? `-${text}` : text;
+}
+
 /**
  * Rules for an Excel workbook. They write into cells what anydoc would drop: the format of a date, a sign
  * that only a colour shows, and raised or struck-out text. The shared strings must be visited before the sheets.
@@ -95,7 +103,7 @@ export async function xlsxRules(archive: Archive, onUncalculated: () => void): P
     if (!style || !(style.font.isStruck || (style.isDate && isNumber) || lacksSign)) return undefined;
     const inline = childNamed(cell, "is");
     const written = type === "s" ? strings[Number(value)] : inline ? richText(inline) : value;
-    const text = isNumber ? format(style.pattern, Number(value) + style.offset, { throws: false }) : written;
+    const text = isNumber ? formatted(style.pattern, Number(value) + style.offset) : written;
     const signed = lacksSign ? `-${text}` : text;
     return style.font.isStruck ? struck(signed ?? "") : signed;
   }

@@ -70,7 +70,7 @@ export async function receiveDocument(
     // A page can detect that its body was streamed and replaced, so a possible bot check is left alone.
     const mayBeChallenge = mode === "peek" ? status >= 400 : CHALLENGE_STATUSES.includes(status);
     if (mode === "pass" || mayBeChallenge) return { navigation, render };
-    if (mode === "peek") return { navigation: { ...navigation, html: await servedHtml(response) }, render };
+    if (mode === "peek") return { navigation: { ...navigation, html: await servedHtml(response, request) }, render };
   }
   // Chromium renders nothing for a 401 with `WWW-Authenticate`. Without that header it is a login page.
   if (isPage && status === 401 && !response.header("www-authenticate")) return { navigation, render };
@@ -137,13 +137,17 @@ function hasEndTag(body: Buffer): boolean {
   return END_TAG.test(body.subarray(-65_536).toString("latin1"));
 }
 
-/** The page's HTML, unless it may be truncated, which only the browser's own load reports. */
-async function servedHtml(response: PausedRequest): Promise<string | undefined> {
+/** The page's HTML, unless it may be truncated. The browser's own load of a copied body reports that only at times. */
+async function servedHtml(response: PausedRequest, request: DocumentRequest): Promise<string | undefined> {
   const body = await response.peekBody().catch(() => undefined);
   if (!body) return undefined;
   checkLength(response, byteLimit("html"), body.length);
-  const isWhole = body.length === plainLength(response) || hasEndTag(body);
-  return isWhole ? decodeText(body, response.header("content-type")) : undefined;
+  if (body.length === plainLength(response) || hasEndTag(body))
+    return decodeText(body, response.header("content-type"));
+  if (body.length < plainLength(response)) throw loadFailure(response.url, "ERR_CONTENT_LENGTH_MISMATCH");
+  if (lacksEndTags(response, body) && endedWithConnection(response, body, request))
+    throw loadFailure(response.url, "ERR_CONNECTION_CLOSED");
+  return undefined;
 }
 
 async function readBody(response: PausedRequest): Promise<Buffer> {

@@ -66,6 +66,8 @@ describe("documents, known by their bytes", () => {
   });
 
   test.each([
+    ['<w:t>10</w:t></w:r><w:r><w:rPr><w:position w:val="8"/></w:rPr><w:t>6</w:t>', "10^6"],
+    ['<w:rPr><w:position w:val="8"/></w:rPr><w:t>A raised line</w:t>', "A raised line"],
     ["<w:t>10</w:t><w:noBreakHyphen/><w:t>12</w:t>", "10-12"],
     ['<w:t>5</w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t>', "5μg"],
     ['<w:sym w:font="Wingdings" w:char="F0FE"/><w:t>Paid</w:t>', "☑Paid"],

@@ -60,6 +60,14 @@ export function styleOf(properties: Element | undefined): TextStyle {
   };
 }
 
+/** Word can raise or lower a run by a distance. It also aligns whole lines that way, so only a short number counts. */
+function scriptByPosition(run: Element | undefined): TextStyle["script"] {
+  const halfPoints = Number(childValue(childNamed(run, "rPr"), "position"));
+  if (!run || !(Math.abs(halfPoints) >= 4) || !/^[-−+]?\d{1,3}$/.test(textContent(run).trim()))
+    return undefined;
+  return halfPoints > 0 ? "sup" : "sub";
+}
+
 /** The styles in Word's `styles.xml`. */
 export function wordStyles(xml: string): Styles {
   const styles = new Styles();
@@ -85,7 +93,7 @@ export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
       styles.get(childValue(properties, "rStyle")),
       styles.get(childValue(paragraphPropertiesOf(run), "pStyle")),
     );
-    return cascade(styleOf(properties), named);
+    return cascade(styleOf(properties), cascade({ script: scriptByPosition(run) }, named));
   };
   const isHidden = (run: Element): boolean => {
     const style = styleOfRun(run);

@@ -8,6 +8,8 @@ export interface ContentProbe {
   placeholder: boolean;
   /** It has an empty container with an id, not beside a filled article, which a script may be about to fill. */
   vacancy?: boolean;
+  /** It shows a password field. A sign-in page has hardly any text. */
+  asksPassword?: boolean;
   /** The places in its main content that a script has yet to fill. */
   gaps?: Gap[];
   /** Characters in its main content, all counted. */
@@ -76,6 +78,7 @@ export function probeContent(_: undefined, helpers = GAP_HELPERS): ContentProbe 
     textLength,
     placeholder,
     vacancy,
+    asksPassword: textLength < ENOUGH && shown("input[type=password]").length > 0,
     gaps,
     mainLength: found?.textLength,
     scripted: scripts.length > 0 || document.querySelector("body[onload],iframe,frame") !== null,

@@ -137,7 +137,8 @@ function hasContent(probe: ContentProbe): boolean {
 }
 
 function isReadable(probe: ContentProbe): boolean {
-  return hasContent(probe) || (probe.textLength >= NOTE && !probe.placeholder && !probe.vacancy);
+  const hasEnough = probe.textLength >= NOTE || probe.asksPassword === true;
+  return hasContent(probe) || (hasEnough && !probe.placeholder && !probe.vacancy);
 }
 
 /** Whether what looks like content may be only the lead to more, which has a place and is on its way. */

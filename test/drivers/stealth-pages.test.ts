@@ -321,6 +321,7 @@ describe("settle", () => {
       `<article>${ARTICLE}</article><div id="ad"></div><script>fetch("/never")</script>`,
     ],
     ["a short page that polls", `<p>${ARTICLE.slice(0, 300)}</p><script>fetch("/never")</script>`],
+    ["a sign-in page that polls", '<input type="password"><script>fetch("/never")</script>'],
     ["a short static page", "<p>Short</p>"],
     [
       "a short page with an idle script",

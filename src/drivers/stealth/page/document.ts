@@ -70,7 +70,8 @@ export async function receiveDocument(
     // A page can detect that its body was streamed and replaced, so a possible bot check is left alone.
     const mayBeChallenge = mode === "peek" ? status >= 400 : CHALLENGE_STATUSES.includes(status);
     if (mode === "pass" || mayBeChallenge) return { navigation, render };
-    if (mode === "peek") return { navigation: { ...navigation, html: await servedHtml(response, request) }, render };
+    if (mode === "peek")
+      return { navigation: { ...navigation, html: await servedHtml(response, request) }, render };
   }
   // Chromium renders nothing for a 401 with `WWW-Authenticate`. Without that header it is a login page.
   if (isPage && status === 401 && !response.header("www-authenticate")) return { navigation, render };

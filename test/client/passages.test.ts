@@ -129,6 +129,9 @@ describe("ranking", () => {
     ["es", "devoluciones", "devolución"],
     ["pt", "informações", "informação"],
     ["fr", "œuvre", "oeuvres"],
+    ["en", "e-mail", "email"],
+    ["en", "email", "e-mail"],
+    ["en", "Node.js", "nodejs"],
   ])("in %s, %s is found by %s", async (lang, word, query) => {
     const others = "<p>Lorem ipsum dolor sit amet, consectetur adipiscing elit.</p>".repeat(30);
     const { passages = [] } = await ask(

@@ -46,7 +46,9 @@ export function analyze(token: string): { parts: string[]; wholes: string[] } {
   const name = token.replace(/^-+/, "");
   const members = name.split(/[./]|::/);
   const parts = members.flatMap((member) => member.split(PART_BOUNDARY).filter(Boolean)).map(normalize);
-  const wholes = [...new Set([token, name, ...members].map(normalize))].filter(
+  // People leave out the sign in `e-mail` and `Node.js`.
+  const joined = token.replace(/^(\p{L}+)[.-](\p{L}+)$/u, "$1$2");
+  const wholes = [...new Set([token, name, joined, ...members].map(normalize))].filter(
     (whole) => !parts.includes(whole),
   );
   return { parts, wholes };

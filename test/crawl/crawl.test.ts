@@ -245,8 +245,9 @@ test("pages are found through image maps, rel=next, frames, a base URL and a ref
     "/old": '<!doctype html><meta http-equiv="refresh" content="0; url=/new">',
     ...Object.fromEntries(["/area", "/second", "/api/class", "/new"].map((path) => [path, page(path)])),
   });
-  const paths = pathsOf(await rowsOf(client().crawl(url)));
-  expect(paths).toEqual(["/", "/frames", "/new", "/area", "/second", "/menu", "/api/class"]);
+  const rows = await rowsOf(client().crawl(url));
+  expect(pathsOf(rows)).toEqual(["/", "/frames", "/new", "/area", "/second", "/menu", "/api/class"]);
+  expect(rows[0]?.page).not.toHaveProperty("namedPages");
 });
 
 test("with a query the likeliest pages come first", async () => {

@@ -9,7 +9,17 @@ export function answerOf(
   part: Part,
   { format, include = [] }: { format: FetchAnswer["format"]; include?: readonly PageField[] },
 ): FetchAnswer {
-  const { markdown, text, anchors, definitions, links = [], data, truncated, ...metadata } = document;
+  const {
+    markdown,
+    text,
+    anchors,
+    definitions,
+    links = [],
+    namedPages,
+    data,
+    truncated,
+    ...metadata
+  } = document;
   const isCut: Partial<Record<PageField, boolean>> = { ...truncated, outline: part.isOutlineCut };
   const cut = [...new Set(include)].filter((field) => isCut[field]);
   return {

@@ -11,11 +11,11 @@ const DELETES =
 /** A verb comes first in most languages, and last in German, Dutch, Japanese and Korean. */
 const ACTION_TEXT = [
   /^\P{L}*(delete|remove|destroy|trash|purge|revoke|deactivate|unsubscribe|unwatch|unfollow|opt[ -]out|move to trash|(close|cancel) (my |your )?(account|subscription))\b/iu,
-  /^\P{L}*(supprimer|se désabonner|elimina|borrar|darse de baja|excluir|apagar|remover|rimuovi|verwijder|usuń|smazat|ta bort|удалить|видалити|отписаться|删除|刪除|注销|退订|削除)/iu,
+  /^\P{L}*(supprimer|se désabonner|eliminar?\b|borrar|darse de baja|excluir|apagar|remover|rimuovi|verwijder|usuń|smazat|ta bort|удалить|видалити|отписаться|删除|刪除|注销|退订|削除)/iu,
   /(^\P{L}*(löschen|entfernen|abbestellen)|(löschen|entfernen|abbestellen|verwijderen|uitschrijven|削除(する)?|삭제)\P{L}*$)/iu,
 ];
-/** A site puts a token against request forgery in a link only if following it changes something. */
-const FORGERY_TOKEN = /[cx]srf|nonce$|^(sesskey|sectok|(atl|authenticity|form)_token)$/i;
+/** A site puts a token against request forgery in a link only if following it changes something. `annonce` is French. */
+const FORGERY_TOKEN = /[cx]srf|(?<!an)nonce$|^(sesskey|sectok|(atl|authenticity|form)_token)$/i;
 /** The parameters by which one script does many things. */
 const VERB_PARAMETER = /^(a|act|action|cmd|do|_?method|mode|op|task)$/i;
 const STATIC_FILE = /\.(html?|md|txt|pdf)$/i;

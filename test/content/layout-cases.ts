@@ -167,6 +167,22 @@ export const FROM_MARKUP: Record<string, LayoutCase> = {
     '<p style="display:flex;gap:1em"><span>12</span><span>.305</span></p>',
     "12 .305",
   ],
+  "a range of prices in a flex row": [
+    '<p style="display:flex"><span>$20</span> to <span>30</span></p>',
+    "$20 to 30",
+  ],
+  "numbers that are aligned at the top of their line": [
+    '<p>$<span style="font-size:48px;vertical-align:top">199</span> for room <span style="font-size:16px;vertical-align:top">101</span></p>',
+    "$199 for room 101",
+  ],
+  "a number that a transform centres": [
+    '<p style="position:relative">Total <span style="font-size:16px;position:absolute;top:50%;transform:translateY(-50%)">1250</span></p>',
+    "Total 1250",
+  ],
+  "a chart's label that returns to its baseline": [
+    '<svg width="200" height="60"><text y="20">Area x<tspan dy="-5" font-size="8">2</tspan><tspan dy="5" font-size="16">+10</tspan></text></svg>',
+    "Area x^2 +10",
+  ],
   "padded numbers": [
     '<p><span style="padding:2px 8px">38</span><span style="padding:2px 8px">40</span></p>',
     "38 40",

@@ -92,12 +92,14 @@ function columnsOf(style: Style, parent: Context): Layout["columns"] {
   return count > 1 ? String(count) : undefined;
 }
 
-/** Whether an element begins directly after a text of its parent's. */
+/** Whether an element begins directly after a text of its parent's, other than a currency sign. */
 function followsText(element: Element): boolean {
   const siblings = element.parent?.children ?? [];
   const previous = siblings.length <= 400 ? siblings[siblings.indexOf(element) - 1] : undefined;
   return (
-    previous !== undefined && (!isElement(previous) || previous.size < 200) && /\S$/.test(textOf(previous))
+    previous !== undefined &&
+    (!isElement(previous) || previous.size < 200) &&
+    /[^\s\p{Sc}]$/u.test(textOf(previous))
   );
 }
 
@@ -117,14 +119,16 @@ function scriptOf(element: Element, style: Style): Layout["script"] {
   // A box of stacked parts is lowered to centre them.
   if (childElements(element).length > 1) return undefined;
   if (size > 8) return undefined;
-  const isNumber = size <= 4 && /^[-−+]?\d{1,3}$/.test(textOf(element));
+  const mayBeExponent = size <= 4 && /^[-−+]?\d{1,3}$/.test(textOf(element)) && followsText(element);
   const isShifted = style.position === "relative";
   // Word shifts a number without making it smaller.
-  if (!style["font-size"] && !(isNumber && isShifted && followsText(element))) return undefined;
-  const moved = /translate(?:y\(|\(0\w*, *)([^)]*)\)/.exec(style.transform ?? "")?.[1];
+  if (!style["font-size"] && !(mayBeExponent && isShifted)) return undefined;
+  // With `top: 50%`, a transform centres the box.
+  const transform = style.top === "50%" ? "" : (style.transform ?? "");
+  const moved = /translate(?:y\(|\(0\w*, *)([^)]*)\)/.exec(transform)?.[1];
   const shift =
     -lengthOf(moved) || (isShifted ? -lengthOf(style.top) || lengthOf(style.bottom) : lengthOf(align));
-  if (shift >= 3 || (align.endsWith("top") && (size <= 2 || isNumber))) return "sup";
+  if (shift >= 3 || (align.endsWith("top") && (size <= 2 || mayBeExponent))) return "sup";
   return shift <= -3 ? "sub" : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Without a browser, the boxes of a flex row count as apart. This finds those that spell one number.
-import { childElements, type Element, textOf } from "./tree.js";
+import { childElements, type Element, isElement, textOf } from "./tree.js";
 
 const MAX_ROW_SIZE = 30;
 const PART = /^[\d.,\p{Sc}]+$/u;
@@ -20,7 +20,13 @@ function spellsNumber(parts: string[]): boolean {
 /** Joins the boxes of a row that has one for each part of a number, and raises cents that lack their point. */
 export function joinNumber(row: Element): void {
   const boxes = row.size < MAX_ROW_SIZE ? childElements(row).filter(({ size }) => size > 0) : [];
-  const texts = boxes.map((box) => textOf(box).trim());
+  const [first, last] = [boxes[0], boxes.at(-1)];
+  if (!first || !last) return;
+  // A text between two boxes is a part too, so that `$20` to `30` stays two numbers.
+  const nodes = row.children
+    .slice(row.children.indexOf(first), row.children.indexOf(last) + 1)
+    .filter((node) => (isElement(node) ? node.size > 0 : node.trim()));
+  const texts = nodes.map((node) => textOf(node).trim());
   const end = texts.findIndex((text) => !PART.test(text));
   if (end >= 0 && !UNIT.test(texts[end] ?? "")) return;
   const parts = end < 0 ? texts : texts.slice(0, end);
@@ -28,8 +34,9 @@ export function joinNumber(row: Element): void {
   const isWhole = spellsNumber(parts);
   if (!isWhole && !PRICE_WITHOUT_POINT.test(parts.join(" "))) return;
   const cents = isWhole ? -1 : parts.findLastIndex((part) => /\d/.test(part));
-  for (const [index, box] of boxes.slice(0, parts.length).entries()) {
-    const gap = index === 0 ? "before" : index === boxes.length - 1 ? "after" : undefined;
+  for (const [index, box] of nodes.slice(0, parts.length).entries()) {
+    if (!isElement(box)) continue;
+    const gap = box === first ? "before" : box === last ? "after" : undefined;
     box.layout = { ...box.layout, gap, script: index === cents ? "sup" : undefined };
   }
 }

@@ -8,18 +8,22 @@ import {
   setChildren,
 } from "./tree.js";
 
-/** Marks a `<tspan>` as raised or lowered, or parts it from the text before it if it starts a line. */
-function placePart(part: Element, label: Element): void {
+/**
+ * Marks a `<tspan>` as raised or lowered, or parts it from the text before it if it starts a line.
+ * `offset` is how far below its line the text before it stands. Gives the offset after it.
+ */
+function placePart(part: Element, label: Element, offset: number): number {
   const { x, dy, "baseline-shift": shift = "", "font-size": fontSize, style = "" } = part.attrs;
   const named = /super|sub/.exec(shift || (/baseline-shift:[^;]*/.exec(style)?.[0] ?? ""))?.[0];
   const drop = Number.parseFloat(dy ?? "") || 0;
-  const isShifted =
-    x === undefined && drop !== 0 && fontSize !== undefined && part.size < Math.min(5, label.size);
+  const own = x === undefined ? offset + drop : 0;
+  const isShifted = own !== 0 && drop !== 0 && fontSize !== undefined && part.size < Math.min(5, label.size);
   if (named || isShifted) {
-    const script = named === "super" || (!named && drop < 0) ? "sup" : "sub";
+    const script = named === "super" || (!named && own < 0) ? "sup" : "sub";
     part.layout = { ...part.layout, script, gap: undefined };
   } else if ((x ?? dy) && !/^[\d.]+ /.test(x ?? "") && (part.size > 1 || (x && drop > 0)))
     part.children.unshift(" ");
+  return own;
 }
 
 /** The labels of a diagram, each on its own line. */
@@ -46,7 +50,9 @@ export function svgLabels(svg: Element): Node[] {
   return labels
     .filter((label) => !isHidden(label) && !isFallback(label) && label.size > 0)
     .map((label) => {
-      for (const part of findAll(label, ({ tag }) => tag === "tspan")) placePart(part, label);
+      let offset = 0;
+      for (const part of findAll(label, ({ tag }) => tag === "tspan"))
+        offset = placePart(part, label, offset);
       const span = setChildren(createElement("span"), label.children);
       span.layout = { display: "block" };
       return span;

@@ -258,6 +258,7 @@ describe("the date", () => {
     ["a range of days", article("<p>5.–7. März 2024</p><p>05.03.2024 - 07.03.2024</p>")],
     ["the site's header", `<div id="header">Tuesday, 5 March 2024</div>${article("")}`],
     ["an update under its label", article("<p>Last updated</p><p>5 March 2024</p>")],
+    ["a version number", article("<p>Version 10.11.12</p><p>v18.12.10</p>")],
     ["a sentence", article("<p>The lock was opened on 5 March 2024.</p>")],
     ["a day and a month that could be swapped", article("<p>3/5/2024</p>")],
     ["a placeholder", article("", "", meta("article:published_time", "1970-01-01T00:00:00Z"))],

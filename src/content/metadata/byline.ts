@@ -40,6 +40,9 @@ const AUTHOR_PATH =
 /** Links to people of any kind, who are authors only near the headline. */
 const PROFILE_PATH = /\/(profiles?|profil|users?|people|staff|team|by|redaktion)\/[^/]|\/@[\w.-]+\/?($|\?)/;
 
+/** How many elements of one line are read for names. Each is compared with the others. */
+const MAX_ELEMENTS = 30;
+
 export function withoutLabel(text: string): string {
   return text.replace(LEADING_LABEL, "");
 }
@@ -71,14 +74,14 @@ function isMarkedAsAuthor(element: Element): boolean {
 
 /** The names in an element that is marked up as the author's. They may be user names, without capitals. */
 function markedNames(element: Element): string[] {
-  if (element.size > 100 || !isMarkedAsAuthor(element)) return [];
   const isInnerName = (inner: Element): boolean =>
     inner.size > 1 && (inner.attrs.itemprop === "name" || /\b((user)?name|fn)\b/.test(namesOf(inner)));
   const holder = find(element, isInnerName) ?? element;
   const text = oneLine(textOf(holder));
   if (OTHER_CREDIT.test(text)) return [];
   const rest = INNER_LABEL.exec(text)?.[1] ?? text.replace(BOX_LABEL, "");
-  const [first = "", ...others] = namesAt(withoutLabel(rest), findAll(holder, Boolean));
+  const parts = findAll(holder, ({ size }) => size > 0).slice(0, MAX_ELEMENTS);
+  const [first = "", ...others] = namesAt(withoutLabel(rest), parts);
   const capitalised = leadingName(first);
   if (capitalised.includes(" ")) return [capitalised, ...others];
   return first.split(" ").length <= 2 && !/\d\d|:$/.test(first) && !LEADING_LABEL.test(`${first} `)
@@ -106,7 +109,8 @@ export function bylineIn(line: TextLine): string[] {
   const { text, elements } = line;
   const isUpdate = MODIFIED.test(text.slice(0, 20)) && !LEADING_LABEL.test(text);
   if (OTHER_CREDIT.test(text) || (isUpdate && !elements.some(isMarkedAsAuthor))) return [];
-  const names = [...new Set([...labelledNames(line), ...elements.flatMap(markedNames)])].filter(isName);
+  const marked = elements.filter((one) => one.size <= 100 && isMarkedAsAuthor(one)).slice(0, MAX_ELEMENTS);
+  const names = [...new Set([...labelledNames(line), ...marked.flatMap(markedNames)])].filter(isName);
   const full = names.filter(isFullName);
   // An outer element repeats the name of an inner one, with the words beside it.
   const best = withoutJobTitles(full.length > 0 ? full : names);

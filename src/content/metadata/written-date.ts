@@ -17,7 +17,7 @@ const DATE = new RegExp(
   String.raw`(?<![\d./-])(?:${[
     String.raw`${YEAR}(?:[-/.]\d\d?[-/.]\d\d?|\. \d\d?\. \d\d?| ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일])`,
     String.raw`\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-)${YEAR}`,
-    String.raw`\d\d\.\d\d\.[0-3]\d|\d\d?/\d\d?/[0-3]\d(?!/)`,
+    String.raw`(?<!\bv|version:? )\d\d\.\d\d\.[0-3]\d|\d\d?/\d\d?/[0-3]\d(?!/)`,
     `${DAY}[ -]?(?:de |of )?${MONTH} ?,?[ -](?:del? )?${YEAR}`,
     `(?<!${LETTER})${MONTH} ${DAY} ?,? ${YEAR}`,
   ].join("|")})(?!\d|\.\d)`,

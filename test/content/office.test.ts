@@ -278,7 +278,7 @@ describe("a workbook keeps the meaning of", () => {
     expect(content).toContain(`| 1 | ${shown} |`);
   });
 
-  test.each(["[h]:mm", "[h]:mm;\\-[h]:mm", "[h]:mm;[Red][h]:mm"])(
+  test.each(["[h]:mm", "[h]:mm;@", "[h]:mm;\\-[h]:mm", "[h]:mm;[Red][h]:mm"])(
     "a negative duration as %s",
     async (pattern) => {
       const content = await contentOf({

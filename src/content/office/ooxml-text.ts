@@ -62,9 +62,9 @@ export function styleOf(properties: Element | undefined): TextStyle {
 
 /** Word can raise or lower a run by a distance. It also aligns whole lines that way, so only a short number counts. */
 function scriptByPosition(run: Element | undefined): TextStyle["script"] {
-  const halfPoints = Number(childValue(childNamed(run, "rPr"), "position"));
-  if (!run || !(Math.abs(halfPoints) >= 4) || !/^[-−+]?\d{1,3}$/.test(textContent(run).trim()))
-    return undefined;
+  const halfPoints = Number(childValue(propertiesOf(run, "rPr"), "position"));
+  if (!run || run.children.length > 10 || !(Math.abs(halfPoints) >= 4)) return undefined;
+  if (!/^[-−+]?\d{1,3}$/.test(textContent(run).trim())) return undefined;
   return halfPoints > 0 ? "sup" : "sub";
 }
 
@@ -88,7 +88,7 @@ export function wordStyles(xml: string): Styles {
  */
 export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
   const styleOfRun = (run: Element | undefined): TextStyle => {
-    const properties = childNamed(run, "rPr");
+    const properties = propertiesOf(run, "rPr");
     const named = cascade(
       styles.get(childValue(properties, "rStyle")),
       styles.get(childValue(paragraphPropertiesOf(run), "pStyle")),
@@ -112,7 +112,7 @@ export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
     t: (element) => {
       const run = parentOf(element);
       const stored = textContent(element);
-      const text = shownIn(attribute(childNamed(childNamed(run, "rPr"), "rFonts"), "ascii"), stored);
+      const text = shownIn(attribute(childNamed(propertiesOf(run, "rPr"), "rFonts"), "ascii"), stored);
       const { script = "baseline" } = styleOfRun(run);
       return script === "baseline" && text === stored ? undefined : asText(element, text);
     },
@@ -132,10 +132,15 @@ export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
   };
 }
 
-/** A paragraph's properties are its first child. Searching all of them for each run would take quadratic time. */
+/** The properties of a paragraph or a run are its first child. Searching all children for each would take quadratic time. */
+function propertiesOf(element: Element | undefined, name: "pPr" | "rPr"): Element | undefined {
+  const first = element?.children.find((child) => "attribs" in child);
+  return first && localName(first.name) === name ? first : undefined;
+}
+
 function paragraphPropertiesOf(run: Element | undefined): Element | undefined {
   let paragraph = parentOf(run);
   // A link or a tracked insertion lies between a run and its paragraph.
   while (paragraph && localName(paragraph.name) !== "p") paragraph = parentOf(paragraph);
-  return paragraph?.children.find((child) => "attribs" in child);
+  return propertiesOf(paragraph, "pPr");
 }

@@ -79,7 +79,8 @@ function withText(element: Element, attributes: string, child: string, text: str
 /** numfmt miscounts the days of a negative duration, so that -30 hours would read as -18:00. */
 function formatted(pattern: string, value: number): string {
   if (value >= 0 || !/\[(h+|m+|s+)\]/i.test(pattern)) return format(pattern, value, { throws: false });
-  const [positive = "", negative] = pattern.split(";");
+  // A section with `@` is for text, wherever it stands.
+  const [positive = "", negative] = pattern.split(";").filter((section) => !section.includes("@"));
   const text = format(negative ?? positive, -value, { throws: false });
   return negative === undefined ? `-${text}` : text;
 }

@@ -80,6 +80,12 @@ describe("documents, known by their bytes", () => {
     expect(await contentOf(withBody(`<w:p><w:r>${run}</w:r></w:p>`))).toBe(shown);
   });
 
+  test("white text in an inline text box, which has a fill of its own, is read", async () => {
+    const text = '<w:p><w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t>Banner</w:t></w:r></w:p>';
+    const box = `<w:drawing><wp:inline><wps:txbx><w:txbxContent>${text}</w:txbxContent></wps:txbx></wp:inline></w:drawing>`;
+    expect(await contentOf(withBody(`<w:p><w:r><w:t>Dues</w:t>${box}</w:r></w:p>`))).toContain("Banner");
+  });
+
   test("an exponent that an editor split into runs is one number", async () => {
     const raised = (text: string) =>
       `<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>${text}</w:t></w:r>`;

@@ -22,7 +22,7 @@ function flag(properties: Element | undefined, name: string): boolean | undefine
 
 const WHITE = /^(f[89a-f]){3}$/i;
 /** A page colour, or a picture or shape that text can lie on. */
-const BACKDROP = /<(\w+:)?(background|anchor|pict)[\s>]/;
+const BACKDROP = /<(\w+:)?(background|anchor|pict|txbxContent)[\s>]/;
 
 /** Whether a part of a Word file can put something other than white paper behind a text. */
 export function hasBackdrop(xml: string): boolean {

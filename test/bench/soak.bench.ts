@@ -72,9 +72,9 @@ await longestDelayMs();
 /** The server, the driver's browser, and the sessions' browser, whose profile is temporary. */
 const pids = () => [server.pid ?? 0, ...[profiles, tempDir].flatMap(browserProcesses).map(({ pid }) => pid)];
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
-const fromProc = (file: string, read: (text: string) => number) =>
+const fromProc = (file: string, read: (text: string) => number, of = pids()) =>
   sum(
-    pids().map((pid) => {
+    of.map((pid) => {
       try {
         return read(readFileSync(`/proc/${pid}/${file}`, "utf8"));
       } catch {
@@ -82,9 +82,8 @@ const fromProc = (file: string, read: (text: string) => number) =>
       }
     }),
   );
-/** With the time of children that have ended, so that the sum does not fall when a process exits. */
-const cpuTicks = () =>
-  fromProc("stat", (text) => sum(text.replace(/.*\) /, "").split(" ").slice(11, 15).map(Number)));
+const cpuTicks = (pid: number) =>
+  fromProc("stat", (text) => sum(text.replace(/.*\) /, "").split(" ").slice(11, 13).map(Number)), [pid]);
 /** The inodes of the server's sockets. */
 const sockets = () =>
   readdirSync(`/proc/${server.pid}/fd`).flatMap(
@@ -194,11 +193,13 @@ const stateBytes = sum(
 report("The state folder, against its stated size", [stateBytes / 2 ** 20, MAX_STATE_MB], 1, "MB");
 
 for (const span of ["first", "next"]) {
-  const ticks = cpuTicks();
+  const before = new Map(pids().map((pid) => [pid, cpuTicks(pid)]));
   await sleep(20_000);
+  // Counted per process, because the time of one that has exited can no longer be read.
+  const ticks = sum(pids().map((pid) => cpuTicks(pid) - (before.get(pid) ?? 0)));
   // A tick is 10 ms, so 2,000 of them are 20 s of one core.
   const work = `CPU in the ${span} 20 idle seconds with a warm browser, against one core`;
-  report(work, [cpuTicks() - ticks, 2000], 0.02, "ticks");
+  report(work, [ticks, 2000], 0.02, "ticks");
 }
 
 mock.setMode("all", "slow", { delayMs: 2000 });

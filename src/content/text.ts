@@ -78,3 +78,8 @@ export function weightOf(text: string): number {
   }
   return weight;
 }
+
+/** The alternatives of a regular expression, from a list that spans lines. */
+export function anyOf(words: string): string {
+  return words.trim().replace(/\s*\n\s*/g, "|");
+}

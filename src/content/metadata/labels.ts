@@ -1,9 +1,5 @@
 // The words that introduce an author or a date.
-
-/** The alternatives of a regular expression, from a list that spans lines. */
-function anyOf(words: string): string {
-  return words.trim().replace(/\n\s*/g, "|");
-}
+import { anyOf } from "../text.js";
 
 export const BY = "by|von|par|por|di|door|av|af|przez";
 

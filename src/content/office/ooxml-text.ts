@@ -39,11 +39,10 @@ function isShaded(properties: Element | undefined): boolean {
   );
 }
 
-/** Whether a run is in a table, whose style can shade it. */
-function isInTable(run: Element): boolean {
-  let outer = parentOf(run);
-  while (outer && localName(outer.name) !== "tc") outer = parentOf(outer);
-  return outer !== undefined;
+function ancestorNamed(element: Element | undefined, name: string): Element | undefined {
+  let outer = parentOf(element);
+  while (outer && localName(outer.name) !== name) outer = parentOf(outer);
+  return outer;
 }
 
 /** The properties of a run or of a cell's font. PowerPoint gives a shift of the baseline, and the others a name. */
@@ -99,7 +98,8 @@ export function runRules(styles: Styles, isOnPaper: boolean): XmlRules {
     const style = styleOfRun(run);
     if (style.isHidden) return true;
     if (!isOnPaper || !style.isWhite || style.isShaded || styles.get("Normal").isShaded) return false;
-    return !isShaded(paragraphPropertiesOf(run)) && !isInTable(run);
+    // A table's style can shade its cells.
+    return !isShaded(paragraphPropertiesOf(run)) && !ancestorNamed(run, "tc");
   };
   /** A text element in place of `element`, which is part of a run. */
   const asText = (element: Element, text: string): string => {
@@ -139,8 +139,6 @@ function propertiesOf(element: Element | undefined, name: "pPr" | "rPr"): Elemen
 }
 
 function paragraphPropertiesOf(run: Element | undefined): Element | undefined {
-  let paragraph = parentOf(run);
   // A link or a tracked insertion lies between a run and its paragraph.
-  while (paragraph && localName(paragraph.name) !== "p") paragraph = parentOf(paragraph);
-  return propertiesOf(paragraph, "pPr");
+  return propertiesOf(ancestorNamed(run, "p"), "pPr");
 }

@@ -1,6 +1,7 @@
 // These phrases confirm evidence in the markup. They decide alone only for a page with almost no text.
+import { anyOf } from "../text.js";
 
-const anyPhrase = (phrases: string): RegExp => new RegExp(phrases.trim().replace(/\s*\n\s*/g, "|"), "iu");
+const anyPhrase = (phrases: string): RegExp => new RegExp(anyOf(phrases), "iu");
 
 export const SIGN_IN = anyPhrase(String.raw`
   \b(sign|log)(ged|ed)?[ -]?(in|on)\b|authenticat|\bsso\b|welcome back|members only
